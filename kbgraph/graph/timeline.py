@@ -1,0 +1,116 @@
+"""What was known about the tracked entities at every moment, as columns.
+
+Times are epoch seconds. Entities, attributes and values are positions in the timeline's lists.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+
+DAY = 86_400
+FOREVER = np.iinfo(np.int64).max
+
+
+class Facts(NamedTuple):
+    """Statements and terms, ordered by entity. Each was held while `since <= time < until`."""
+
+    entity: Ints
+    attribute: Ints
+    value: Ints
+    since: Ints
+    until: Ints
+
+    def take(self, rows: Ints | Mask) -> "Facts":
+        return Facts(*(column[rows] for column in self))
+
+
+class Checks(NamedTuple):
+    """Looks at the source, ordered by entity and time. An entity's first is its first sight.
+
+    `changed` labels the interval since the entity's check before; a first sight has no label.
+    """
+
+    entity: Ints
+    at: Ints
+    changed: Mask
+
+    def take(self, rows: Ints | Mask) -> "Checks":
+        return Checks(*(column[rows] for column in self))
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Entities with their facts and checks. Every entity has at least one check."""
+
+    ids: list[str]
+    attributes: list[str]
+    values: list[str]  # a link's value is its target's id
+    names: dict[str, str]  # labels of attributes and of link targets, by id
+    facts: Facts
+    checks: Checks
+
+    @cached_property
+    def times(self) -> Ints:
+        """The distinct times of checks: for dated snapshots, their dates."""
+        return np.unique(self.checks.at)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Entity i owns the checks `offsets[i]:offsets[i + 1]`."""
+        return np.searchsorted(self.checks.entity, np.arange(len(self.ids) + 1))
+
+    @cached_property
+    def latest(self) -> Ints:
+        """Each entity's newest check."""
+        return self.offsets[1:] - 1
+
+    @cached_property
+    def followed(self) -> Ints:
+        """The checks that have a next one: check i opens the window that check i + 1 labels."""
+        return np.flatnonzero(self.checks.entity[:-1] == self.checks.entity[1:])
+
+    @cached_property
+    def targets(self) -> Ints:
+        """For each value, the entity that it names, or -1."""
+        position = {entity: i for i, entity in enumerate(self.ids)}
+        return np.array([position.get(value, -1) for value in self.values], dtype=np.int64)
+
+    def links(self, at: int) -> tuple[Ints, Ints]:
+        """The sources and targets of the statements that joined two entities at that time."""
+        target = self.targets[self.facts.value]
+        held = (target >= 0) & (self.facts.since <= at) & (at < self.facts.until)
+        return self.facts.entity[held], target[held]
+
+    def checks_before(self, entity: Ints, at: Ints) -> Ints:
+        """Where each time falls among its entity's checks: the first check not before it.
+
+        That is `offsets[entity + 1]` where the entity has no such check.
+        """
+        span = len(self.times) + 1
+        keys = self.checks.entity * span + np.searchsorted(self.times, self.checks.at)
+        return np.searchsorted(keys, entity * span + np.searchsorted(self.times, at))
+
+    def seen(self, made: Mask) -> "Timeline":
+        """What would be known had only these checks been made. First sights always are."""
+        made = made.copy()
+        made[self.offsets[:-1]] = True
+        checks = self.checks.take(made)
+        changed = np.diff(np.cumsum(self.checks.changed)[made], prepend=0) > 0
+        changed[np.diff(checks.entity, prepend=-1) > 0] = False
+        known = replace(self, checks=checks._replace(changed=changed))
+
+        def noticed(at: Ints) -> Ints:
+            check = known.checks_before(self.facts.entity, at)
+            ever = check < known.offsets[self.facts.entity + 1]
+            return np.where(ever, np.append(checks.at, FOREVER)[check], FOREVER)
+
+        since, until = noticed(self.facts.since), noticed(self.facts.until)
+        facts = self.facts._replace(since=since, until=until)
+        return replace(known, facts=facts.take(since < until))
