@@ -1,0 +1,94 @@
+"""Texts as vectors. Each distinct text is embedded once, and kept on disk."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from kbgraph.errors import InputError
+from kbgraph.progress import task
+from kbgraph.settings.topics import TopicSettings
+from kbgraph.topics import Vectors
+from kbgraph.topics.cache import Stored, VectorCache
+from kbgraph.topics.encoders import DEFAULT_WIDTH, ENGLISH, MULTILINGUAL, Encoder, load_encoder
+
+_TEXTS_PER_STEP = 4096
+# Models read a few hundred tokens at most, but a tokenizer splits all that it is given.
+_LONGEST_TEXT = 10_000
+
+
+class Embedder:
+    """The sentence model that the settings name. It is loaded only for a text not yet cached."""
+
+    def __init__(self, settings: TopicSettings, cache_dir: Path) -> None:
+        self._model: str | Path
+        if settings.model:
+            self._model = Path(settings.model).expanduser()
+            self.name = _folder_name(self._model)
+        else:
+            self._model = self.name = ENGLISH if _is_english(settings.language) else MULTILINGUAL
+        self._cache = VectorCache(Path(cache_dir), self.name)
+        self._encoder: Encoder | None = None
+
+    @cached_property
+    def width(self) -> int:
+        """The length of each vector."""
+        if isinstance(self._model, str):
+            return DEFAULT_WIDTH
+        return len(dict(self._vectors(["width"]))["width"])
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """A unit vector for each text, or zeros where it is blank."""
+        rows = defaultdict(list)
+        for row, text in enumerate(texts):
+            if stripped := text.strip():
+                rows[stripped[:_LONGEST_TEXT]].append(row)
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        for text, vector in self._vectors(list(rows)):
+            vectors[rows[text]] = vector
+        return _normalize(vectors)  # Storing them in 16 bits bent their lengths.
+
+    def _vectors(self, texts: list[str]) -> Iterator[tuple[str, Stored]]:
+        missing = []
+        for step in _steps(texts):
+            held = self._cache.get(step)
+            yield from held.items()
+            missing += [text for text in step if text not in held]
+        if not missing:
+            return
+        self._encoder = self._encoder or load_encoder(self._model, len(missing))
+        with task("Embedding", total=len(missing)) as advance:
+            for step in _steps(missing):
+                encoded = _normalize(self._encoder(step)).astype(np.float16)
+                made = dict(zip(step, encoded, strict=True))
+                self._cache.put(made)
+                yield from made.items()
+                advance(len(step))
+
+
+def _is_english(language: str) -> bool:
+    return language.lower().partition("-")[0] == "en"
+
+
+def _folder_name(folder: Path) -> str:
+    """A name that changes when the folder's model does, so that old vectors are not reused."""
+    weights = [path.stat() for path in folder.rglob("*.safetensors")]
+    if not weights:
+        raise InputError(
+            f"{folder} holds no model in safetensors. Set `model` under [topics] in kbgraph.toml "
+            "to a folder written by SentenceTransformer.save, or leave it out."
+        )
+    return f"{folder.resolve()}@{max(file.st_mtime_ns for file in weights)}"
+
+
+def _steps(texts: list[str]) -> Iterator[list[str]]:
+    for start in range(0, len(texts), _TEXTS_PER_STEP):
+        yield texts[start : start + _TEXTS_PER_STEP]
+
+
+def _normalize(vectors: Vectors) -> Vectors:
+    """Scale to unit length in place: a million vectors take 1.5 GB."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    return np.divide(vectors, lengths, out=vectors, where=lengths > 0)

@@ -1,0 +1,85 @@
+"""Fetching a sentence model, and choosing what runs it. The slow imports wait until needed."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+
+from kbgraph.errors import InputError, KbgraphError
+from kbgraph.topics import Vectors
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_WIDTH = 384
+
+_FILES = (
+    "config.json",
+    "modules.json",
+    "sentence_bert_config.json",
+    "1_Pooling/config.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "model.safetensors",
+)
+# Below this many texts, a CPU is done before PyTorch has been imported and a GPU started.
+_WORTH_A_GPU = 20_000
+
+log = logging.getLogger(__name__)
+
+Encoder = Callable[[list[str]], Vectors]
+
+
+def load_encoder(model: str | Path, texts: int) -> Encoder:
+    """What best runs a default model, or the one in a folder, on about this many texts."""
+    if isinstance(model, Path):
+        return _sentence_transformer(model)
+    folder = fetch(model)
+    if texts >= _WORTH_A_GPU and _has_gpu():
+        return _sentence_transformer(folder)
+
+    from kbgraph.topics.minilm import MiniLM
+
+    return MiniLM(folder)
+
+
+def fetch(model: str) -> Path:
+    """The model's folder in the Hugging Face cache. Only a missing file causes a request."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    paths = [try_to_load_from_cache(model, name) for name in _FILES]
+    if not all(isinstance(path, str) for path in paths):
+        log.info("Downloading %s; this happens once.", model)
+        try:
+            paths = [hf_hub_download(model, name) for name in _FILES]
+        except Exception as error:  # The hub lets its HTTP client's own errors through.
+            raise KbgraphError(
+                f"Cannot download {model} ({type(error).__name__}). Check the connection and try "
+                "again, or set `model` under [topics] in kbgraph.toml to a folder that holds it."
+            ) from error
+    return Path(str(paths[0])).parent
+
+
+def _has_gpu() -> bool:
+    import torch
+
+    return torch.accelerator.is_available()
+
+
+def _sentence_transformer(folder: Path) -> Encoder:
+    from sentence_transformers import SentenceTransformer
+
+    try:
+        model = SentenceTransformer(
+            str(folder), local_files_only=True, model_kwargs={"use_safetensors": True}
+        )
+    except Exception as error:  # Each file of the folder fails in its own library's way.
+        raise InputError(
+            f"Cannot read a sentence model from {folder} ({type(error).__name__}). "
+            "Save one there with SentenceTransformer.save, which writes safetensors."
+        ) from error
+    batch_size = 32 if model.device.type == "cpu" else 256
+
+    def encode(texts: list[str]) -> Vectors:
+        vectors: Vectors = model.encode(texts, batch_size=batch_size, show_progress_bar=False)
+        return vectors
+
+    return encode
