@@ -1,0 +1,1 @@
+"""What users ask about: query logs, the name linker, and demand that decays."""

@@ -1,0 +1,68 @@
+"""Demand as arithmetic: its decay, and a guess at what has not been asked yet."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from kbgraph.graph import is_id
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+# Good and Turing: the unseen get as many questions as the entities seen once. In a long-tailed
+# log those are about half of the entities seen.
+_SEEN_ONCE = 0.5
+# A topic's own record outweighs the average once it has this many asked entities.
+_TOPIC_PRIOR = 5.0
+# Old demand fades to this share and no further, which keeps it clear of underflow.
+_MOST_HALVINGS = 300
+_MOST_POPULAR = 1e15
+
+
+class Standing(NamedTuple):
+    """What makes entities well known, as columns."""
+
+    ids: Sequence[str]
+    links_in: ArrayLike
+    statements: ArrayLike
+    popularity: ArrayLike
+
+
+def decay(days: ArrayLike, half_life_days: float) -> Floats:
+    """The share of demand that is left after so many days. Nothing grows back."""
+    return np.asarray(0.5 ** np.clip(np.asarray(days) / half_life_days, 0, _MOST_HALVINGS))
+
+
+def prominence(standing: Standing) -> Floats:
+    """How well known each entity is, up to a common factor. Always positive."""
+    # A Wikibase numbers its items as they are made, and the famous come first.
+    numbers = np.array([float(id[1:16]) if is_id(id) else 0 for id in standing.ids])
+    numbered = numbers > 0
+    numbers[~numbered] = np.median(numbers[numbered]) if numbered.any() else 1
+    counts = np.clip(np.nan_to_num(np.array(standing[1:], dtype=np.float64)), 0, _MOST_POPULAR)
+    return np.asarray(np.sqrt((1 + counts).prod(axis=0)) / (numbers + 100) ** 0.15)
+
+
+def number_topics(topics: Sequence[str | None]) -> Ints:
+    """Topic ids as numbers from 0, with -1 for an entity that has no topic."""
+    numbers = {topic: n for n, topic in enumerate(sorted(filter(None, set(topics))))}
+    return np.array([numbers.get(topic or "", -1) for topic in topics], dtype=np.int64)
+
+
+def unseen_demand(demand: Floats) -> float:
+    """The demand to share out by guess, in the units of the demand seen."""
+    asked = demand[demand > 0]
+    return _SEEN_ONCE * len(asked) * float(np.median(asked)) if len(asked) else 1.0
+
+
+def with_guess(demand: Floats, standing: Standing, topic: Ints) -> Floats:
+    """Demand plus a guess, which favours prominent entities and the topics asked about."""
+    guess = prominence(standing)
+    asked = demand > 0
+    if asked.any():
+        foreseen = np.bincount(topic + 1, guess * asked.sum() / guess.sum())
+        found = np.bincount(topic + 1, asked)
+        guess *= ((found + _TOPIC_PRIOR) / (foreseen + _TOPIC_PRIOR))[topic + 1]
+    return np.asarray(demand + guess / guess.sum() * unseen_demand(demand))

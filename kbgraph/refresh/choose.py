@@ -1,0 +1,96 @@
+"""Run the scheduler on the graph as it stands now, with no model at hand."""
+
+from collections.abc import Container
+from datetime import datetime
+
+import numpy as np
+
+from kbgraph.demand.guess import Standing, decay, number_topics, unseen_demand, with_guess
+from kbgraph.graph.times import DAY, seconds
+from kbgraph.refresh.schedule import Candidates, Floats, counted_rate, schedule, stale_chance
+from kbgraph.settings import Settings
+from kbgraph.store.candidates import State, Stored, count_tracked, read_candidates, read_sample
+from kbgraph.store.database import Database
+
+# A large graph gives this many candidates from each index for each place in the budget.
+_HEAD_PER_PLACE = 5
+_SHORTEST_HEAD = 5000
+# Reading everything costs no more than reading this many heads.
+_HEADS_IN_SMALL_GRAPH = 4
+_SAMPLE = 500
+
+
+def choose(
+    db: Database,
+    settings: Settings,
+    *,
+    origin: str,
+    budget: int,
+    now: datetime,
+    available: Container[str] | None = None,
+) -> list[str]:
+    """The ids to refetch from a source, best first. `available` is what a file source holds."""
+    stored = _read(db, origin, budget, available)
+    if stored is None:
+        return []
+    state = stored.state
+    asked, scored = _demand(state, settings, now)
+    standing = Standing(stored.ids, stored.links_in, stored.statements, stored.popularity)
+    guessed = with_guess(asked, standing, number_topics(stored.subtopic))
+    candidates = Candidates(
+        demand=np.where(np.isnan(scored), guessed, scored),
+        rate=_rates(state),
+        age=_days_since(state.checked_at, now),
+        checks=np.nan_to_num(state.checks).astype(np.int64),
+        topic=number_topics(stored.topic),
+    )
+    return [stored.ids[i] for i in schedule(candidates, budget, settings.schedule)]
+
+
+def stale_share(db: Database, settings: Settings, now: datetime) -> float | None:
+    """The estimated share of questions that would get a stale answer. None in an empty graph."""
+    sample = read_sample(db, _SAMPLE)
+    if sample is None:
+        return None
+    state = sample.state
+    asked, scored = _demand(state, settings, now)
+    weight = np.where(np.isnan(scored), asked + unseen_demand(asked) / sample.tracked, scored)
+    others = weight[sample.asked :]
+    others *= (sample.tracked - sample.asked) / max(len(others), 1)
+    stale = stale_chance(_rates(state), _days_since(state.checked_at, now))
+    return float(np.average(stale, weights=weight))
+
+
+def _read(
+    db: Database, origin: str, budget: int, available: Container[str] | None
+) -> Stored | None:
+    """Read further down the indexes for as long as too few of their entities can be fetched."""
+    tracked = count_tracked(db)
+    head = max(_HEAD_PER_PLACE * budget, _SHORTEST_HEAD)
+    while _HEADS_IN_SMALL_GRAPH * head < tracked:
+        stored = read_candidates(db, origin, head, available)
+        if stored and len(stored.ids) >= 2 * budget:
+            return stored
+        head *= 4
+    return read_candidates(db, origin, None, available)
+
+
+def _demand(state: State, settings: Settings, now: datetime) -> tuple[Floats, Floats]:
+    """The demand from logs, and what `score` expected brought up to date (NaN if unscored)."""
+    half_life = settings.demand.half_life_days
+    asked = np.nan_to_num(state.demand * decay(_days_since(state.demand_at, now), half_life))
+    scored = state.expected_demand * decay(_days_since(state.scored_at, now), half_life)
+    # Guesses made before a log was read must not outweigh that log.
+    guessed = np.nansum(scored[asked == 0])
+    if guessed > (unseen := unseen_demand(asked)):
+        scored *= unseen / guessed
+    return asked, np.maximum(scored, asked)
+
+
+def _rates(state: State) -> Floats:
+    history = np.nan_to_num([state.changes, state.checks, state.watched_seconds / DAY])
+    return np.where(np.isnan(state.change_rate), counted_rate(*history), state.change_rate)
+
+
+def _days_since(times: Floats, now: datetime) -> Floats:
+    return np.maximum(seconds(now) - times, 0) / DAY
