@@ -1,0 +1,1 @@
+"""Replays, metrics and the report."""
