@@ -1,0 +1,45 @@
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+
+class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """What is kept of a Wikibase, and how it is asked."""
+
+    languages: Annotated[
+        tuple[str, ...],
+        Meta(min_length=1, description='Languages to keep, the main one first. Add "*" for all.'),
+    ] = ("en", "mul")
+    properties: Annotated[
+        tuple[str, ...], Meta(description="Properties to keep, such as P31. Empty: all.")
+    ] = ()
+    references: Annotated[bool, Meta(description="Keep the references of statements.")] = False
+    summaries: Annotated[
+        bool, Meta(description="Fetch Wikipedia intros (CC BY-SA) in the main language.")
+    ] = False
+    contact: Annotated[
+        str, Meta(description="Your email or web address, sent to the wiki with each request.")
+    ] = ""
+    sparql_endpoint: Annotated[
+        str, Meta(description="Where --sparql queries go. Empty: the one that the wiki names.")
+    ] = ""
+    wikipedia_api: Annotated[str, Meta(description="Where summaries come from.")] = (
+        "https://{language}.wikipedia.org/w/api.php"
+    )
+    token_host: Annotated[
+        str, Meta(description="The one host[:port] that is sent the bearer token KBGRAPH_TOKEN.")
+    ] = "www.wikidata.org"
+    requests_per_minute: Annotated[
+        float, Meta(ge=0, description="0: 200 at Wikimedia, and no limit elsewhere.")
+    ] = 0
+    maxlag: Annotated[
+        int, Meta(ge=0, description="Wait while the wiki lags by more seconds than this. 0: never.")
+    ] = 5
+    max_wait: Annotated[
+        float, Meta(ge=0, description="Seconds that one request may wait for a busy wiki.")
+    ] = 300
+    timeout: Annotated[float, Meta(gt=0, description="Seconds to wait for a reply.")] = 70
+
+    @property
+    def main_language(self) -> str:
+        return next((code for code in self.languages if code not in ("mul", "*")), "en")

@@ -1,0 +1,1 @@
+"""Where entities come from: files and live Wikibases. Nothing here touches Neo4j."""

@@ -1,0 +1,103 @@
+"""Files of Wikibase JSON: one entity, an API reply, JSON lines, or a dump."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from kbgraph.errors import InputError
+from kbgraph.graph import Entity, Gone
+from kbgraph.graph.entities import MAX_KEY_LENGTH
+from kbgraph.graph.spool import Spool
+from kbgraph.sources.claims import Claim
+from kbgraph.sources.contents import Contents
+from kbgraph.sources.files import display_name
+from kbgraph.sources.json_records import broken_line, read_records
+from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.wikibase_json import Document, parse_entity, parse_statements
+
+
+class _Record(Document):
+    """An entity, or an API reply that holds some."""
+
+    entities: dict[str, Document] | list[Document] | None = None
+    error: dict[str, object] | None = None
+
+
+_decode = msgspec.json.Decoder(_Record | list[_Record]).decode
+
+
+class DumpContents(Contents):
+    default_name = "wikidata"
+
+    def __init__(self, paths: Sequence[Path], options: ReadOptions) -> None:
+        self.links, self.skipped = set(), Counter()
+        self._options = options
+        self._wanted = None if options.ids is None else set(options.ids)
+        self._claims = [Claim.parse(text) for text in options.claims]
+        self._spool: Spool[Entity | Gone] = Spool(Entity | Gone, chunk=500)
+        # For each id, its newest revision and where the spool has it. The later wins a tie.
+        self._newest: dict[str, tuple[float, int]] = {}
+        readings = (reading for path in paths for reading in self._read(path))
+        for position, reading in enumerate(readings):
+            self._spool.append(reading)
+            revision = math.inf if isinstance(reading, Gone) else reading.revision or 0
+            found = (revision, position)
+            self._newest[reading.id] = max(found, self._newest.get(reading.id, found))
+        self.ids = set(self._newest)
+
+    def _read(self, path: Path) -> Iterator[Entity | Gone]:
+        for record in read_records(path):
+            try:
+                for document in _documents(record[1]):
+                    yield from self._readings(document)
+            except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+                place = f"{display_name(path)}, line {broken_line(record, error)}"
+                raise InputError(
+                    f"{place}: this is not a Wikibase entity ({error}); mend or remove it"
+                ) from error
+
+    def _readings(self, document: Document) -> Iterator[Entity | Gone]:
+        merged = document.entity if document.redirect else (document.redirects or {}).get("from")
+        target = document.redirect or document.id
+        if document.missing is not None:
+            # In a reply, a double redirect looks just like a deletion.
+            self.skipped["missing entities"] += 1
+        elif not target or max(map(len, [target, merged or "", *document.claims])) > MAX_KEY_LENGTH:
+            raise msgspec.ValidationError(f"it needs ids of 1 to {MAX_KEY_LENGTH} characters")
+        elif document.type not in ("item", "property"):
+            self.skipped["lexemes" if document.type == "lexeme" else "other kinds of entity"] += 1
+        elif self._is_chosen(document, {target, merged}):
+            if merged:
+                yield Gone(merged, target)
+            if document.id:
+                yield parse_entity(document, self._options)
+
+    def _is_chosen(self, document: Document, ids: set[str | None]) -> bool:
+        return (self._wanted is None or not self._wanted.isdisjoint(ids)) and all(
+            claim.is_made_by(parse_statements(document, claim.property, self._options, {}))
+            for claim in self._claims
+        )
+
+    def __iter__(self) -> Iterator[Entity | Gone]:
+        for position, reading in enumerate(self._spool):
+            if self._newest[reading.id][1] == position:
+                yield reading
+
+    def close(self) -> None:
+        self._spool.close()
+
+
+def _documents(text: bytes) -> Iterator[Document]:
+    decoded = _decode(text)
+    for record in decoded if isinstance(decoded, list) else [decoded]:
+        if record.error is not None:
+            raise msgspec.ValidationError(f"it is the API's error {record.error.get('code')!r}")
+        if record.entities is None:
+            yield record
+        elif isinstance(record.entities, dict):
+            yield from record.entities.values()
+        else:
+            yield from record.entities

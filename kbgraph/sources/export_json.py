@@ -1,0 +1,74 @@
+"""Entities, to Wikibase's entity JSON."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import msgspec
+
+from kbgraph.graph import Entity, Statement, canonical_json
+from kbgraph.sources.snaks import Json, entity_type, format_snak
+
+_SECTIONS = {"label": "labels", "description": "descriptions", "sitelink": "sitelinks"}
+
+
+def to_wikibase_json(entity: Entity, datatypes: Mapping[str, str], language: str) -> Json:
+    """The entity in one fixed order. A table's terms that name no language get `language`."""
+    document: Json = {"type": entity_type(entity.id), "id": entity.id}
+    if document["type"] == "property" and entity.id in datatypes:
+        document["datatype"] = datatypes[entity.id]
+    if entity.revision is not None:
+        document["lastrevid"] = entity.revision
+    sections, other_terms = _format_terms(entity.terms, language)
+    claims = defaultdict(list)
+    for statement in entity.statements:
+        claims[statement.property].append(_format_statement(statement, datatypes))
+    document |= sections
+    document["claims"] = {key: sorted(claims[key], key=canonical_json) for key in sorted(claims)}
+    document["kbgraph"] = {"format": 1} | ({"terms": other_terms} if other_terms else {})
+    return document
+
+
+def _format_terms(terms: list[Statement], language: str) -> tuple[Json, dict[str, list[str]]]:
+    """Wikibase's sections, and what they cannot hold: summaries, a second label."""
+    sections: Json = {"labels": {}, "descriptions": {}, "aliases": {}, "sitelinks": {}}
+    others = defaultdict(list)
+    # A term that names its language has first claim on that language's one place.
+    for term in sorted(terms, key=lambda term: ("@" not in term.property, term)):
+        kind, _, key = term.property.partition("@")
+        key, text = key or language, term.value.text
+        if kind == "alias":
+            aliases = sections["aliases"].setdefault(key, [])
+            aliases.append({"language": key, "value": text})
+        elif kind not in _SECTIONS or key in sections[_SECTIONS[kind]]:
+            others[term.property].append(text)
+        elif kind == "sitelink":
+            badges = msgspec.json.decode(term.value.detail or "{}")
+            sections["sitelinks"][key] = {"site": key, "title": text, "badges": []} | badges
+        else:
+            sections[_SECTIONS[kind]][key] = {"language": key, "value": text}
+    for aliases in sections["aliases"].values():
+        aliases.sort(key=lambda alias: alias["value"])
+    return {name: dict(sorted(part.items())) for name, part in sections.items()}, dict(others)
+
+
+def _format_statement(statement: Statement, datatypes: Mapping[str, str]) -> Json:
+    def complete(property_id: str, snak: Json) -> Json:
+        datatype = {"datatype": datatypes[property_id]} if datatypes.get(property_id) else {}
+        return {"property": property_id, **snak, **datatype}
+
+    def complete_all(snaks: Json) -> Json:
+        return {key: [complete(key, snak) for snak in group] for key, group in snaks.items()}
+
+    mainsnak = complete(statement.property, format_snak(statement.value))
+    document: Json = {"mainsnak": mainsnak, "type": "statement", "rank": statement.rank}
+    if statement.id:
+        document["id"] = statement.id
+    if statement.qualifiers:
+        document["qualifiers"] = complete_all(msgspec.json.decode(statement.qualifiers))
+        document["qualifiers-order"] = list(document["qualifiers"])
+    if statement.references:
+        document["references"] = [
+            {"snaks": complete_all(snaks), "snaks-order": list(snaks)}
+            for snaks in msgspec.json.decode(statement.references)
+        ]
+    return document

@@ -1,0 +1,141 @@
+"""Wikibase's entity JSON, to entities. `export_json` is the way back."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Raw
+
+from kbgraph.graph import Entity, Statement, Value, canonical_json, is_term
+from kbgraph.graph.entities import Rank
+from kbgraph.sources.options import ALL_LANGUAGES, Keep
+from kbgraph.sources.snaks import Json, format_snak, parse_snak
+
+T = TypeVar("T")
+# PHP writes an empty map as [].
+Map = dict[str, T] | tuple[()]
+
+_EVERYTHING = Keep(languages=[ALL_LANGUAGES], references=True)
+
+
+class _Term(msgspec.Struct):
+    value: str
+
+
+class _Sitelink(msgspec.Struct):
+    title: str
+    badges: list[str] = []
+
+
+class _Reference(msgspec.Struct):
+    snaks: Map[list[Json]] = {}
+
+
+class _Statement(msgspec.Struct):
+    mainsnak: Json
+    id: str = ""
+    rank: Rank = "normal"
+    qualifiers: Map[list[Json]] = {}
+    references: list[_Reference] = []
+
+
+class _Exported(msgspec.Struct):
+    """Marks kbgraph's own export, and holds the terms that Wikibase has no place for."""
+
+    format: Literal[1]
+    terms: dict[str, list[str]] = {}
+
+
+class Document(msgspec.Struct):
+    """An entity, or what stands for one. Its parts are decoded only if they are kept."""
+
+    id: str = ""
+    type: str = "item"
+    datatype: str | None = None
+    lastrevid: int | None = None
+    labels: Map[Raw] = {}
+    descriptions: Map[Raw] = {}
+    aliases: Map[Raw] = {}
+    sitelinks: Map[Raw] = {}
+    claims: Map[Raw] = {}
+    missing: str | bool | None = None
+    redirects: dict[str, str] | None = None  # from and to, in an API reply
+    entity: str = ""  # with `redirect`, in a stored revision
+    redirect: str = ""
+    kbgraph: _Exported | None = None
+
+
+_term = msgspec.json.Decoder(_Term).decode
+_terms = msgspec.json.Decoder(list[_Term]).decode
+_sitelink = msgspec.json.Decoder(_Sitelink).decode
+_statements = msgspec.json.Decoder(list[_Statement]).decode
+
+
+def parse_entity(document: Document, keep: Keep) -> Entity:
+    """Build the entity. Raises `msgspec.DecodeError` if a part is not what Wikibase writes."""
+    if document.kbgraph:
+        keep = _EVERYTHING  # an export, like a table, is a selection already
+    entity = Entity(document.id, list(_parse_terms(document, keep)), revision=document.lastrevid)
+    for property_id in document.claims:
+        if keep.keeps_property(property_id):
+            entity.statements += parse_statements(document, property_id, keep, entity.datatypes)
+    if document.datatype:
+        entity.datatypes[document.id] = document.datatype
+    return entity
+
+
+def parse_statements(
+    document: Document, property_id: str, keep: Keep, datatypes: dict[str, str]
+) -> Iterator[Statement]:
+    """Yield the statements of one property, and note the datatypes that their snaks name."""
+
+    def value(property_id: str, snak: Json) -> Value:
+        if isinstance(datatype := snak.get("datatype"), str):
+            datatypes[property_id] = datatype
+        if "datavalue" not in snak and snak.get("snaktype") not in ("somevalue", "novalue"):
+            raise msgspec.ValidationError(f"a snak of {property_id} has no `datavalue`")
+        return parse_snak(snak)
+
+    def normal(snaks: Map[list[Json]]) -> Json:
+        return {key: [format_snak(value(key, s)) for s in group] for key, group in _items(snaks)}
+
+    raw = (document.claims or {}).get(property_id)
+    for statement in _statements(raw) if raw else ():
+        references = statement.references if keep.references else []
+        yield Statement(
+            property_id,
+            value(property_id, statement.mainsnak),
+            statement.id,
+            statement.rank,
+            canonical_json(normal(statement.qualifiers)) if statement.qualifiers else "",
+            canonical_json([normal(each.snaks) for each in references]) if references else "",
+        )
+
+
+def term(name: str, text: str, detail: str = "") -> Statement:
+    return Statement(name, Value("text", text, detail))
+
+
+def _parse_terms(document: Document, keep: Keep) -> Iterator[Statement]:
+    languages = keep.language_codes
+    for language, raw in _items(document.labels, languages):
+        yield term(f"label@{language}", _term(raw).value)
+    for language, raw in _items(document.descriptions, languages):
+        yield term(f"description@{language}", _term(raw).value)
+    for language, raw in _items(document.aliases, languages):
+        yield from (term(f"alias@{language}", alias.value) for alias in _terms(raw))
+    for site, raw in _items(document.sitelinks, keep.sites):
+        link = _sitelink(raw)
+        badges = canonical_json({"badges": sorted(link.badges)}) if link.badges else ""
+        yield term(f"sitelink@{site}", link.title, badges)
+    for name, texts in document.kbgraph.terms.items() if document.kbgraph else ():
+        if not is_term(name):
+            raise msgspec.ValidationError(f"{name!r} is not the name of a term")
+        yield from (term(name, text) for text in texts)
+
+
+def _items(
+    parts: Mapping[str, Any] | tuple[()], keys: list[str] | None = None
+) -> list[tuple[str, Any]]:
+    parts = parts or {}
+    return [(key, parts[key]) for key in (parts if keys is None else keys) if key in parts]
