@@ -1,0 +1,3 @@
+from kbgraph.cli.app import main
+
+main()

@@ -1,0 +1,41 @@
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+
+class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """What `sync` does when its options do not say."""
+
+    source: Annotated[
+        str,
+        Meta(description="A file, a folder, an api.php address or wikidata. Empty: as loaded."),
+    ] = ""
+    name: Annotated[str, Meta(description="The source's name in the graph. Empty: its own.")] = ""
+    budget: Annotated[int, Meta(ge=1, description="Entities to check in one sync.")] = 1000
+    max_requests: Annotated[
+        int, Meta(ge=0, description="Requests to a live source in one sync. 0: no cap.")
+    ] = 0
+    hold_back: Annotated[
+        str, Meta(description="How long edits by anonymous or temporary accounts wait.")
+    ] = "6h"
+    complete: Annotated[
+        bool, Meta(description="The file is the whole source: retire what it lacks.")
+    ] = False
+
+
+class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The cycle that `run` makes. Relative paths start at the folder of this file."""
+
+    logs: Annotated[
+        tuple[str, ...], Meta(description="Query logs to take new lines from; * may be used.")
+    ] = ()
+    sparql: Annotated[
+        str, Meta(description="A query whose new members are tracked. Empty: as loaded.")
+    ] = ""
+    deadline: Annotated[str, Meta(description="Stop after this long, keeping the work.")] = "50m"
+    retrain_days: Annotated[
+        float, Meta(ge=0, description="Train again when the model is this old. 0: never train.")
+    ] = 30
+    keep_history: Annotated[
+        str, Meta(description="Prune history older than this, such as 2y. Empty: keep it all.")
+    ] = ""
