@@ -1,0 +1,2 @@
+MATCH (lease:KbgraphLease {id: 'writer', token: $token})
+SET lease = {id: 'writer'}

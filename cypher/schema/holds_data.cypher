@@ -1,0 +1,1 @@
+RETURN EXISTS { (:!Kbgraph&!KbgraphLease) } AS held

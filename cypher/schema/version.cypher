@@ -1,0 +1,2 @@
+OPTIONAL MATCH (marker:Kbgraph)
+RETURN max(marker.version) AS version

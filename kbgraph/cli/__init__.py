@@ -1,0 +1,1 @@
+"""Thin Typer commands over KnowledgeBase. Importing them loads nothing slow."""

@@ -1,0 +1,35 @@
+"""Options that several commands share, and the knowledge base that they work on."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from kbgraph.api import KnowledgeBase
+
+
+class OutputFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+Format = Annotated[
+    OutputFormat, typer.Option("--format", case_sensitive=False, help="How to print the rows.")
+]
+AsOf = Annotated[
+    str | None, typer.Option("--as-of", metavar="DATE", help="Act as if it were this date or time.")
+]
+Contact = Annotated[
+    str | None,
+    typer.Option(envvar="KBGRAPH_CONTACT", help="Your email address or URL, sent to a Wikibase."),
+]
+EntityName = Annotated[str, typer.Argument(metavar="ID", help="An entity's id or name.")]
+
+
+def open_kb(context: typer.Context) -> "KnowledgeBase":
+    """The knowledge base of --home. It is closed when the command ends."""
+    from kbgraph.api import KnowledgeBase
+
+    return context.with_resource(KnowledgeBase(context.find_root().params["home"]))

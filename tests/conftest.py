@@ -1,0 +1,66 @@
+"""One real Neo4j for the whole run, started here and emptied before each test that uses it."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from kbgraph import KnowledgeBase
+from kbgraph.settings.server import ServerSettings
+from kbgraph.store.server import USER, Server
+from tests.helpers import Cli, empty
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_users_settings():
+    """Keep every test away from the graph and the home of whoever runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("KBGRAPH_") and name != "KBGRAPH_DATA":
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("server"), ServerSettings(1500, 512))
+    server.start()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def kb(server, tmp_path, monkeypatch):
+    """An empty knowledge base. The environment points at it, for commands and child processes."""
+    monkeypatch.setenv("KBGRAPH_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("KBGRAPH_NEO4J_URI", server.start().uri)
+    monkeypatch.setenv("KBGRAPH_NEO4J_USER", USER)
+    monkeypatch.setenv("KBGRAPH_NEO4J_PASSWORD", server.password)
+    monkeypatch.setenv("KBGRAPH_NEO4J_DATABASE", "neo4j")
+    (tmp_path / "home").mkdir()
+    with KnowledgeBase() as kb:
+        empty(kb)
+        yield kb
+
+
+@pytest.fixture
+def cli(kb, capsys):
+    """`cli("show", "Q1")` runs a command on `kb`, and gives its code, out, err and rows."""
+    return Cli(capsys)
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not os.environ.get("KBGRAPH_DATA"):
+        pytest.skip("needs real data: set KBGRAPH_DATA to its folder")
+    return Path(os.environ["KBGRAPH_DATA"]).resolve()

@@ -1,0 +1,53 @@
+import csv
+import json
+from dataclasses import dataclass
+
+
+def cypher(kb, text, /, **parameters):
+    """Run Cypher as a user with a driver of their own would, and give the rows as tuples."""
+    with kb.db.session() as session:
+        return [tuple(record) for record in session.run(text, parameters)]
+
+
+def empty(kb):
+    cypher(kb, "MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 50000 ROWS")
+    cypher(kb, "MATCH (n:!Kbgraph) CALL (n) { DELETE n } IN TRANSACTIONS OF 50000 ROWS")
+    cypher(
+        kb,
+        "MATCH (m:Kbgraph)"
+        "SET m = {id: m.id, version: m.version, names: randomUUID(), facts: randomUUID()}",
+    )
+
+
+def write_table(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([("entity", "attribute", "value"), *rows])
+    return path
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        """The output of a command that was given `--format json`."""
+        return json.loads(self.out)
+
+
+class Cli:
+    def __init__(self, capsys):
+        self.capsys = capsys
+
+    def __call__(self, *arguments):
+        from kbgraph.cli.app import main
+
+        self.capsys.readouterr()
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as stop:
+            return Outcome(stop.code or 0, *self.capsys.readouterr())
+        raise AssertionError("main() always exits")
