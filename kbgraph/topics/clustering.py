@@ -14,6 +14,7 @@ from kbgraph.topics import Vectors
 FIT_SAMPLE = 20_000
 _ELBOW_SAMPLE = 3_000
 _LARGEST_K = 40
+_FLAT_TAIL = 4
 
 
 class Elbow(NamedTuple):
@@ -40,7 +41,10 @@ def elbow(vectors: Vectors, seed: int, largest: int = _LARGEST_K) -> Elbow:
         float(KMeans(k, init=seeds[:k], max_iter=8).fit(points, sample_weight=counts).inertia_)
         for k in ks
     ]
-    below = np.linspace(sse[0], sse[-1], len(ks)) - sse
+    # Where the distinct texts run out the error is zero. The curve goes on flat for a little, so
+    # that a handful of texts, each of which many entities share, can make a topic each.
+    end = min(largest, int(counts.sum()), len(points) + _FLAT_TAIL)
+    below = np.linspace(sse[0], sse[-1], end)[: len(ks)] - sse
     return Elbow(ks[1 + int(below[1:].argmax())], ks, sse)
 
 

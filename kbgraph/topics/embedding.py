@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +12,13 @@ from kbgraph.progress import task
 from kbgraph.settings.topics import TopicSettings
 from kbgraph.topics import Vectors
 from kbgraph.topics.cache import Stored, VectorCache
-from kbgraph.topics.encoders import DEFAULT_WIDTH, ENGLISH, MULTILINGUAL, Encoder, load_encoder
+from kbgraph.topics.encoders import DEFAULT_WIDTH, ENGLISH, MULTILINGUAL, load_encoder
 
 _TEXTS_PER_STEP = 4096
 # Models read a few hundred tokens at most, but a tokenizer splits all that it is given.
 _LONGEST_TEXT = 10_000
+# Below this many texts, a CPU is done before PyTorch has been imported and a GPU started.
+_WORTH_A_GPU = 20_000
 
 
 class Embedder:
@@ -30,7 +32,8 @@ class Embedder:
         else:
             self._model = self.name = ENGLISH if _is_english(settings.language) else MULTILINGUAL
         self._cache = VectorCache(Path(cache_dir), self.name)
-        self._encoder: Encoder | None = None
+        self._encoder = cache(partial(load_encoder, self._model))
+        self._embedded = 0
 
     @cached_property
     def width(self) -> int:
@@ -58,10 +61,11 @@ class Embedder:
             missing += [text for text in step if text not in held]
         if not missing:
             return
-        self._encoder = self._encoder or load_encoder(self._model, len(missing))
+        self._embedded += len(missing)
+        encode = self._encoder(seek_gpu=self._embedded >= _WORTH_A_GPU)
         with task("Embedding", total=len(missing)) as advance:
             for step in _steps(missing):
-                encoded = _normalize(self._encoder(step)).astype(np.float16)
+                encoded = _normalize(encode(step)).astype(np.float16)
                 made = dict(zip(step, encoded, strict=True))
                 self._cache.put(made)
                 yield from made.items()

@@ -20,20 +20,18 @@ _FILES = (
     "tokenizer_config.json",
     "model.safetensors",
 )
-# Below this many texts, a CPU is done before PyTorch has been imported and a GPU started.
-_WORTH_A_GPU = 20_000
 
 log = logging.getLogger(__name__)
 
 Encoder = Callable[[list[str]], Vectors]
 
 
-def load_encoder(model: str | Path, texts: int) -> Encoder:
-    """What best runs a default model, or the one in a folder, on about this many texts."""
+def load_encoder(model: str | Path, *, seek_gpu: bool) -> Encoder:
+    """What runs a default model, or the one in a folder."""
     if isinstance(model, Path):
         return _sentence_transformer(model)
     folder = fetch(model)
-    if texts >= _WORTH_A_GPU and _has_gpu():
+    if seek_gpu and _has_gpu():
         return _sentence_transformer(folder)
 
     from kbgraph.topics.minilm import MiniLM

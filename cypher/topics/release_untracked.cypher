@@ -1,0 +1,3 @@
+// Merged and retired entities belong to no topic.
+MATCH (:Topic)<-[placed:IN_TOPIC]-(:!Tracked)
+DELETE placed

@@ -1,0 +1,2 @@
+MERGE (stored:KbgraphTopics)
+SET stored.fit = $fit

@@ -1,0 +1,19 @@
+"""Which of an entity's terms says what it is about."""
+
+import msgspec
+
+from kbgraph.store.topics import Described
+
+_KINDS = ("summary", "description", "label")
+
+
+def text_of(entity: Described, language: str) -> str:
+    """Its summary, description or label in our language; failing those, in any; else nothing."""
+    terms = msgspec.json.decode(entity.terms or "{}", type=dict[str, list[str]])
+    texts = {attribute.lower(): values[0] for attribute, values in terms.items() if values}
+    plain = (entity.summary, entity.description, entity.label)
+    for kind, text in zip(_KINDS, plain, strict=True):
+        if found := (texts.get(f"{kind}@{language.lower()}") or text or "").strip():
+            return found
+    foreign = (texts[a] for kind in _KINDS for a in sorted(texts) if a.startswith(f"{kind}@"))
+    return next(foreign, "").strip()
