@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from isal import isal_zlib
+from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from kbgraph.errors import InputError
@@ -23,7 +23,7 @@ STDIN = "-"
 ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Windows puts first
 
 _COMPRESSED = {".gz", ".bz2", ".zst", ".xz"}
-_DAMAGED = (EOFError, lzma.LZMAError, zlib.error, isal_zlib.error, ZstdError)
+_DAMAGED = (EOFError, lzma.LZMAError, zlib.error, IsalError, ZstdError)
 
 
 def display_name(path: Path | str) -> str:

@@ -1,0 +1,98 @@
+"""MediaWiki's Action API: errors under HTTP 200, continuation, batches and redirects."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TypeVar
+
+import httpx
+import msgspec
+
+from kbgraph.errors import KbgraphError
+from kbgraph.sources.wikibase.replies import Page, Query, Reply
+from kbgraph.sources.wikibase.transport import Broken, Busy, Transport
+
+T = TypeVar("T")
+
+BATCH = 50  # ids, titles or revisions in one request
+
+_decode = msgspec.json.Decoder(Reply).decode
+
+
+class ApiError(KbgraphError):
+    """The wiki understood the request, and refused it."""
+
+    def __init__(self, message: str, code: str, entity_id: str) -> None:
+        super().__init__(message)
+        self.code, self.entity_id = code, entity_id
+
+
+class Api:
+    def __init__(self, url: str, transport: Transport, maxlag: int) -> None:
+        self.url = url
+        self._transport = transport
+        self._common: dict[str, str | int] = {"format": "json", "formatversion": 2}
+        if maxlag:
+            self._common["maxlag"] = maxlag
+
+    def call(self, action: str, **params: str | int) -> Reply:
+        return self._transport.get(
+            self.url, {"action": action, **params, **self._common}, self._read
+        )
+
+    def query(self, **params: str | int) -> Iterator[Query]:
+        """Yield each part of a query's result, asking for the next only when it is wanted."""
+        more: dict[str, str | int] = {}
+        while True:
+            reply = self.call("query", **params, **more)
+            yield reply.query or Query()
+            if not reply.more:
+                return
+            if reply.more == more:
+                raise KbgraphError(f"{self.url} sends the same part again; tell its operator")
+            more = reply.more
+
+    def pages(self, titles: Iterable[str], **params: str | int) -> dict[str, Page]:
+        """The page at which each title ends up. A title that the reply left out is left out."""
+        titles = list(titles)
+        pages: dict[str, Page] = {}
+        hops: dict[str, str] = {}
+        for part in self.query(titles="|".join(titles), **params):
+            hops |= {hop.source: hop.to for hop in part.normalized + part.redirects}
+            for page in part.pages:
+                # Each part lists every page, but fills in only some.
+                if page.title not in pages or page.revisions or page.extract is not None:
+                    pages[page.title] = page
+        ends = {title: _follow(title, hops) for title in titles}
+        return {title: pages[end] for title, end in ends.items() if end in pages}
+
+    def _read(self, response: httpx.Response) -> Reply:
+        try:
+            reply = _decode(response.content)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise Broken("the reply is not the JSON that an api.php sends") from error
+        if (refusal := reply.error) is None:
+            if (reply.query, reply.entities, reply.search) == (None,) * 3 and not reply.warnings:
+                raise Broken("the reply is empty")
+            return reply
+        if refusal.code in ("maxlag", "ratelimited", "readonly"):
+            raise Busy(refusal.code, response.headers.get("Retry-After"))
+        if refusal.code.startswith("internal_api_error"):
+            raise Broken(refusal.code)
+        reason = " ".join(refusal.info.split())[:200]
+        message = f"{self.url} refused a request ({refusal.code}): {reason}"
+        raise ApiError(message, refusal.code, refusal.id)
+
+
+def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def _follow(title: str, hops: dict[str, str]) -> str | None:
+    """The end of a chain of redirects, or None if it is a loop."""
+    for _ in range(len(hops) + 1):
+        if title not in hops:
+            return title
+        title = hops[title]
+    return None

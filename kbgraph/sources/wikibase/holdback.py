@@ -1,0 +1,71 @@
+"""The vandalism hold-back: young edits by anonymous or temporary accounts wait."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+
+from kbgraph.sources.wikibase.history import Chain, extend_chains, read_chain
+from kbgraph.sources.wikibase.replies import Revision
+from kbgraph.sources.wikibase.site import Site
+
+_REVERTS = {"mw-rollback", "mw-undo", "mw-manual-revert"}
+# A hidden name, or a temporary account's on a wiki that does not flag them.
+_NAMELESS = re.compile(r"|~\d.*")
+
+
+def choose_revisions(
+    site: Site, newest: Mapping[str, Revision], ours: Mapping[str, int | None], cutoff: datetime
+) -> dict[str, int | None]:
+    """For each entity, the newest revision that passes, or None if no new one does."""
+
+    def is_settled(entity_id: str, revision: Revision) -> bool:
+        return revision.timestamp <= cutoff or revision.revid <= (ours.get(entity_id) or 0)
+
+    def follows_settled(entity_id: str, revision: Revision) -> bool:
+        return is_settled(entity_id, revision) or revision.parentid == ours.get(entity_id)
+
+    chains = {entity_id: [revision] for entity_id, revision in newest.items()}
+    extend_chains(site, chains, follows_settled)
+    chosen = {}
+    for entity_id, chain in chains.items():
+        head, held = chain[0], ours.get(entity_id)
+        chosen[entity_id] = newest_passing(chain, held, cutoff)
+        if chosen[entity_id] != head.revid and (len(chain) > 1 or _is_revert(head)):
+            # It may restore a state from before the chain, which only the older history shows.
+            longer = read_chain(site, entity_id, head.revid, is_settled)
+            chosen[entity_id] = newest_passing(longer, held, cutoff)
+    return chosen
+
+
+def newest_passing(chain: Chain, ours: int | None, cutoff: datetime) -> int | None:
+    """The newest revision after ours in which no young anonymous edit still stands."""
+    passing = 0
+    passed_states = set()
+    standing: list[Revision] = []
+    run: list[Revision] = []
+    for revision in reversed(chain):
+        anonymous = revision.anon or revision.temp or _NAMELESS.fullmatch(revision.user)
+        if revision.revid == ours or revision.sha1 in passed_states:
+            standing = []
+        elif anonymous and revision.timestamp > cutoff:
+            standing.append(revision)
+        elif _is_revert(revision):
+            standing = [edit for edit in standing if not _was_reverted(edit)]
+            # A rollback takes back the last editor's run of edits, which get their tag only later.
+            if "mw-rollback" in revision.tags:
+                standing = [edit for edit in standing if edit not in run]
+        run = [*run, revision] if run and run[-1].user == revision.user else [revision]
+        if not standing:
+            passing = revision.revid
+            # Putting back old vandalism is no revert to a good state.
+            if revision.sha1 and not (anonymous and _was_reverted(revision)):
+                passed_states.add(revision.sha1)
+    return passing if passing > (ours or 0) else None
+
+
+def _is_revert(revision: Revision) -> bool:
+    return not _REVERTS.isdisjoint(revision.tags)
+
+
+def _was_reverted(revision: Revision) -> bool:
+    return "mw-reverted" in revision.tags

@@ -1,0 +1,86 @@
+"""The parts of the Action API's replies that we read (`formatversion=2`)."""
+
+from datetime import datetime
+
+from msgspec import Raw, Struct, field
+
+from kbgraph.sources.wikibase_json import Map
+
+
+class Slot(Struct):
+    content: str | None = None  # absent where the text is hidden
+
+
+class Revision(Struct):
+    revid: int
+    timestamp: datetime
+    parentid: int = 0
+    user: str = ""  # absent where the name is hidden
+    anon: bool = False
+    temp: bool = False
+    tags: list[str] = []
+    sha1: str = ""
+    slots: dict[str, Slot] = {}
+
+
+class Page(Struct):
+    title: str
+    missing: bool = False
+    invalid: bool = False
+    revisions: list[Revision] = []
+    extract: str | None = None
+
+
+class Hop(Struct):
+    source: str = field(name="from")
+    to: str
+
+
+class Change(Struct):
+    timestamp: datetime
+    title: str = ""  # absent from a hidden log entry
+
+
+class Namespace(Struct):
+    id: int
+    name: str
+    defaultcontentmodel: str = ""
+
+
+class General(Struct):
+    time: datetime | None = None
+    sparql: str = field(name="wikibase-sparql", default="")
+
+
+class Query(Struct):
+    pages: list[Page] = []
+    normalized: list[Hop] = []
+    redirects: list[Hop] = []
+    recentchanges: list[Change] | None = None
+    namespaces: dict[str, Namespace] = {}
+    general: General = field(default_factory=General)
+
+
+class Match(Struct):
+    text: str = ""
+
+
+class Hit(Struct):
+    id: str
+    label: str = ""
+    match: Match = field(default_factory=Match)
+
+
+class Error(Struct):
+    code: str
+    info: str = ""
+    id: str = ""
+
+
+class Reply(Struct):
+    error: Error | None = None
+    more: dict[str, str | int] = field(name="continue", default={})
+    query: Query | None = None
+    entities: Map[Raw] | None = None
+    search: list[Hit] | None = None
+    warnings: dict[str, object] = {}
