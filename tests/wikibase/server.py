@@ -1,0 +1,107 @@
+"""The stand-in's HTTP side."""
+
+import gzip
+import threading
+import time
+from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+from tests.wikibase.entities import Refused, get_entities, run_sparql, search_entities
+from tests.wikibase.faults import Response, api_error
+from tests.wikibase.queries import query
+from tests.wikibase.wiki import Wiki
+
+_ACTIONS = {"query": query, "wbgetentities": get_entities, "wbsearchentities": search_entities}
+
+
+@dataclass
+class Request:
+    params: dict
+    headers: dict
+    time: float
+
+
+class StandIn(Wiki):
+    """A `Wiki` that answers at `url`. It serves as its own Wikipedia and SPARQL endpoint too."""
+
+    def __init__(self, item_namespace=""):
+        super().__init__(item_namespace)
+        self.requests = []
+        self.page_size = 500  # lower it to see continuation
+        self._faults = []
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.wiki = self
+        self.host = f"127.0.0.1:{self._server.server_port}"
+        self.url = f"http://{self.host}/w/api.php"
+        self.sparql_url = f"http://{self.host}/sparql"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+    def inject(self, fault, times=1, **params):
+        """Spoil the next replies to requests with these parameters; `action="sparql"` is one."""
+        self._faults += [(fault, params)] * times
+
+    def heal(self):
+        self._faults.clear()
+
+    def asked(self, **params):
+        """The requests so far that had these parameters."""
+        return [request for request in self.requests if params.items() <= request.params.items()]
+
+    def respond(self, params, headers):
+        self.requests.append(Request(params, headers, time.monotonic()))
+        response = self._answer(params)
+        for index, (fault, wanted) in enumerate(self._faults):
+            if wanted.items() <= params.items():
+                del self._faults[index]
+                return fault(response)
+        return response
+
+    def _answer(self, params):
+        try:
+            if params["action"] == "sparql":
+                kind = {"Content-Type": "application/sparql-results+json"}
+                return Response(run_sparql(self, params["query"]), 200, kind)
+            return Response.of(_ACTIONS[params["action"]](self, params))
+        except Refused as refusal:
+            return api_error(**refusal.error)(None)
+        except SyntaxError as error:
+            return Response(str(error).encode(), 400)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        address = urlsplit(self.path)
+        if address.path.endswith("/api.php"):
+            self._respond(dict(parse_qsl(address.query)))
+        else:
+            self.send_error(404)
+
+    def do_POST(self):
+        form = self.rfile.read(int(self.headers["Content-Length"])).decode()
+        self._respond(dict(parse_qsl(form)) | {"action": "sparql"})
+
+    def _respond(self, params):
+        response = self.server.wiki.respond(params, dict(self.headers))
+        body, headers = response.body, dict(response.headers)
+        if "gzip" in self.headers.get("Accept-Encoding", ""):
+            body, headers["Content-Encoding"] = gzip.compress(body, 6), "gzip"
+        self.send_response(response.status)
+        for name, value in (headers | {"Content-Length": str(len(body))}).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if response.cut else body)
+        self.close_connection |= response.cut
+
+    def log_message(self, *_):
+        pass
