@@ -1,0 +1,54 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from kbgraph.errors import InputError
+from kbgraph.sources.snapshots import find_snapshots
+
+
+def test_a_folder_is_history_in_date_order(file, caplog):
+    later = [file("h/2024-02-01-a.csv"), file("h/2024-02-01-b.csv.gz")]
+    first, names = file("h/20240131.tsv"), file("h/names.csv.gz")
+    for stray in ("README.md", "._2024-01-01.csv", "notes.csv"):
+        file(f"h/{stray}")
+    undated = [file("x.csv"), file("y.csv")]
+    found = find_snapshots([undated[0], first.parent, undated[1], first])
+    assert [(snapshot.paths, snapshot.names) for snapshot in found] == [
+        ([first], names),
+        (later, names),
+        (undated, None),
+    ]
+    assert "notes.csv" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "date"),
+    [
+        ("2024_1_31 export.csv", (2024, 1, 31)),
+        ("2024-01-31T08-30-00.csv", (2024, 1, 31, 8, 30)),
+        ("20240131083005.json", (2024, 1, 31, 8, 30, 5)),
+        ("2024-03.csv", (2024, 3, 1)),
+        ("12345678.csv", None),
+        ("dump-2015-11-09.jsonl", None),
+    ],
+)
+def test_dates_in_names(file, name, date):
+    assert find_snapshots([file(name)])[0].date == (date and datetime(*date, tzinfo=UTC))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("01-02-2024.csv", "day first"), ("2024-13-01.csv", "no real date"), ("t.xlsx", "as CSV")],
+)
+def test_a_doubtful_name_is_refused(read, file, name, message):
+    with pytest.raises(InputError, match=message):
+        read(file(name))
+
+
+def test_paths_that_give_no_one_source_are_refused(read, file, tmp_path):
+    with pytest.raises(InputError, match="no file or folder"):
+        read(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="holds no file"):
+        read(tmp_path)
+    with pytest.raises(InputError, match="load them apart"):
+        read(file("a.csv"), file("b.json"))
