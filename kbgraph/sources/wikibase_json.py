@@ -50,7 +50,7 @@ class Document(msgspec.Struct):
     """An entity, or what stands for one. Its parts are decoded only if they are kept."""
 
     id: str = ""
-    type: str = "item"
+    type: Literal["item", "property", "lexeme", "form", "sense", "mediainfo"] = "item"
     datatype: str | None = None
     lastrevid: int | None = None
     labels: Map[Raw] = {}
