@@ -39,6 +39,11 @@ class Database:
     def write(self, name: str, /, **parameters: Any) -> list[Record]:
         return self.transact(lambda tx: tx.run(name, **parameters))
 
+    def write_in_batches(self, name: str, /, **parameters: Any) -> list[Record]:
+        """Run a statement that commits as it goes, with CALL ... IN TRANSACTIONS."""
+        with self.session() as session:
+            return list(session.run(statement(name), parameters))
+
     def transact(self, work: Callable[[Transaction], T], *, write: bool = True) -> T:
         """Do the work in one transaction. After a deadlock or a failover it is called again."""
         with self.session() as session:

@@ -57,6 +57,7 @@ def configure(folder: Path, settings: ServerSettings, bolt_port: int, http_port:
         "db.tx_log.rotation.size": "64M",
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.checkpoint.iops.limit": "-1",
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # else a stop takes 10 s
         **browser.install(jar, folder / "classes", http_port),
     }
     # Neo4j skips a Browser on the classpath when it cannot list web/.

@@ -1,0 +1,2 @@
+MATCH (e:Tracked)
+RETURN count(e) AS count

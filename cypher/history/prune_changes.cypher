@@ -1,0 +1,9 @@
+// A change that the user has linked something to stays.
+MATCH (e:Entity)-[:CHANGED]->(change:Change)-[:IN_RUN]->(run:Run)
+WHERE change.at.epochSeconds <= e.pruned_to AND change.at.epochSeconds <= $before
+  AND COUNT { (change)--() } = 2
+CALL (change, run) {
+  SET run.pruned = true
+  DETACH DELETE change
+} IN TRANSACTIONS OF 20000 ROWS
+RETURN count(*) AS count

@@ -1,0 +1,2 @@
+MATCH (p:Property)
+RETURN collect([p.id, p.label, p.datatype, p.named_at]) AS properties

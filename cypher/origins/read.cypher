@@ -1,0 +1,2 @@
+MATCH (marker:Kbgraph)
+RETURN coalesce(marker.origins, '[]') AS origins

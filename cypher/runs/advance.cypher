@@ -1,0 +1,3 @@
+MATCH (run:Run {id: $run}) WHERE run.batches < $batch
+SET run.batches = $batch, run.edited = run.edited + $edited
+RETURN run.id AS id

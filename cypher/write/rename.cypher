@@ -1,0 +1,10 @@
+// The node keeps its history and the user's data. Its old id stays, and leads to it.
+// Undoing a rename meets that old id, and gives the two nodes back their own.
+UNWIND $rows AS row
+MATCH (e:Entity {id: row.old})
+OPTIONAL MATCH (alias:Entity {id: row.new})-[:MERGED_INTO]->(e)
+REMOVE alias.id
+SET e.id = row.new
+SET alias.id = row.old
+MERGE (former:Entity {id: row.old})
+MERGE (former)-[:MERGED_INTO]->(e)

@@ -1,0 +1,194 @@
+"""Load and sync."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal
+
+from kbgraph.api.sourcing import Address, Sourcing, is_file, is_live, up_to
+from kbgraph.errors import InputError
+from kbgraph.graph.times import When
+from kbgraph.refresh.from_files import refresh_from_files
+from kbgraph.refresh.job import Job, Outcome
+from kbgraph.sources.files import STDIN, open_text
+from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.protocol import Source
+from kbgraph.sources.snapshots import find_snapshots, read_names
+from kbgraph.store.entities import held_ids
+from kbgraph.store.origins import Origin, read_origin, read_origins
+
+Command = Literal["load", "sync", "repair"]
+
+
+class Refreshing(Sourcing):
+    def load(
+        self,
+        *paths: Path | str,
+        source: Address | None = None,
+        ids: Sequence[str | Path] = (),
+        sparql: Path | str | None = None,
+        name: str | None = None,
+        names: Path | str | None = None,
+        options: ReadOptions | None = None,
+        complete: bool = False,
+        key: Literal["id", "name"] = "id",
+        force: bool = False,
+        contact: str | None = None,
+        hold_back: timedelta | str | None = None,
+        max_requests: int | None = None,
+        as_of: When | None = None,
+    ) -> list[Outcome]:
+        """Track the entities in files or folders, or `ids` and a query's members at a `source`.
+
+        There is one outcome for each dated snapshot.
+        """
+        if source is not None and not is_file(source):
+            if paths or names or complete or not (ids or sparql):
+                raise InputError("With --source, give --ids or --sparql and no files.")
+            with self._asking(source, contact, hold_back, max_requests, as_of) as asked:
+                return [self._load_members(asked, ids, sparql, name, force, as_of)]
+        if isinstance(source, str | Path):
+            paths += (source,)
+        if sparql or not paths:
+            raise InputError("Give files or a folder, or --source with --ids or --sparql.")
+        options = self._read_options(options, ids)
+        if complete and (options.ids is not None or options.claims):
+            raise InputError("A filtered file is not the whole source. Leave out --complete.")
+        snapshots = find_snapshots(paths)
+        if as_of and len(snapshots) > 1:
+            snapshots = up_to(snapshots, self._now(as_of), paths[0])
+        labels = read_names(Path(names)) if names else {}
+        for file in {snapshot.names for snapshot in snapshots}:
+            labels = (read_names(file) if file else {}) | labels
+        outcomes = []
+        with self._lease():
+            for snapshot in snapshots:
+                at = (len(snapshots) > 1 and snapshot.date) or as_of or snapshot.date
+                with self._reading(snapshot, name, options) as (origin, contents):
+                    if len(paths) == 1 and str(paths[0]) != STDIN and not is_live(origin.address):
+                        origin.address = str(Path(paths[0]).resolve())
+                    outcome = refresh_from_files(
+                        self._job("load", origin, at, force=force),
+                        contents,
+                        labels,
+                        complete=complete,
+                        match_names=key == "name",
+                        name_everything=snapshot is snapshots[-1],
+                    )
+                outcomes.append(outcome)
+        return outcomes
+
+    def sync(
+        self,
+        source: Address | None = None,
+        *,
+        budget: int | None = None,
+        all: bool = False,
+        dry_run: bool = False,
+        name: str | None = None,
+        options: ReadOptions | None = None,
+        complete: bool | None = None,
+        key: Literal["id", "name"] = "id",
+        force: bool = False,
+        contact: str | None = None,
+        hold_back: timedelta | str | None = None,
+        max_requests: int | None = None,
+        as_of: When | None = None,
+    ) -> Outcome:
+        """Refetch `budget` tracked entities by priority, or `all`, and apply the fewest edits."""
+        if budget is not None and (all or budget < 0):
+            raise InputError("Give either --all or a --budget of 0 or more.")
+        settings = self.settings.sync
+        budget = None if all else settings.budget if budget is None else budget
+        source, name = self._source_and_name(source, name)
+        with nullcontext() if dry_run else self._lease():
+            if isinstance(source, str | Path) and is_file(source):
+                snapshot = self._newest(source, as_of)
+                with self._reading(snapshot, name, self._read_options(options)) as (
+                    origin,
+                    contents,
+                ):
+                    job = self._job(
+                        "sync", origin, as_of or snapshot.date, dry_run=dry_run, force=force
+                    )
+                    every = budget is None or len(contents.ids) <= budget
+                    return refresh_from_files(
+                        job,
+                        contents,
+                        read_names(snapshot.names) if snapshot.names else {},
+                        only=None if every else set(self._choose(job, budget, contents.ids)),
+                        complete=settings.complete if complete is None else complete,
+                        match_names=key == "name",
+                    )
+            from kbgraph.refresh.from_source import refresh_from_source
+
+            with self._asking(source, contact, hold_back, max_requests, as_of) as asked:
+                origin = read_origin(self.db, name or asked.name)
+                job = self._job("sync", origin, as_of, dry_run=dry_run, force=force)
+                return refresh_from_source(
+                    job, asked, self._choose(job, budget), real_time=not as_of
+                )
+
+    def _load_members(
+        self,
+        source: Source,
+        ids: Sequence[str | Path],
+        sparql: Path | str | None,
+        name: str | None,
+        force: bool,
+        as_of: When | None,
+    ) -> Outcome:
+        from kbgraph.refresh.from_source import refresh_from_source
+        from kbgraph.sources.wikibase import Wikibase, parse_ids
+
+        members, query = list(map(str, ids)), ""
+        if isinstance(source, Wikibase):
+            members = parse_ids(ids) if ids else []
+            if sparql:
+                with open_text(sparql) as file:
+                    members += source.select(query := file.read())
+        elif sparql:
+            raise InputError("Only a Wikibase answers SPARQL. Give ids instead.")
+        with self._lease():
+            origin = read_origin(self.db, name or source.name)
+            origin.sparql = query or origin.sparql
+            origin.address = source.address if isinstance(source, Wikibase) else ""
+            job = self._job("load", origin, as_of, force=force)
+            return refresh_from_source(
+                job, source, list(dict.fromkeys(members)), real_time=not as_of
+            )
+
+    def _job(
+        self,
+        command: Command,
+        origin: Origin,
+        as_of: When | None,
+        *,
+        force: bool,
+        dry_run: bool = False,
+    ) -> Job:
+        if command != "load" and origin.name not in (known := read_origins(self.db)):
+            advice = f"Give --name, one of: {', '.join(known)}." if known else "Run `load` first."
+            raise InputError(f"Nothing was loaded from the source {origin.name!r}. {advice}")
+        return Job(
+            db=self.db,
+            lease=self._lease(),
+            settings=self.settings,
+            command=command,
+            origin=origin,
+            at=self._now(as_of),
+            deadline=self._deadline,
+            dry_run=dry_run,
+            force=force,
+        )
+
+    def _choose(self, job: Job, budget: int | None, available: set[str] | None = None) -> list[str]:
+        if budget is None:
+            return held_ids(self.db, job.origin.name, gone=True)
+        from kbgraph.refresh.choose import choose
+
+        origin = job.origin.name
+        return choose(
+            self.db, self.settings, origin=origin, budget=budget, now=job.at, available=available
+        )

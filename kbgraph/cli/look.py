@@ -1,0 +1,101 @@
+"""Commands that only read."""
+
+import json
+import sys
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+
+from kbgraph.cli.options import AsOf, EntityName, Format, OutputFormat, open_kb
+from kbgraph.cli.output import print_rows
+from kbgraph.errors import InputError
+
+app = typer.Typer()
+
+
+class ExportFormat(StrEnum):
+    csv = "csv"
+    jsonl = "jsonl"
+
+
+@app.command(epilog="Example: kbgraph status")
+def status(context: typer.Context, as_of: AsOf = None, output: Format = OutputFormat.table) -> None:
+    """Say how large and how fresh the graph is, and what the last runs did."""
+    figures = open_kb(context).status(as_of=as_of)
+    if output is not OutputFormat.table:
+        print_rows([figures], output)
+        return
+    runs = figures.pop("last_runs")
+    print_rows([{"figure": name, "value": value} for name, value in figures.items()], output)
+    print()
+    print_rows(runs, output, ("id", "at", "command", "origin", "outcome", "edited"))
+
+
+@app.command(epilog='Example: kbgraph show "Douglas Adams" --as-of 2026-01-01')
+def show(
+    context: typer.Context,
+    entity: EntityName,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Show an entity, now or as it was."""
+    rows = open_kb(context).show(entity, as_of=as_of)
+    filled = [name for name in rows[0] if any(row[name] for row in rows)]
+    print_rows(rows, output, filled if output is OutputFormat.table else ())
+
+
+@app.command(epilog="Example: kbgraph history Q42")
+def history(
+    context: typer.Context, entity: EntityName, output: Format = OutputFormat.table
+) -> None:
+    """List every edit to an entity, with its run and the source's revision."""
+    from kbgraph.api.looking import HISTORY_COLUMNS
+
+    print_rows(open_kb(context).history(entity), output, HISTORY_COLUMNS)
+
+
+@app.command(epilog="Example: kbgraph query facts --param id=Q42")
+def query(
+    context: typer.Context,
+    text: Annotated[
+        str | None,
+        typer.Argument(metavar="NAME|CYPHER", help="With neither, the saved queries are listed."),
+    ] = None,
+    param: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--param", "-p", metavar="NAME=VALUE", help="A parameter: JSON, or else text."
+        ),
+    ] = None,
+    write: Annotated[bool, typer.Option("--write", help="Let the query change the graph.")] = False,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Run a saved query or your own Cypher. Read-only unless asked."""
+    kb = open_kb(context)
+    parameters = dict(map(_parameter, param or ()))
+    print_rows(
+        kb.saved_queries() if text is None else kb.stream(text, parameters, write=write), output
+    )
+
+
+@app.command(epilog="Example: kbgraph export --format jsonl > entities.jsonl")
+def export(
+    context: typer.Context,
+    output: Annotated[
+        ExportFormat, typer.Option("--format", help="A table, or Wikibase JSON.")
+    ] = ExportFormat.csv,
+    name: Annotated[str | None, typer.Option(help="Only this source, as it has them.")] = None,
+) -> None:
+    """Write the tracked entities to stdout, in a form that `load` reads."""
+    open_kb(context).export(sys.stdout, output.value, name=name)
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--param {text} has no value. Write it like --param id=Q42.")
+    try:
+        return name, json.loads(value)
+    except ValueError:
+        return name, value

@@ -1,0 +1,77 @@
+"""The options that say how to read a source, shared by load, sync and verify."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kbgraph.errors import InputError
+
+if TYPE_CHECKING:
+    from kbgraph.sources.options import ReadOptions
+
+
+class FileFormat(StrEnum):
+    csv = "csv"
+    parquet = "parquet"
+    json = "json"
+    ntriples = "ntriples"
+    turtle = "turtle"
+
+
+class Key(StrEnum):
+    id = "id"
+    name_ = "name"
+
+
+def _files(*names: str, help: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Files", **more)
+
+
+def _wikibase(help: str, **more: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel="Wikibase", **more)
+
+
+SourceAddress = Annotated[
+    str | None,
+    typer.Option(metavar="PATH|URL", help="A file, a folder, an api.php address, or wikidata."),
+]
+Name = Annotated[str | None, typer.Option(help="The source that owns these statements.")]
+Force = Annotated[bool, typer.Option("--force", help="Go on even if much would be removed.")]
+HoldBack = Annotated[
+    str | None, _wikibase("How long anonymous edits wait: 6h unless set, 0 for not at all.")
+]
+MaxRequests = Annotated[int | None, _wikibase("Stop after this many requests.", min=1)]
+Complete = Annotated[
+    bool, _files("--complete", help="It is the whole source: retire what it lacks.")
+]
+KeyOption = Annotated[Key, _files(help="With name, recognise renamed entities and attributes.")]
+EntityColumn = Annotated[str, _files(help="The column of entities.")]
+AttributeColumn = Annotated[str, _files(help="The column of attributes.")]
+ValueColumn = Annotated[str, _files(help="The column of values.")]
+LinkAttribute = Annotated[list[str] | None, _files(help="An attribute whose values are entities.")]
+TextAttribute = Annotated[list[str] | None, _files(help="An attribute whose values are text.")]
+Claim = Annotated[list[str] | None, _files(help="Keep only entities with P31=Q5, or with P569.")]
+InputFormat = Annotated[FileFormat | None, _files(help="For stdin, or a name that does not say.")]
+Encoding = Annotated[str | None, _files(help="The encoding of a table, if it is not UTF-8.")]
+
+
+def read_options(context: typer.Context) -> "ReadOptions":
+    """Gather those of the options above that the command has."""
+    import codecs
+
+    from kbgraph.sources.options import ReadOptions
+
+    given = context.params
+    try:
+        codecs.lookup(given.get("encoding") or "utf-8")
+    except LookupError:
+        raise InputError(f"There is no encoding {given['encoding']!r}. Try cp1252.") from None
+    renamed = {
+        "link_attribute": "link_attributes",
+        "text_attribute": "text_attributes",
+        "claim": "claims",
+        "input_format": "format",
+    }
+    fields = ("entity_column", "attribute_column", "value_column", "encoding", *renamed)
+    return ReadOptions(**{renamed.get(f, f): given[f] for f in fields if given.get(f)})

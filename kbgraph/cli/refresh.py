@@ -1,0 +1,148 @@
+"""load and sync."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kbgraph.cli import reading
+from kbgraph.cli.options import AsOf, Contact, Format, OutputFormat, open_kb
+from kbgraph.cli.output import print_rows
+from kbgraph.errors import StoppedEarly
+
+if TYPE_CHECKING:
+    from kbgraph.refresh.job import Outcome
+
+app = typer.Typer()
+log = logging.getLogger(__name__)
+
+
+@app.command(epilog="Example: kbgraph load --source wikidata --ids Q42,Q1 --contact me@example.org")
+def load(
+    context: typer.Context,
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(help="Tables, Wikibase JSON, RDF, folders of dated snapshots, or -."),
+    ] = None,
+    source: reading.SourceAddress = None,
+    ids: Annotated[
+        list[str] | None, typer.Option(help="Ids, entity addresses, or a file of them.")
+    ] = None,
+    sparql: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A query that selects what to track.")
+    ] = None,
+    names: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Labels for ids that are only mentioned.")
+    ] = None,
+    name: reading.Name = None,
+    force: reading.Force = False,
+    complete: reading.Complete = False,
+    key: reading.KeyOption = reading.Key.id,
+    entity_column: reading.EntityColumn = "entity",
+    attribute_column: reading.AttributeColumn = "attribute",
+    value_column: reading.ValueColumn = "value",
+    link_attribute: reading.LinkAttribute = None,
+    text_attribute: reading.TextAttribute = None,
+    claim: reading.Claim = None,
+    input_format: reading.InputFormat = None,
+    encoding: reading.Encoding = None,
+    contact: Contact = None,
+    hold_back: reading.HoldBack = None,
+    max_requests: reading.MaxRequests = None,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Track entities from files or from a Wikibase."""
+    paths = paths or []
+    if source and ids:  # in `--ids Q1 Q2`, the shell hands us Q2 as an argument
+        ids, paths = ids + paths, []
+    outcomes = open_kb(context).load(
+        *paths,
+        source=source,
+        ids=ids or (),
+        sparql=sparql,
+        name=name,
+        names=names,
+        options=reading.read_options(context),
+        complete=complete,
+        key=key.value,
+        force=force,
+        contact=contact,
+        hold_back=hold_back,
+        max_requests=max_requests,
+        as_of=as_of,
+    )
+    print_rows([outcome.summary() for outcome in outcomes], output)
+    _remark_on(outcomes[-1])
+
+
+@app.command(epilog="Example: kbgraph sync --budget 500 --dry-run")
+def sync(
+    context: typer.Context,
+    source: reading.SourceAddress = None,
+    budget: Annotated[int | None, typer.Option(min=0, help="How many entities to check.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Check every entity.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the edits only.")] = False,
+    name: reading.Name = None,
+    force: reading.Force = False,
+    complete: reading.Complete = False,
+    key: reading.KeyOption = reading.Key.id,
+    entity_column: reading.EntityColumn = "entity",
+    attribute_column: reading.AttributeColumn = "attribute",
+    value_column: reading.ValueColumn = "value",
+    link_attribute: reading.LinkAttribute = None,
+    text_attribute: reading.TextAttribute = None,
+    input_format: reading.InputFormat = None,
+    encoding: reading.Encoding = None,
+    contact: Contact = None,
+    hold_back: reading.HoldBack = None,
+    max_requests: reading.MaxRequests = None,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Refetch entities by priority, and apply the fewest edits."""
+    from kbgraph.refresh.rows import EDIT_COLUMNS
+
+    outcome = open_kb(context).sync(
+        source,
+        budget=budget,
+        all=everything,
+        dry_run=dry_run,
+        name=name,
+        options=reading.read_options(context),
+        complete=complete or None,
+        key=key.value,
+        force=force,
+        contact=contact,
+        hold_back=hold_back,
+        max_requests=max_requests,
+        as_of=as_of,
+    )
+    print_rows(outcome.edits, output, EDIT_COLUMNS)
+    counts = outcome.counts
+    cost = f", by {outcome.way} in {outcome.requests:,} requests" if outcome.requests else ""
+    log.info(
+        f"{'Dry run, nothing written' if dry_run else f'Run {outcome.run}'}: checked "
+        f"{counts['changed'] + counts['unchanged']:,} entities{cost}; {counts['changed']:,} changed "
+        f"({counts['add']:,} added, {counts['replace']:,} replaced, {counts['remove']:,} removed)."
+    )
+    _remark_on(outcome)
+
+
+_REMARKS = {
+    "not_seen": "not seen in the source, and left as they were",
+    "older": "left alone, since the graph has a newer copy than this source (see --as-of)",
+    "held_back": "with an edit that waits out the hold-back",
+    "conflicts": "where the source disagrees with your corrections: `kbgraph query conflicts`",
+}
+
+
+def _remark_on(outcome: "Outcome") -> None:
+    for count, remark in _REMARKS.items():
+        if number := outcome.counts[count]:
+            log.warning(f"{number:,} {'entity' if number == 1 else 'entities'} {remark}.")
+    for pair in outcome.doubtful:
+        log.warning("Left apart: the {kind} {old!r} may now be {new!r} ({doubt}).".format(**pair))
+    if outcome.stopped:
+        raise StoppedEarly(outcome.stopped)

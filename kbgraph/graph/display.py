@@ -1,0 +1,63 @@
+"""Choose the terms that stand on an entity's node, where Cypher and Browser see them."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from kbgraph.graph.entities import Statement, is_id
+from kbgraph.graph.values import canonical_json
+
+
+class Display:
+    def __init__(self, languages: Sequence[str]) -> None:
+        # `mul` is Wikibase's default term, and stands in for the first language.
+        suffixes = ["", *(f"@{code}" for code in (*languages[:1], "mul", *languages[1:]))]
+        self._choices = {
+            name: [name + suffix for suffix in suffixes]
+            for name in ("label", "description", "summary")
+        }
+        self._aliases = [f"alias{suffix}" for suffix in suffixes[:3]]
+
+    def attribute(self, name: str, terms: Iterable[Statement]) -> str:
+        """The term, such as `label@en`, that shows as `name`."""
+        present = {term.property for term in terms}
+        return next((choice for choice in self._choices[name] if choice in present), name)
+
+    def properties(self, entity_id: str, terms: Iterable[Statement]) -> dict[str, Any]:
+        """Node properties for terms given in order of precedence."""
+        texts: dict[str, list[str]] = {}
+        for term in terms:
+            texts.setdefault(term.property, []).append(term.value.text)
+        shown: dict[str, Any] = {}
+        for name, choices in self._choices.items():
+            for choice in choices:
+                if choice in texts:
+                    shown[name] = texts[choice][0]
+                    if len(texts[choice]) == 1:
+                        del texts[choice]
+                    break
+        if "label" not in shown and not is_id(entity_id):
+            shown["label"] = entity_id
+        if "label" in shown:
+            shown["label_key"] = label_key(shown["label"])
+        if aliases := [text for name in self._aliases for text in texts.pop(name, ())]:
+            shown["aliases"] = list(dict.fromkeys(aliases))
+        if "popularity" in texts and (number := _number(texts["popularity"][0])) is not None:
+            shown["popularity"] = number
+            del texts["popularity"]
+        if texts:
+            shown["terms"] = canonical_json(texts)
+        return shown
+
+
+def label_key(label: str) -> str:
+    """What the index of names holds. A label itself may be too long for one."""
+    return label[:200].casefold().strip()
+
+
+def _number(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

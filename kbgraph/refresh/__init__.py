@@ -1,0 +1,1 @@
+"""Choosing what to refetch, diffing it, applying it and undoing it."""

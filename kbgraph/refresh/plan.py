@@ -1,0 +1,205 @@
+"""Compare what a source says with the graph, and give the steps that close the gap. No writes."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from kbgraph.graph import Edit, Entity, Gone, Reading, Statement, Unchanged, Value
+from kbgraph.graph.display import Display
+from kbgraph.graph.steps import Change, ChangeKind, Event, Step
+from kbgraph.graph.stored import Holding, State, Stored, digest
+from kbgraph.refresh.draft import Draft
+from kbgraph.refresh.tally import Tally
+from kbgraph.store.database import Database
+from kbgraph.store.entities import read_entities, read_holdings
+
+_BATCH_STATEMENTS = 100_000
+
+
+@dataclass(frozen=True)
+class Renames:
+    entities: Mapping[str, str] = field(default_factory=dict)  # old id to new
+    attributes: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Planner:
+    db: Database
+    display: Display
+    origin: str
+    at: int
+    run: int
+    from_file: bool  # a file may be older than the graph; a live source never is
+    track_new: bool = True
+    selection: int = 0
+    live: bool = False
+    redo_undone: bool = False
+    repair: bool = False  # trust no digest, and overwrite what was edited by hand
+    renames: Renames = Renames()
+    tally: Tally = field(default_factory=Tally)
+    unchanged: list[str] = field(default_factory=list)  # need only their check recorded
+    datatypes: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._merge_targets: set[str | None] = set()
+        self._old_ids = {new: old for old, new in self.renames.entities.items()}
+
+    def steps(self, readings: Iterable[Reading]) -> Iterator[Step]:
+        for batch in _batches(readings):
+            ids = [self._old_ids.get(reading.id, reading.id) for reading in batch]
+            holdings = read_holdings(self.db, self.origin, ids)
+            moved = [
+                (stored_id, reading, holding)
+                for stored_id, reading in zip(ids, batch, strict=True)
+                if (holding := self._next_holding(reading, holdings.get(stored_id)))
+            ]
+            stored = read_entities(self.db, [stored_id for stored_id, _, _ in moved])
+            for stored_id, reading, holding in moved:
+                step = self._step(stored.get(stored_id) or Stored(stored_id), reading, holding)
+                self.tally.count(step, self.origin)
+                yield step
+
+    def _next_holding(self, reading: Reading, held: tuple[Holding, int] | None) -> Holding | None:
+        """What the holding becomes, or None where the entity needs no step."""
+        if isinstance(reading, Entity):
+            self.datatypes |= reading.datatypes
+        if held is None:
+            wanted = self.track_new or reading.id in self._merge_targets
+            if wanted and isinstance(reading, Entity):
+                return self._after(reading, Holding(self.at, self.run))
+            return None
+        before, checked = held
+        self.tally.entities["tracked"] += before.state == "tracked"
+        if isinstance(reading, Gone):
+            self._merge_targets.add(reading.merged_into)
+        if self._is_older(reading, before, checked):
+            self.tally.entities["older"] += 1
+            return None
+        self.tally.terms += before.terms
+        self.tally.statements += before.statements
+        after = self._after(reading, before)
+        self.tally.entities["held_back"] += after.held_back is not None
+        if after != before or self._must_compare(reading, before):
+            return after
+        self.tally.entities["unchanged"] += 1
+        if self.at > checked:
+            self.unchanged.append(reading.id)
+        return None
+
+    def _is_older(self, reading: Reading, before: Holding, checked: int) -> bool:
+        revision = reading.revision if isinstance(reading, Entity) else None
+        if revision is None or before.revision is None:
+            return self.from_file and self.at < checked
+        # An undeletion keeps its revision, so only the wiki itself can tell of one.
+        if self.from_file and before.state in ("deleted", "merged"):
+            return revision <= before.revision
+        return revision < before.revision
+
+    def _after(self, reading: Reading, before: Holding) -> Holding:
+        """The holding with the source's new word in it, and the graph's side as it was."""
+        live = self.live or (before.live and self.from_file)
+        if isinstance(reading, Unchanged):
+            return replace(before, live=live, held_back=reading.held_back)
+        if isinstance(reading, Gone):
+            return replace(before, digest=digest(reading.merged_into), live=live, held_back=None)
+        return replace(
+            before,
+            digest=digest((sorted(reading.terms), sorted(reading.statements))),
+            revision=reading.revision,
+            selection=self.selection if reading.revision else 0,
+            live=self.live or (live and reading.revision == before.revision),
+            held_back=reading.held_back,
+        )
+
+    def _must_compare(self, reading: Reading, before: Holding) -> bool:
+        if isinstance(reading, Unchanged):
+            return False
+        return self.repair or (before.undone and self.redo_undone) or reading.id in self._old_ids
+
+    def _step(self, stored: Stored, reading: Reading, holding: Holding) -> Step:
+        draft = Draft(self._following_renames(stored), self.display)
+        before = stored.holdings.get(self.origin)
+        if before is None:
+            assert isinstance(reading, Entity)
+            return self._first_step(draft, reading, holding)
+        if holding.digest == before.digest and not self._must_compare(reading, before):
+            draft.hold(self.origin, holding)
+        else:
+            self._edit(draft, reading, holding)
+        step = draft.step(reading.id)
+        changed = any(change.origin == self.origin for change in step.changes)
+        self.tally.entities["changed" if changed else "unchanged"] += 1
+        if not self.repair:
+            step.check = "changed" if changed else "unchanged"
+        return step
+
+    def _first_step(self, draft: Draft, entity: Entity, holding: Holding) -> Step:
+        self.tally.entities["new"] += 1
+        draft.begin(self.origin, entity)
+        draft.hold(self.origin, _sized(holding, entity))
+        step = draft.step()
+        # A second source's first word says nothing on whether the entity has changed.
+        step.check = "extra" if draft.stored.holdings else "first"
+        if draft.stored.holdings:
+            edits = [Edit(None, fact) for fact in entity.terms + entity.statements]
+            step.changes = [Change(self.origin, "first", edits, entity.revision)]
+        return step
+
+    def _edit(self, draft: Draft, reading: Reading, holding: Holding) -> None:
+        before = draft.holdings[self.origin]
+        target = reading if isinstance(reading, Entity) else Entity(reading.id)
+        merged_into = reading.merged_into if isinstance(reading, Gone) else None
+        state: State = "tracked"
+        if isinstance(reading, Gone):
+            state = "merged" if merged_into else "retired" if self.from_file else "deleted"
+        if self.repair:
+            draft.overwrite_hand_edits()
+        else:
+            draft.keep_hand_edits(self.origin, target)
+        edits = draft.become(self.origin, target, self.renames.attributes)
+        holding = replace(
+            holding, state=state, merged_into=merged_into, undone=False, undone_to=None
+        )
+        draft.hold(self.origin, _sized(holding, target))
+
+        event: Event | None = None
+        other = merged_into
+        if reading.id != draft.stored.id:
+            event, other = "rename", draft.stored.id
+        elif (state == "tracked", merged_into) != (before.state == "tracked", before.merged_into):
+            event = "restore" if state == "tracked" else "merge" if merged_into else "retire"
+        if edits or event:
+            kind: ChangeKind = "repair" if self.repair else "source"
+            draft.changes.append(
+                Change(self.origin, kind, edits, target.revision, event, other, before)
+            )
+
+    def _following_renames(self, stored: Stored) -> Stored:
+        """A link to a renamed entity stays on its node, and so needs no edit."""
+        new_ids = self.renames.entities
+        for position, edge in enumerate(stored.edges if new_ids else ()):
+            value = edge.statement.value
+            if value.kind == "entity" and value.text in new_ids:
+                moved: Statement = replace(
+                    edge.statement, value=Value("entity", new_ids[value.text])
+                )
+                stored.edges[position] = replace(edge, statement=moved)
+        return stored
+
+
+def _sized(holding: Holding, entity: Entity) -> Holding:
+    return replace(holding, terms=len(entity.terms), statements=len(entity.statements))
+
+
+def _batches(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
+    batch: list[Reading] = []
+    size = 0
+    for reading in readings:
+        batch.append(reading)
+        size += 5 + (len(reading.statements) if isinstance(reading, Entity) else 0)
+        if size >= _BATCH_STATEMENTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,53 @@
+"""Read, extend and prune the history of entities."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from kbgraph.graph import Edit
+from kbgraph.graph.steps import Change
+from kbgraph.store.database import Database
+from kbgraph.store.entities import decode_holding
+
+_decode_edits = msgspec.json.Decoder(list[Edit]).decode
+
+
+class Entry(NamedTuple):
+    change: Change
+    at: int
+    run: int
+    standing: bool  # neither an undo nor undone
+
+
+def read_history(db: Database, ids: Sequence[str]) -> dict[str, list[Entry]]:
+    """Each entity's entries, oldest first."""
+    history = defaultdict(list)
+    for entity_id, change, at, run, standing in db.read("history/read", ids=ids):
+        history[entity_id].append(Entry(_change(change), at, run, standing))
+    return history
+
+
+def changed_by(db: Database, run: int) -> list[str]:
+    """The entities that a run changed, less those that an interrupted undo has put back."""
+    ids: list[str] = db.read("history/changed_by", run=run)[0]["ids"]
+    return ids
+
+
+def prune(db: Database, before: int) -> int:
+    """Forget the changes and checks before a time, and count the changes."""
+    # Checks first: a check that outlived its change would read as "unchanged".
+    db.write_in_batches("history/prune_checks", before=before)
+    count: int = db.write_in_batches("history/prune_changes", before=before)[0]["count"]
+    return count
+
+
+def _change(stored: dict[str, Any]) -> Change:
+    return Change(
+        stored["origin"],
+        stored["kind"],
+        _decode_edits(stored["edits"]),
+        *map(stored.get, ("revision", "event", "other")),
+        decode_holding(stored["before"]) if "before" in stored else None,
+    )

@@ -1,0 +1,60 @@
+"""The names of properties, and of entities that are only mentioned."""
+
+from collections.abc import Iterable, Mapping
+
+import msgspec
+
+from kbgraph.graph.display import label_key
+from kbgraph.store.database import Database
+
+_BATCH = 20_000
+
+
+class Property(msgspec.Struct, frozen=True):
+    id: str
+    label: str | None = None
+    datatype: str | None = None
+    named_at: int | None = None  # when a Wikibase last named it
+
+
+def read_properties(db: Database) -> dict[str, Property]:
+    return {row[0]: Property(*row) for row in db.read("names/properties")[0]["properties"]}
+
+
+def write_properties(db: Database, known: dict[str, Property], news: Iterable[Property]) -> None:
+    """Merge what is new into the graph and into `known`. A field that is None says nothing."""
+    rows, renamed = [], {}
+    for new in news:
+        old = known.get(new.id)
+        fields = {key: value for key, value in msgspec.structs.asdict(new).items() if value}
+        merged = msgspec.structs.replace(old or Property(new.id, label=new.id), **fields)
+        if merged != old:
+            known[new.id] = merged
+            rows.append(msgspec.structs.asdict(merged))
+            if old and old.label != merged.label:
+                renamed[new.id] = merged.label
+    # Edges first: if we are killed between the two, the next run sees the difference again.
+    if renamed:
+        db.write_in_batches("names/rename_edges", names=renamed)
+    if rows:
+        db.write("names/write_properties", rows=rows)
+
+
+def name_entities(
+    db: Database, labels: Mapping[str, str | None], named_at: int | None = None
+) -> None:
+    """Label those of these entities that are in the graph and have no label from a source."""
+    rows = [(key, label, label and label_key(label)) for key, label in labels.items()]
+    for start in range(0, len(rows), _BATCH):
+        db.write("names/write_entities", rows=rows[start : start + _BATCH], named_at=named_at)
+
+
+def longest_unnamed(db: Database, limit: int) -> list[tuple[str, int]]:
+    """Mentioned ids with when a Wikibase last named them, oldest first. Never is 0."""
+    return [(entity_id, at) for entity_id, at in db.read("names/oldest", limit=limit)[0]["rows"]]
+
+
+def link_merged(db: Database, targets: Mapping[str, str | None]) -> None:
+    """Record the merges among entities that are only mentioned."""
+    if targets:
+        db.write("write/merged_into", rows=[{"id": k, "target": v} for k, v in targets.items()])

@@ -1,0 +1,83 @@
+"""Run a saved query, or Cypher that the user wrote."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import neo4j
+from neo4j import exceptions, graph, spatial, time
+
+from kbgraph.errors import InputError
+from kbgraph.store.database import Database, first_line
+from kbgraph.store.resources import CYPHER
+
+_PARAMETER = re.compile(r"^// :param (\w+) => (.+?)( \(example\))?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class SavedQuery:
+    name: str
+    cypher: str
+
+    @property
+    def summary(self) -> str:
+        return first_line(self.cypher).removeprefix("// ")
+
+    @property
+    def examples(self) -> dict[str, Any]:
+        """A value for each parameter: its default, or an example where it has none."""
+        return {name: json.loads(value) for name, value, _ in _PARAMETER.findall(self.cypher)}
+
+    def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        examples = self.examples
+        if unknown := given.keys() - examples.keys():
+            known = ", ".join(examples) or "none"
+            raise InputError(f"{self.name} has no parameter {min(unknown)!r}. It takes: {known}.")
+        for name, _, required in _PARAMETER.findall(self.cypher):
+            if required and name not in given:
+                raise InputError(f"{self.name} needs a value, like --param {name}={examples[name]}")
+        # On a command line an id of digits looks like a number.
+        return examples | {
+            name: str(value) if isinstance(examples[name], str) else value
+            for name, value in given.items()
+        }
+
+
+def saved_queries() -> dict[str, SavedQuery]:
+    files = sorted((CYPHER / "saved").glob("*.cypher"))
+    return {file.stem: SavedQuery(file.stem, file.read_text(encoding="utf-8")) for file in files}
+
+
+def run_query(
+    db: Database, cypher: str, parameters: Mapping[str, Any], *, write: bool
+) -> Iterator[dict[str, Any]]:
+    """Stream the rows. The server itself refuses a write in read mode."""
+    access = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
+    with db.session(default_access_mode=access) as session:
+        try:
+            result = session.run(cypher, dict(parameters))
+            columns = result.keys()
+            for record in result:
+                yield dict(zip(columns, map(plain, record), strict=True))
+        except exceptions.ClientError as error:
+            if error.code == "Neo.ClientError.Statement.AccessMode":
+                raise InputError("This query writes. Add --write if that is meant.") from error
+            raise InputError(f"Neo4j refused the query: {first_line(error.message)}") from error
+
+
+def plain(value: Any) -> Any:
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, time.Date | time.DateTime | time.Time):
+        return value.to_native()
+    if isinstance(value, time.Duration):
+        return value.iso_format()
+    if isinstance(value, spatial.Point):
+        return f"Point({' '.join(map(str, value))})"
+    if isinstance(value, graph.Path):
+        return [plain(node) for node in value.nodes]
+    if isinstance(value, Mapping):  # nodes and relationships too
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list) else value
