@@ -1,60 +1,76 @@
 """Bring each entity's rows together, wherever they stand, in bounded memory and linear time."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from zlib import crc32
 
+import msgspec
+
 from kbgraph.graph import Value
 from kbgraph.graph.spool import Spool
 
-# An attribute with a table's text, or with an RDF object, whose kind is known already.
-Cell = tuple[str, str | Value]
-Row = tuple[str, Cell]
-Groups = dict[str, list[Cell]]
-
 ROWS_IN_MEMORY = 500_000
 PARTS = 128
+
+
+# Neither cells nor rows are kept as tuples: millions of those would keep the garbage collector
+# busy for half of the time.
+class Cell(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    attribute: str
+    value: str | Value  # a table's text, or an RDF object, whose kind is known already
+
+
+class Part(msgspec.Struct, array_like=True):
+    """Rows, as two columns."""
+
+    entities: list[str] = []
+    cells: list[Cell] = []
+
+
+Row = tuple[str, Cell]
 
 
 class GroupedRows:
     """Iterates over parts of the rows. All the rows of an entity are in one part, in order."""
 
     def __init__(self, rows: Iterator[Row]) -> None:
-        self._spools: list[Spool[Groups]] = []
-        self._groups = _group(rows)
-        self.ids = set(self._groups)
-        if sum(map(len, self._groups.values())) == ROWS_IN_MEMORY:
-            self._spools = [Spool(Groups, chunk=1) for _ in range(PARTS)]
-            while self._groups:
+        self._spools: list[Spool[Part]] = []
+        self._held = _take(rows)
+        self.ids = set(self._held.entities)
+        if len(self._held.entities) == ROWS_IN_MEMORY:
+            self._spools = [Spool(Part, chunk=1) for _ in range(PARTS)]
+            while self._held.entities:
                 self._spill()
-                self._groups = _group(rows)
-                self.ids.update(self._groups)
+                self._held = _take(rows)
+                self.ids.update(self._held.entities)
 
     def _spill(self) -> None:
-        parts: list[Groups] = [{} for _ in self._spools]
-        for entity, cells in self._groups.items():
-            parts[crc32(entity.encode()) % PARTS][entity] = cells
+        parts = [Part() for _ in self._spools]
+        for entity, cell in zip(self._held.entities, self._held.cells, strict=True):
+            part = parts[crc32(entity.encode()) % PARTS]
+            part.entities.append(entity)
+            part.cells.append(cell)
         for spool, part in zip(self._spools, parts, strict=True):
             spool.append(part)
 
-    def __iter__(self) -> Iterator[Groups]:
+    def __iter__(self) -> Iterator[Part]:
         if not self._spools:
-            yield self._groups
+            yield self._held
         for spool in self._spools:
-            groups: Groups = defaultdict(list)
+            part = Part()
             for piece in spool:
-                for entity, cells in piece.items():
-                    groups[entity] += cells
-            yield groups
+                part.entities += piece.entities
+                part.cells += piece.cells
+            yield part
 
     def close(self) -> None:
         for spool in self._spools:
             spool.close()
 
 
-def _group(rows: Iterator[Row]) -> Groups:
-    groups: Groups = defaultdict(list)
+def _take(rows: Iterator[Row]) -> Part:
+    part = Part()
     for entity, cell in islice(rows, ROWS_IN_MEMORY):
-        groups[entity].append(cell)
-    return groups
+        part.entities.append(entity)
+        part.cells.append(cell)
+    return part

@@ -68,26 +68,26 @@ def _cell(attribute: str, triple: Quad, keep: Keep, languages: list[str] | None)
     target = triple.object
     if attribute in _TERMS and isinstance(target, Literal):
         if not target.language:
-            return _TERMS[attribute], Value("text", target.value)
+            return Cell(_TERMS[attribute], Value("text", target.value))
         if languages is None or target.language in languages:
-            return f"{_TERMS[attribute]}@{target.language}", Value("text", target.value)
+            return Cell(f"{_TERMS[attribute]}@{target.language}", Value("text", target.value))
         return None
     if not keep.keeps_property(attribute):
         return None
     if isinstance(target, Literal):
         if target.language:
             detail = canonical_json({"language": target.language})
-            return attribute, Value("monolingualtext", target.value, detail)
-        return attribute, Value("text", target.value)
+            return Cell(attribute, Value("monolingualtext", target.value, detail))
+        return Cell(attribute, Value("text", target.value))
     if not isinstance(target, NamedNode):
-        return attribute, Value("somevalue", "")
+        return Cell(attribute, Value("somevalue", ""))
     if "/.well-known/genid/" in target.value:  # a blank node that was given a name
-        return attribute, Value("somevalue", "")
+        return Cell(attribute, Value("somevalue", ""))
     # A direct claim gives a website or an image as an IRI too, and those are no entities.
     is_address = attribute != triple.predicate.value and "/entity/" not in target.value
     if is_address or len(target.value) > MAX_KEY_LENGTH:
-        return attribute, Value("text", target.value)
-    return attribute, Value("entity", _key(target.value))
+        return Cell(attribute, Value("text", target.value))
+    return Cell(attribute, Value("entity", _key(target.value)))
 
 
 def _key(iri: str) -> str:

@@ -31,6 +31,7 @@ _FORMATS: dict[str, Format] = {
     "nt": "ntriples",
     "ttl": "turtle",
 }
+_RDF = {"ntriples", "turtle"}
 _WORKBOOKS = {"xlsx", "xls", "ods", "numbers"}
 _DATES = (
     re.compile(r"(\d{4})[-_.](\d\d?)[-_.](\d\d?)(?:[T_ ](\d\d)[-:.]?(\d\d)[-:.]?(\d\d)?)?(?!\d)"),
@@ -58,7 +59,8 @@ class Snapshot:
             raise InputError(f"{table} and the Wikibase JSON are two sources; load them apart")
         skipped: Counter[str] = Counter()
         rows = (_rows(path, format, options, skipped) for path, format in formats.items())
-        return TableContents(chain.from_iterable(rows), options, skipped)
+        is_rdf = _RDF.issuperset(formats.values())
+        return TableContents(chain.from_iterable(rows), options, skipped, is_set=is_rdf)
 
 
 def find_snapshots(paths: Iterable[Path | str]) -> list[Snapshot]:
@@ -119,7 +121,7 @@ def _format(path: Path) -> Format:
 
 
 def _rows(path: Path, format: Format, options: ReadOptions, skipped: Counter[str]) -> Iterator[Row]:
-    if format in ("ntriples", "turtle"):
+    if format in _RDF:
         from kbgraph.sources.rdf import read_triples  # only RDF needs Oxigraph
 
         return read_triples(path, options, skipped, turtle=format == "turtle")

@@ -2,9 +2,8 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from functools import cache
-from itertools import chain
 from pathlib import Path
 
 from kbgraph.errors import InputError
@@ -28,7 +27,7 @@ def read_rows(path: Path, options: ReadOptions, *, parquet: bool) -> Iterator[Ro
     try:
         for entity, attribute, value in rows:
             text = unescape_cell(value) if "'" in value else value
-            yield entity_key(entity), (attribute_key(attribute), text)
+            yield entity_key(entity), Cell(attribute_key(attribute), text)
     except BadRow as error:
         rows.throw(error)
 
@@ -49,13 +48,18 @@ def read_names(path: Path, encoding: str = ENCODING) -> dict[str, str]:
 class TableContents(Contents):
     default_name = "tables"
 
-    def __init__(self, rows: Iterator[Row], options: ReadOptions, skipped: Counter[str]) -> None:
+    def __init__(
+        self, rows: Iterator[Row], options: ReadOptions, skipped: Counter[str], *, is_set: bool
+    ) -> None:
+        """In a set of rows, as RDF is, a repeat counts once. A table keeps its repeats."""
         claims = [Claim.parse(text) for text in options.claims]
         if both := set(options.link_attributes) & set(options.text_attributes):
             raise InputError(f"{min(both)} cannot be both a link and a text attribute; choose one")
         self._rows = GroupedRows(rows)
+        self._is_set = is_set
         self.skipped = skipped
-        links = (self._mostly_links() | set(options.link_attributes)) - set(options.text_attributes)
+        decided = {*options.link_attributes, *options.text_attributes}
+        links = self._mostly_links(decided) | set(options.link_attributes)
         self.links = {attribute for attribute in links if not is_term(attribute)}
         self.ids = self._rows.ids
         if options.ids is not None:
@@ -63,20 +67,20 @@ class TableContents(Contents):
         if claims:
             self.ids = {e.id for e in self if all(c.is_made_by(e.statements) for c in claims)}
 
-    def _mostly_links(self) -> set[str]:
+    def _mostly_links(self, decided: set[str]) -> set[str]:
         """The attributes whose values are mostly Q or P ids, or the table's own named entities."""
         entities = self._rows.ids
-        lead: dict[str, int] = Counter()
-        for groups in self._rows:
-            for (attribute, value), count in Counter(chain.from_iterable(groups.values())).items():
-                if isinstance(value, str) and value:
-                    key = _normal(value)
+        lead: Counter[str] = Counter()
+        for part in self._rows:
+            for cell, count in Counter(part.cells).items():
+                if cell.attribute not in decided and isinstance(cell.value, str) and cell.value:
+                    key = _normal(cell.value)
                     links = is_id(key) or (key in entities and not is_number(key))
-                    lead[attribute] += count if links else -count
+                    lead[cell.attribute] += count if links else -count
         return {attribute for attribute, votes in lead.items() if votes > 0}
 
     def _statement(self, cell: Cell) -> Statement:
-        attribute, value = cell
+        attribute, value = cell.attribute, cell.value
         if isinstance(value, Value):
             return Statement(attribute, value)
         if attribute in self.links and 0 < len(target := _normal(value)) <= MAX_KEY_LENGTH:
@@ -85,24 +89,24 @@ class TableContents(Contents):
 
     def __iter__(self) -> Iterator[Entity]:
         names_term = cache(is_term)
-        for groups in self._rows:
-            shared = cache(self._statement)
-            for entity_id, cells in groups.items():
-                if entity_id in self.ids:
-                    entity = Entity(entity_id)
-                    for row in map(shared, _without_repeated_triples(cells)):
-                        (entity.terms if names_term(row.property) else entity.statements).append(
-                            row
-                        )
-                    yield entity
+        for part in self._rows:
+            shared = {cell: self._statement(cell) for cell in dict.fromkeys(part.cells)}
+            entities = {key: Entity(key) for key in dict.fromkeys(part.entities)}
+            for key, row in zip(part.entities, map(shared.__getitem__, part.cells), strict=True):
+                if names_term(row.property):
+                    entities[key].terms.append(row)
+                else:
+                    entities[key].statements.append(row)
+            for entity in entities.values():
+                if entity.id in self.ids:
+                    yield _without_repeats(entity) if self._is_set else entity
 
     def close(self) -> None:
         self._rows.close()
 
 
-def _without_repeated_triples(cells: list[Cell]) -> Iterable[Cell]:
-    """RDF is a set, so a triple said twice counts once. A table's repeated rows all count."""
-    return dict.fromkeys(cells) if isinstance(cells[0][1], Value) else cells
+def _without_repeats(entity: Entity) -> Entity:
+    return Entity(entity.id, [*dict.fromkeys(entity.terms)], [*dict.fromkeys(entity.statements)])
 
 
 def _read_columns(

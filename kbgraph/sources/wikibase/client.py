@@ -11,7 +11,7 @@ from kbgraph.sources.options import Keep
 from kbgraph.sources.wikibase import feed, history, sparql
 from kbgraph.sources.wikibase.api import Api, batches
 from kbgraph.sources.wikibase.fetching import Fetch
-from kbgraph.sources.wikibase.site import Site
+from kbgraph.sources.wikibase.site import IDS, Site
 from kbgraph.sources.wikibase.summaries import add_summaries
 from kbgraph.sources.wikibase.transport import Transport, check_address
 from kbgraph.sources.wikibase_json import Document, parse_entity
@@ -112,7 +112,7 @@ class Wikibase:
                 else:
                     missing.append(entity_id)
             # A double redirect is reported as missing too.
-            pages = self._site.newest(missing, follow_merges=True)
+            pages = self._site.newest(missing, IDS, follow_merges=True)
             ends = {k: self._site.entity_id(p.title) for k, p in pages.items() if not p.missing}
             targets = {target for target in ends.values() if target}
             documents = dict(self._site.documents(sorted(targets), "info|labels|datatype"))

@@ -8,7 +8,7 @@ from kbgraph.graph import Entity, Gone, Reading, Unchanged
 from kbgraph.sources.wikibase.api import BATCH, batches
 from kbgraph.sources.wikibase.holdback import choose_revisions
 from kbgraph.sources.wikibase.replies import Revision
-from kbgraph.sources.wikibase.site import Site
+from kbgraph.sources.wikibase.site import AUTHORSHIP, IDS, Site
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,8 @@ class Fetch:
 
     def _check(self, ids: list[str]) -> Iterator[Reading]:
         merges = {}
-        for entity_id, page in self._site.newest(ids, follow_merges=True).items():
+        parts = AUTHORSHIP if self._cutoff else IDS
+        for entity_id, page in self._site.newest(ids, parts, follow_merges=True).items():
             target = self._site.entity_id(page.title)
             if page.missing:
                 yield Gone(entity_id)
@@ -50,7 +51,7 @@ class Fetch:
                 merges[entity_id] = target, page.revisions[0]
         # A merge is an edit too, and a vandal can make one.
         doubtful = [entity_id for entity_id in merges if self._cutoff and self._ours(entity_id)]
-        pages = self._site.newest(doubtful, follow_merges=False)
+        pages = self._site.newest(doubtful, parts, follow_merges=False)
         redirects = {key: page.revisions[0] for key, page in pages.items() if page.revisions}
         chosen = self._choose(redirects)
         for entity_id, (target, revision) in merges.items():

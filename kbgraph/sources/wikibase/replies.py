@@ -1,6 +1,6 @@
 """The parts of the Action API's replies that we read (`formatversion=2`)."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from msgspec import Raw, Struct, field
 
@@ -13,7 +13,7 @@ class Slot(Struct):
 
 class Revision(Struct):
     revid: int
-    timestamp: datetime
+    timestamp: datetime = datetime.max.replace(tzinfo=UTC)  # unknown, so never old enough
     parentid: int = 0
     user: str = ""  # absent where the name is hidden
     anon: bool = False

@@ -16,7 +16,8 @@ from kbgraph.sources.wikibase_json import Document, parse_entity
 log = logging.getLogger(__name__)
 
 _MODELS = {"wikibase-item": "Q", "wikibase-property": "P"}
-_METADATA = "ids|timestamp|user|tags|sha1"
+# Checks are most of a sync's bytes, so each request asks for no more of a revision than it needs.
+IDS, AUTHORSHIP = "ids", "ids|timestamp|user|tags"
 
 _decode = msgspec.json.Decoder(Document).decode
 
@@ -52,9 +53,9 @@ class Site:
         name = title.rpartition(":")[2]
         return name if self.holds(name) and self.title(name) == title else None
 
-    def newest(self, ids: Iterable[str], *, follow_merges: bool) -> dict[str, Page]:
+    def newest(self, ids: Iterable[str], parts: str, *, follow_merges: bool) -> dict[str, Page]:
         """Each id's page, with its newest revision. Ids that the wiki did not settle are absent."""
-        params = {"prop": "revisions", "rvprop": _METADATA}
+        params = {"prop": "revisions", "rvprop": parts}
         if follow_merges:
             params["redirects"] = "1"
         found = {}
@@ -65,7 +66,7 @@ class Site:
                     found[titles[title]] = page
         return found
 
-    def revisions(self, revision_ids: Iterable[int], parts: str = _METADATA) -> Iterator[Revision]:
+    def revisions(self, revision_ids: Iterable[int], parts: str = AUTHORSHIP) -> Iterator[Revision]:
         """Revisions of any pages. Those of deleted pages do not come."""
         for batch in batches(revision_ids):
             params = {"revids": "|".join(map(str, batch)), "rvprop": parts}
@@ -77,8 +78,8 @@ class Site:
 
     def history(self, entity_id: str) -> Iterator[list[Revision]]:
         """One page's revisions, newest first, a request's worth at a time."""
-        title = self.title(entity_id)
-        for part in self.api.query(prop="revisions", titles=title, rvprop=_METADATA, rvlimit=500):
+        title, parts = self.title(entity_id), f"{AUTHORSHIP}|sha1"
+        for part in self.api.query(prop="revisions", titles=title, rvprop=parts, rvlimit=500):
             yield [revision for page in part.pages for revision in page.revisions]
 
     def documents(self, ids: Iterable[str], props: str) -> Iterator[tuple[str, Document]]:
@@ -123,7 +124,7 @@ class Site:
 
     def past(self, revision_ids: Iterable[int]) -> Iterator[Entity]:
         """The entities as those revisions left them, but for hidden ones and redirects."""
-        for revision in self.revisions(revision_ids, "ids|timestamp|content"):
+        for revision in self.revisions(revision_ids, "ids|content"):
             slot = revision.slots.get("main")
             document = (
                 slot and slot.content and _document(f"revision {revision.revid}", slot.content)
