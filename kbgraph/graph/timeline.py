@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from kbgraph.graph.entities import is_term
+
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
 
-DAY = 86_400
 FOREVER = np.iinfo(np.int64).max
 
 
@@ -82,6 +83,37 @@ class Timeline:
         position = {entity: i for i, entity in enumerate(self.ids)}
         return np.array([position.get(value, -1) for value in self.values], dtype=np.int64)
 
+    @cached_property
+    def edited(self) -> tuple[Ints, Ints]:
+        """Distinct pairs of a check that found a change, and an attribute that had changed."""
+        entity, attribute = np.tile(self.facts.entity, 2), np.tile(self.facts.attribute, 2)
+        at = np.concatenate((self.facts.since, self.facts.until))
+        first, last = self.checks.at[self.offsets[:-1]], self.checks.at[self.latest]
+        watched = (first[entity] < at) & (at <= last[entity])
+        check = self.checks_before(entity[watched], at[watched])
+        width = max(len(self.attributes), 1)
+        pairs = (check * width + attribute[watched])[self.checks.changed[check]]
+        return np.divmod(np.unique(pairs), width)
+
+    @cached_property
+    def _fact_offsets(self) -> Ints:
+        return np.searchsorted(self.facts.entity, np.arange(len(self.ids) + 1))
+
+    def held(self, checks: Ints) -> tuple[Ints, Ints]:
+        """Pairs of a position in `checks`, and a fact that its entity held just after it."""
+        entity = self.checks.entity[checks]
+        row, fact = spans(self._fact_offsets[entity], self._fact_offsets[entity + 1])
+        at = self.checks.at[checks][row]
+        held = (self.facts.since[fact] <= at) & (at < self.facts.until[fact])
+        return row[held], fact[held]
+
+    def statements(self, checks: Ints) -> tuple[Ints, Ints]:
+        """As `held`, without the terms."""
+        row, fact = self.held(checks)
+        terms = np.array([is_term(name) for name in self.attributes], np.bool_)
+        statement = ~terms[self.facts.attribute[fact]]
+        return row[statement], fact[statement]
+
     def links(self, at: int) -> tuple[Ints, Ints]:
         """The sources and targets of the statements that joined two entities at that time."""
         target = self.targets[self.facts.value]
@@ -114,3 +146,10 @@ class Timeline:
         since, until = noticed(self.facts.since), noticed(self.facts.until)
         facts = self.facts._replace(since=since, until=until)
         return replace(known, facts=facts.take(since < until))
+
+
+def spans(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """Every pair of an i, and a number from `starts[i]` up to `stops[i]`."""
+    sizes = stops - starts
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    return owner, np.arange(len(owner)) + (stops - np.cumsum(sizes))[owner]

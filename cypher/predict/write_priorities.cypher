@@ -1,0 +1,3 @@
+UNWIND range(0, size($ids) - 1) AS i
+MATCH (e:Entity {id: $ids[i]})
+SET e.expected_demand = $demand[i], e.priority = $priority[i], e.scored_at = $now

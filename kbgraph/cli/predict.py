@@ -1,0 +1,66 @@
+"""Train, score and explain."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from kbgraph.cli.options import AsOf, EntityName, Format, OutputFormat, open_kb
+from kbgraph.cli.output import print_rows, printable
+
+app = typer.Typer()
+
+Device = Annotated[
+    str, typer.Option(metavar="NAME", help="auto takes a GPU if there is one. Or cpu, cuda:1…")
+]
+
+
+class ModelKind(StrEnum):
+    default = "default"
+    paper = "paper"
+
+
+@app.command(epilog="Example: kbgraph train --model paper")
+def train(
+    context: typer.Context,
+    model: Annotated[
+        ModelKind | None,
+        typer.Option(case_sensitive=False, help="Our model, or the GCN of Tong et al."),
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace the current model even if it validates better.")
+    ] = False,
+    device: Device = "auto",
+    output: Format = OutputFormat.table,
+) -> None:
+    """Fit a model to the stored history, validate it forward in time, and save it."""
+    # Under torchrun only the first rank has rows.
+    if rows := open_kb(context).train(model.value if model else None, device=device, force=force):
+        print_rows(rows, output)
+
+
+@app.command(epilog="Example: kbgraph score --format csv > scores.csv")
+def score(
+    context: typer.Context,
+    as_of: AsOf = None,
+    device: Device = "auto",
+    output: Format = OutputFormat.table,
+) -> None:
+    """Write each entity's chance of change and its priority to the graph, and list them."""
+    if rows := open_kb(context).score(as_of=as_of, device=device):
+        print_rows(rows, output)
+
+
+@app.command(epilog="Example: kbgraph explain Q42")
+def explain(
+    context: typer.Context, entity: EntityName, output: Format = OutputFormat.table
+) -> None:
+    """Say why an entity ranks where it does."""
+    rows = open_kb(context).explain(entity)
+    if output is not OutputFormat.table:
+        print_rows(rows, output)
+        return
+    # Sentences are printed whole, where a table would cut them to the terminal's width.
+    for row in rows:
+        effect = f"×{row['effect']:.2f}" if row["effect"] else ""
+        print(printable(f"{row['factor']:<11}{effect:>6}  {row['reason']}"))

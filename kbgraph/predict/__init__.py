@@ -1,0 +1,7 @@
+"""Which entities will change: features, models, validation and scores."""
+
+import warnings
+
+# PyG sets off both, and neither is anything that a user can act on.
+warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
+warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")

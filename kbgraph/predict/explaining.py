@@ -1,0 +1,54 @@
+"""Why an entity ranks where it does: its place, its demand, its chance of change, and the causes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from kbgraph.errors import InputError
+from kbgraph.graph.times import DAY, from_seconds
+from kbgraph.predict.baselines import PastRate
+from kbgraph.predict.reasons import Reason, describe_history, reasons
+from kbgraph.predict.registry import Registry
+from kbgraph.predict.runtime import Runtime
+from kbgraph.predict.scoring import even_odds
+from kbgraph.refresh.schedule import stale_chance
+from kbgraph.store.database import Database
+from kbgraph.store.models import current_model
+from kbgraph.store.scores import Place, read_place
+from kbgraph.store.timeline import read_labels, read_timeline
+
+
+def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> list[Reason]:
+    place = read_place(db, entity_id)
+    if place is None:
+        raise InputError(f"{entity_id} is not tracked, so it has no rank. Load it first.")
+    timeline = read_timeline(db, [entity_id])
+    timeline = replace(timeline, names=timeline.names | read_labels(db, timeline.values))
+    days, checked = runtime.settings.window_days, int(timeline.checks.at[-1])
+
+    if current := current_model(db):
+        model = Registry(db, folder, runtime).load(current)
+        rate = model.predictor.predict(timeline, timeline.latest, runtime).rate[0]
+        by, threshold = model.metrics.chosen, model.threshold
+        causes = reasons(model.predictor, timeline, runtime)
+    else:
+        rate = PastRate().predict(timeline, timeline.latest, runtime).rate[0]
+        by, threshold = "its counted change rate, as no model is trained", even_odds(days)
+        causes = [Reason("history", None, describe_history(timeline))]
+    chance = (
+        f"It has a {stale_chance(rate, days):.1%} chance of changing within {days:g} days of its "
+        f"last check, on {from_seconds(checked):%Y-%m-%d} (by {by}). "
+        f"Entities are flagged from {stale_chance(threshold, days):.1%}."
+    )
+    return [*_standing(place, checked), Reason("chance", None, chance), *causes]
+
+
+def _standing(place: Place, checked: int) -> list[Reason]:
+    if place.scored_at is None:
+        return [Reason("rank", None, "It has no rank yet. Run `kbgraph score`.")]
+    rank = (
+        f"It ranks {place.ahead + 1:,} of {place.tracked:,}. Its priority, {place.priority:.3g}, "
+        "grows with its demand and with the chance that it has gone stale."
+    )
+    age = max(place.scored_at - checked, 0) / DAY
+    demand = f"Its expected demand is {place.demand:.3g}; when scored it had gone {age:.0f} days unchecked."
+    return [Reason("rank", None, rank), Reason("demand", None, demand)]

@@ -1,0 +1,120 @@
+"""Write predictions and priorities to the graph, redoing only what has changed."""
+
+import logging
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import xxhash
+
+from kbgraph.demand.expected import expected_demand
+from kbgraph.graph.times import DAY, seconds
+from kbgraph.predict.runtime import Runtime
+from kbgraph.progress import task
+from kbgraph.refresh.schedule import counted_rate, priority, stale_chance
+from kbgraph.settings import Settings
+from kbgraph.store.database import Database
+from kbgraph.store.models import Current, current_model
+from kbgraph.store.scores import Column, read_scores, write_predictions, write_priorities
+from kbgraph.store.timeline import read_timelines
+
+log = logging.getLogger(__name__)
+
+# A stored priority or demand that is this near to the new one is left alone.
+_TOLERANCE = 0.01
+
+
+class Predictions(NamedTuple):
+    rate: Column
+    attribute: Column  # the likeliest to change, or None
+    threshold: float
+
+
+def score(
+    db: Database, settings: Settings, folder: Path, runtime: Runtime, now: datetime
+) -> list[dict[str, Any]]:
+    """A row for every tracked entity, by priority. Other ranks predict their shards, and give none."""
+    current, ranks, days = current_model(db), runtime.ranks, settings.predict.window_days
+    if not ranks.leads:
+        if current:
+            _predict(db, ranks.join([]), current, folder, runtime)
+        return []
+
+    listed, demand = expected_demand(db, settings, now)
+    ids = np.array(listed, object)
+    stored = read_scores(db, listed, xxhash.xxh32_intdigest(f"{current} {days}".encode()))
+    stale = stored.stamp != stored.scored_stamp
+    if current:
+        new = _predict(db, ranks.join(ids[stale].tolist()), current, folder, runtime)
+    else:
+        log.info("No model is trained yet, so these scores come from counted change rates.")
+        watched = (stored.last_check - stored.first_check) / DAY
+        rates = counted_rate(stored.changes, stored.checks, watched)[stale]
+        new = Predictions(rates, np.full(len(rates), None), even_odds(days))
+
+    rate = stored.rate.copy()
+    rate[stale] = new.rate
+    probability, flagged = stale_chance(rate, days), rate >= new.threshold
+    order = priority(demand, rate, (seconds(now) - stored.last_check) / DAY)
+    moved = ~stale & ~(_near(order, stored.priority) & _near(demand, stored.demand))
+    standing = {"ids": ids, "demand": demand, "priority": order}
+    predicted = {
+        "rate": rate,
+        "probability": probability,
+        "flagged": flagged,
+        "stamp": stored.stamp,
+    }
+    write_predictions(db, now, attribute=new.attribute, **_take(standing | predicted, stale))
+    write_priorities(db, now, **_take(standing, moved))
+    log.info(
+        "Predicted %s entities anew, of %s; %s are flagged.",
+        *(f"{n:,}" for n in (stale.sum(), len(ids), flagged.sum())),
+    )
+
+    order = np.where(stale | moved, order, stored.priority)
+    columns = {
+        "id": ids,
+        "label": stored.labels,
+        "update_probability": probability,
+        "predicted_update": flagged,
+        "priority": order,
+    }
+    ranked = _take(columns, np.lexsort((-probability, -order))).values()
+    return [
+        dict(zip(columns, row, strict=True))
+        for row in zip(*(c.tolist() for c in ranked), strict=True)
+    ]
+
+
+def even_odds(days: float) -> float:
+    """The rate from which a change within these days is more likely than not."""
+    return float(np.log(2) / days)
+
+
+def _predict(
+    db: Database, ids: list[str], current: Current, folder: Path, runtime: Runtime
+) -> Predictions:
+    if not ids:
+        return Predictions(np.zeros(0), np.zeros(0, object), current.threshold)
+    # Scoring by counted rates, or with nothing changed, should not wait for PyTorch.
+    from kbgraph.predict.registry import Registry
+
+    model, shard = Registry(db, folder, runtime).load(current), runtime.ranks.shard(ids)
+    rates, attributes = [np.zeros(0, np.float32)], []
+    with task("Scoring", total=len(shard)) as advance:
+        for timeline in read_timelines(db, shard, history=model.kind != "paper"):
+            forecast = model.predictor.predict(timeline, timeline.latest, runtime)
+            rates.append(forecast.rate)
+            attributes += forecast.likeliest()
+            advance(len(timeline.ids))
+    rate = runtime.ranks.concatenate(np.concatenate(rates))
+    return Predictions(rate, np.array(runtime.ranks.join(attributes), object), current.threshold)
+
+
+def _near(new: Column, stored: Column) -> Column:
+    return np.isclose(new, stored, rtol=_TOLERANCE, atol=0)
+
+
+def _take(columns: dict[str, Column], rows: Column) -> dict[str, Column]:
+    return {name: column[rows] for name, column in columns.items()}

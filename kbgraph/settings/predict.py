@@ -1,0 +1,31 @@
+"""The [predict] section."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Kind = Literal["default", "paper"]
+Signal = Literal["history", "peers", "text", "links", "topic"]
+
+
+class PredictSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """How change is predicted."""
+
+    model: Annotated[
+        Kind, Meta(description="What `train` fits without --model: `default` or `paper`.")
+    ] = "default"
+    window_days: Annotated[
+        float,
+        Meta(gt=0, le=36_500, description="The span of time that `update_probability` is for."),
+    ] = 30
+    training_entities: Annotated[
+        int, Meta(ge=100, description="`train` reads a random sample of at most this many.")
+    ] = 50_000
+    signals: Annotated[
+        tuple[Signal, ...],
+        Meta(description="What the default model reads, of: history, peers, text, links, topic."),
+    ] = ("history", "peers", "text")
+    named_values: Annotated[
+        int, Meta(ge=0, description="How many of the commonest values the paper's model embeds.")
+    ] = 1000
+    seed: Annotated[int, Meta(ge=0, lt=2**32, description="The seed of training.")] = 0
