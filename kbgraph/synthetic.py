@@ -50,7 +50,7 @@ def write_example(
     rechecked: int | None = None,
     seed: int = 0,
 ) -> Example:
-    """Write dated tables and a log. Later snapshots hold only about `rechecked` entities, if given."""
+    """Write dated tables and a log. With `rechecked`, later tables hold only about that many."""
     history = folder / "snapshots"
     history.mkdir(parents=True, exist_ok=True)
     paths = [history / f"{FIRST_DAY + WINDOW * n}.csv" for n in range(snapshots)]

@@ -1,5 +1,6 @@
 """One real Neo4j for the whole run, started here and emptied before each test that uses it."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from kbgraph import KnowledgeBase
 from kbgraph.settings.server import ServerSettings
 from kbgraph.store.server import USER, Server
-from tests.helpers import Cli, empty
+from tests.helpers import Cli, empty, write_table
 
 settings.register_profile(
     "seeded",
@@ -64,3 +65,10 @@ def data():
     if not os.environ.get("KBGRAPH_DATA"):
         pytest.skip("needs real data: set KBGRAPH_DATA to its folder")
     return Path(os.environ["KBGRAPH_DATA"]).resolve()
+
+
+@pytest.fixture
+def table(tmp_path):
+    """`table(("Q1", "label", "one"), ...)` writes a new file with these rows."""
+    numbers = itertools.count()
+    return lambda *rows, name=None: write_table(tmp_path / (name or f"t{next(numbers)}.csv"), rows)

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 from dataclasses import dataclass
 
@@ -51,3 +52,28 @@ class Cli:
         except SystemExit as stop:
             return Outcome(stop.code or 0, *self.capsys.readouterr())
         raise AssertionError("main() always exits")
+
+
+def exported(kb, name=None):
+    """The rows of `export --format csv`, sorted, without the header."""
+    file = io.StringIO(newline="")
+    kb.export(file, name=name)
+    file.seek(0)
+    return sorted(map(tuple, list(csv.reader(file))[1:]))
+
+
+def picture(kb):
+    """Every held entity with its edges and leaves, less the bookkeeping of checks and runs."""
+    return sorted(
+        cypher(
+            kb,
+            """
+            MATCH (e:Tracked)
+            OPTIONAL MATCH (e)-[r:ATTRIBUTE|DEPRECATED_ATTRIBUTE|SUPPRESSED_ATTRIBUTE]->(t)
+            RETURN e.id, e.label, e.description, e.aliases, e.terms, type(r), r.property, r.name,
+                   r.rank, r.best, r.statement_id, r.qualifiers, r.origin, t.id, t.kind, t.text,
+                   t.number, t:Value
+            """,
+        ),
+        key=repr,
+    )

@@ -1,7 +1,7 @@
 """Load and sync."""
 
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 from typing import Literal
@@ -16,7 +16,7 @@ from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.protocol import Source
 from kbgraph.sources.snapshots import find_snapshots, read_names
 from kbgraph.store.entities import held_ids
-from kbgraph.store.origins import Origin, read_origin, read_origins
+from kbgraph.store.origins import Origin, read_origin
 
 Command = Literal["load", "sync", "repair"]
 
@@ -69,7 +69,7 @@ class Refreshing(Sourcing):
                     if len(paths) == 1 and str(paths[0]) != STDIN and not is_live(origin.address):
                         origin.address = str(Path(paths[0]).resolve())
                     outcome = refresh_from_files(
-                        self._job("load", origin, at, force=force),
+                        self._job("load", origin, at, force),
                         contents,
                         labels,
                         complete=complete,
@@ -101,34 +101,79 @@ class Refreshing(Sourcing):
             raise InputError("Give either --all or a --budget of 0 or more.")
         settings = self.settings.sync
         budget = None if all else settings.budget if budget is None else budget
+
+        def pick(job: Job, available: set[str] | None) -> list[str] | None:
+            if budget is None or (available is not None and len(available) <= budget):
+                return None
+            from kbgraph.refresh.choose import choose
+
+            origin, now = job.origin.name, job.at
+            return choose(
+                self.db, self.settings, origin=origin, budget=budget, now=now, available=available
+            )
+
+        return self._refresh(
+            "sync",
+            source,
+            pick,
+            name=name,
+            options=options,
+            dry_run=dry_run,
+            force=force,
+            complete=settings.complete if complete is None else complete,
+            match_names=key == "name",
+            contact=contact,
+            hold_back=hold_back,
+            max_requests=max_requests,
+            as_of=as_of,
+        )
+
+    def _refresh(
+        self,
+        command: Command,
+        source: Address | None,
+        pick: Callable[[Job, set[str] | None], list[str] | None],
+        *,
+        name: str | None,
+        options: ReadOptions | None,
+        dry_run: bool,
+        force: bool,
+        complete: bool = False,
+        match_names: bool = False,
+        contact: str | None,
+        hold_back: timedelta | str | None,
+        max_requests: int | None = None,
+        as_of: When | None,
+    ) -> Outcome:
+        """Refetch the ids that `pick` takes from those that a file has, or all if it gives None."""
         source, name = self._source_and_name(source, name)
-        with nullcontext() if dry_run else self._lease():
+        with ExitStack() as stack:
+            if not dry_run:
+                stack.enter_context(self._lease())
             if isinstance(source, str | Path) and is_file(source):
                 snapshot = self._newest(source, as_of)
-                with self._reading(snapshot, name, self._read_options(options)) as (
-                    origin,
+                reading = self._reading(snapshot, name, self._read_options(options))
+                origin, contents = stack.enter_context(reading)
+                self._loaded(origin.name)
+                job = self._job(command, origin, as_of or snapshot.date, force, dry_run)
+                ids = pick(job, contents.ids)
+                return refresh_from_files(
+                    job,
                     contents,
-                ):
-                    job = self._job(
-                        "sync", origin, as_of or snapshot.date, dry_run=dry_run, force=force
-                    )
-                    every = budget is None or len(contents.ids) <= budget
-                    return refresh_from_files(
-                        job,
-                        contents,
-                        read_names(snapshot.names) if snapshot.names else {},
-                        only=None if every else set(self._choose(job, budget, contents.ids)),
-                        complete=settings.complete if complete is None else complete,
-                        match_names=key == "name",
-                    )
+                    read_names(snapshot.names) if snapshot.names else {},
+                    only=None if ids is None else set(ids),
+                    complete=complete,
+                    match_names=match_names,
+                )
             from kbgraph.refresh.from_source import refresh_from_source
 
-            with self._asking(source, contact, hold_back, max_requests, as_of) as asked:
-                origin = read_origin(self.db, name or asked.name)
-                job = self._job("sync", origin, as_of, dry_run=dry_run, force=force)
-                return refresh_from_source(
-                    job, asked, self._choose(job, budget), real_time=not as_of
-                )
+            asked = stack.enter_context(
+                self._asking(source, contact, hold_back, max_requests, as_of)
+            )
+            job = self._job(command, self._loaded(name or asked.name), as_of, force, dry_run)
+            if (ids := pick(job, None)) is None:
+                ids = held_ids(self.db, job.origin.name, gone=True)
+            return refresh_from_source(job, asked, ids, real_time=not as_of)
 
     def _load_members(
         self,
@@ -154,7 +199,7 @@ class Refreshing(Sourcing):
             origin = read_origin(self.db, name or source.name)
             origin.sparql = query or origin.sparql
             origin.address = source.address if isinstance(source, Wikibase) else ""
-            job = self._job("load", origin, as_of, force=force)
+            job = self._job("load", origin, as_of, force)
             return refresh_from_source(
                 job, source, list(dict.fromkeys(members)), real_time=not as_of
             )
@@ -164,13 +209,9 @@ class Refreshing(Sourcing):
         command: Command,
         origin: Origin,
         as_of: When | None,
-        *,
         force: bool,
         dry_run: bool = False,
     ) -> Job:
-        if command != "load" and origin.name not in (known := read_origins(self.db)):
-            advice = f"Give --name, one of: {', '.join(known)}." if known else "Run `load` first."
-            raise InputError(f"Nothing was loaded from the source {origin.name!r}. {advice}")
         return Job(
             db=self.db,
             lease=self._lease(),
@@ -181,14 +222,4 @@ class Refreshing(Sourcing):
             deadline=self._deadline,
             dry_run=dry_run,
             force=force,
-        )
-
-    def _choose(self, job: Job, budget: int | None, available: set[str] | None = None) -> list[str]:
-        if budget is None:
-            return held_ids(self.db, job.origin.name, gone=True)
-        from kbgraph.refresh.choose import choose
-
-        origin = job.origin.name
-        return choose(
-            self.db, self.settings, origin=origin, budget=budget, now=job.at, available=available
         )

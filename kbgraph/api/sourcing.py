@@ -64,6 +64,15 @@ class Sourcing(Base):
             )
         return known[0].address, known[0].name
 
+    def _loaded(self, name: str) -> Origin:
+        origins = read_origins(self.db)
+        if name not in origins:
+            advice = (
+                f"Give --name, one of: {', '.join(origins)}." if origins else "Run `load` first."
+            )
+            raise InputError(f"Nothing was loaded from the source {name!r}. {advice}")
+        return origins[name]
+
     def _newest(self, path: Path | str, as_of: When | None) -> Snapshot:
         snapshots = find_snapshots([path])
         return (up_to(snapshots, self._now(as_of), path) if Path(path).is_dir() else snapshots)[-1]

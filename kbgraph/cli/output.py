@@ -33,6 +33,10 @@ def print_rows(rows: Rows, output: OutputFormat, columns: Sequence[str] = ()) ->
         _print_table(head, rows, columns)
 
 
+def print_edits(rows: Rows, output: OutputFormat) -> None:
+    print_rows(rows, output, ("entity", "label", "operation", "attribute", "old", "new", "note"))
+
+
 def printable(text: str) -> str:
     """Spell out the characters that a terminal would obey."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)

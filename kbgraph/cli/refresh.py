@@ -1,4 +1,4 @@
-"""load and sync."""
+"""load, sync and label."""
 
 import logging
 from pathlib import Path
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kbgraph.cli import reading
-from kbgraph.cli.options import AsOf, Contact, Format, OutputFormat, open_kb
-from kbgraph.cli.output import print_rows
+from kbgraph.cli.options import AsOf, Contact, DryRun, Format, OutputFormat, open_kb
+from kbgraph.cli.output import print_edits, print_rows
 from kbgraph.errors import StoppedEarly
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ def sync(
     source: reading.SourceAddress = None,
     budget: Annotated[int | None, typer.Option(min=0, help="How many entities to check.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Check every entity.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the edits only.")] = False,
+    dry_run: DryRun = False,
     name: reading.Name = None,
     force: reading.Force = False,
     complete: reading.Complete = False,
@@ -102,8 +102,6 @@ def sync(
     output: Format = OutputFormat.table,
 ) -> None:
     """Refetch entities by priority, and apply the fewest edits."""
-    from kbgraph.refresh.rows import EDIT_COLUMNS
-
     outcome = open_kb(context).sync(
         source,
         budget=budget,
@@ -119,15 +117,40 @@ def sync(
         max_requests=max_requests,
         as_of=as_of,
     )
-    print_rows(outcome.edits, output, EDIT_COLUMNS)
+    print_edits(outcome.edits, output)
     counts = outcome.counts
     cost = f", by {outcome.way} in {outcome.requests:,} requests" if outcome.requests else ""
     log.info(
         f"{'Dry run, nothing written' if dry_run else f'Run {outcome.run}'}: checked "
-        f"{counts['changed'] + counts['unchanged']:,} entities{cost}; {counts['changed']:,} changed "
+        f"{counts['changed'] + counts['unchanged']:,} entities{cost}; "
+        f"{counts['changed']:,} changed "
         f"({counts['add']:,} added, {counts['replace']:,} replaced, {counts['remove']:,} removed)."
     )
     _remark_on(outcome)
+
+
+@app.command(epilog="Example: kbgraph label --windows 12")
+def label(
+    context: typer.Context,
+    source: Annotated[
+        str | None, typer.Option(metavar="URL", help="By default, each Wikibase that was loaded.")
+    ] = None,
+    windows: Annotated[
+        int, typer.Option(min=1, max=120, help="How far back to read a Wikibase's revisions.")
+    ] = 6,
+    name: reading.Name = None,
+    contact: Contact = None,
+    max_requests: reading.MaxRequests = None,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Mark what changed in each window, from stored history or the source's revisions."""
+    rows = open_kb(context).label(
+        source, windows=windows, name=name, contact=contact, max_requests=max_requests, as_of=as_of
+    )
+    print_rows(rows, output, ("date", "checked", "changed", "share"))
+    if not rows:
+        log.info("No entity has been checked twice. Load dated snapshots, or sync later.")
 
 
 _REMARKS = {

@@ -10,7 +10,7 @@ from kbgraph.graph.stored import EdgeType, Holding
 
 # Only a "source" change is a modification label. "first" is a source's first word on an entity.
 ChangeKind = Literal["source", "first", "pin", "undo", "repair"]
-Event = Literal["track", "untrack", "retire", "merge", "restore", "rename"]
+Event = Literal["track", "untrack", "retire", "merge", "restore", "rename", "mend"]
 Status = Literal["Tracked", "Gone", ""]
 
 

@@ -129,6 +129,8 @@ class Planner:
             self._edit(draft, reading, holding)
         step = draft.step(reading.id)
         changed = any(change.origin == self.origin for change in step.changes)
+        if self.repair and not changed:
+            changed = _note_repair(step, self.origin, before)
         self.tally.entities["changed" if changed else "unchanged"] += 1
         if not self.repair:
             step.check = "changed" if changed else "unchanged"
@@ -186,6 +188,13 @@ class Planner:
                 )
                 stored.edges[position] = replace(edge, statement=moved)
         return stored
+
+
+def _note_repair(step: Step, origin: str, before: Holding) -> bool:
+    """Say whether the step mends something that is no statement: a label, or an edge's marks."""
+    if step.properties.keys() & {"label", "description"} or step.update or step.remake:
+        step.changes.append(Change(origin, "repair", [], before.revision, "mend", before=before))
+    return bool(step.changes)
 
 
 def _sized(holding: Holding, entity: Entity) -> Holding:

@@ -6,8 +6,6 @@ from typing import Any
 from kbgraph.graph import Edit
 from kbgraph.graph.steps import Change, Step
 
-EDIT_COLUMNS = ("entity", "label", "operation", "attribute", "old", "new", "note")
-
 
 def step_rows(steps: Iterable[Step]) -> Iterator[dict[str, Any]]:
     for step in steps:

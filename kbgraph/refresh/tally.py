@@ -37,7 +37,7 @@ class Tally:
             if lost.total() > max(GUARD_COUNT, GUARD_SHARE * held):
                 most = ", ".join(f"{attribute} ({n:,})" for attribute, n in lost.most_common(3))
                 raise GuardError(
-                    f"This would remove {lost.total():,} of {held:,} {what}, most of them {most}, so "
-                    "nothing was written. Check for a cut file or a dropped attribute. Give an "
+                    f"This would remove {lost.total():,} of {held:,} {what}, most of them {most}, "
+                    "so nothing was written. Check for a cut file or a dropped attribute. Give an "
                     "unrelated table a --name of its own, or use --force if the removal is meant."
                 )

@@ -54,7 +54,7 @@ def _undo(draft: Draft, history: list[Entry], run: int, origin: str) -> Step:
         state = was.state if change.event else now.state
         back = replace(now, state=state, merged_into=was.merged_into, **sizes)
         draft.hold(origin, replace(back, undone=True, undone_to=was.shown_revision))
-        if change.event:
+        if change.event and change.event != "mend":
             gone: Event = "merge" if was.merged_into else "retire"
             event = (
                 "rename" if change.event == "rename" else "restore" if state == "tracked" else gone

@@ -45,7 +45,9 @@ def queries(steps: Sequence[Step], context: Context) -> Iterator[Query]:
     yield from _query("rename", rows=renames)
     yield from _nodes(steps, context)
     yield from _edges(steps, context)
-    changes = [{"id": step.id, "change": _change(c)} for step in steps for c in step.changes]
+    changes = [
+        {"id": step.id, "change": change_properties(c)} for step in steps for c in step.changes
+    ]
     moment = {"checked": f"checked:{context.origin}", "at": seconds(context.at)}
     yield from _query("changes", rows=changes, run=context.run, **moment)
     for found in ("changed", "unchanged"):
@@ -92,22 +94,22 @@ def _nodes(steps: Sequence[Step], context: Context) -> Iterator[Query]:
 def _node(step: Step, context: Context) -> dict[str, Any]:
     properties = dict(step.properties)
     for origin, holding in step.holdings.items():
-        properties[f"held:{origin}"] = holding and _json(holding)
+        properties[f"held:{origin}"] = holding and to_json(holding)
         if holding is None:
             properties[f"checked:{origin}"] = None
     for origin, terms in step.terms.items():
-        properties[f"terms:{origin}"] = _json(terms) if terms else None
+        properties[f"terms:{origin}"] = to_json(terms) if terms else None
     if step.check == "extra":
         properties[f"checked:{context.origin}"] = seconds(context.at)
     return properties
 
 
-def _change(change: Change) -> dict[str, Any]:
+def change_properties(change: Change) -> dict[str, Any]:
     return msgspec.structs.asdict(change) | {
-        "edits": _json(change.edits),
+        "edits": to_json(change.edits),
         "attributes": sorted({edit.attribute for edit in change.edits}),
         "edit_count": len(change.edits),
-        "before": change.before and _json(change.before),
+        "before": change.before and to_json(change.before),
     }
 
 
@@ -185,5 +187,5 @@ class _Creation:
         }
 
 
-def _json(value: object) -> str:
+def to_json(value: object) -> str:
     return msgspec.json.encode(value).decode()

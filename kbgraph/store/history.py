@@ -8,6 +8,8 @@ import msgspec
 
 from kbgraph.graph import Edit
 from kbgraph.graph.steps import Change
+from kbgraph.graph.stored import Holding
+from kbgraph.store.batches import change_properties, to_json
 from kbgraph.store.database import Database
 from kbgraph.store.entities import decode_holding
 
@@ -19,6 +21,15 @@ class Entry(NamedTuple):
     at: int
     run: int
     standing: bool  # neither an undo nor undone
+
+
+class Past(NamedTuple):
+    """What happened to an entity before its first check."""
+
+    id: str
+    holding: Holding
+    checks: list[int]
+    changes: list[tuple[int, int, Change]]  # since, at
 
 
 def read_history(db: Database, ids: Sequence[str]) -> dict[str, list[Entry]]:
@@ -33,6 +44,35 @@ def changed_by(db: Database, run: int) -> list[str]:
     """The entities that a run changed, less those that an interrupted undo has put back."""
     ids: list[str] = db.read("history/changed_by", run=run)[0]["ids"]
     return ids
+
+
+def write_pasts(db: Database, origin: str, run: int, pasts: Sequence[Past]) -> None:
+    rows = [
+        {
+            "id": past.id,
+            "properties": {f"held:{origin}": to_json(past.holding)},
+            "checks": past.checks,
+            "changes": [
+                [since, at, change_properties(change)] for since, at, change in past.changes
+            ],
+        }
+        for past in pasts
+    ]
+    db.write("history/write_pasts", run=run, rows=rows)
+
+
+def label(db: Database, window_seconds: int) -> list[dict[str, Any]]:
+    """Set `changed_last_window` from the history, and count the labels of each day's checks."""
+    db.write_in_batches("history/label", window=window_seconds)
+    return [
+        {
+            "date": day.to_native(),
+            "checked": checked,
+            "changed": changed,
+            "share": changed / checked,
+        }
+        for day, checked, changed in db.read("history/count_labels")
+    ]
 
 
 def prune(db: Database, before: int) -> int:

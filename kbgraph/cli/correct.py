@@ -1,0 +1,125 @@
+"""Commands that check and correct the copy."""
+
+import logging
+from typing import Annotated
+
+import typer
+
+from kbgraph.cli import reading
+from kbgraph.cli.options import AsOf, Contact, DryRun, EntityName, Format, OutputFormat, open_kb
+from kbgraph.cli.output import print_edits
+from kbgraph.errors import KbgraphError, StoppedEarly
+
+app = typer.Typer()
+log = logging.getLogger(__name__)
+
+Attribute = Annotated[str, typer.Argument(help="A property's id or name, or a term such as label.")]
+
+
+@app.command(epilog="Example: kbgraph verify --sample 400")
+def verify(
+    context: typer.Context,
+    source: reading.SourceAddress = None,
+    sample: Annotated[int | None, typer.Option(min=1, help="Compare this many, not all.")] = None,
+    repair: Annotated[bool, typer.Option("--repair", help="Make the copy equal.")] = False,
+    name: reading.Name = None,
+    force: reading.Force = False,
+    entity_column: reading.EntityColumn = "entity",
+    attribute_column: reading.AttributeColumn = "attribute",
+    value_column: reading.ValueColumn = "value",
+    input_format: reading.InputFormat = None,
+    encoding: reading.Encoding = None,
+    contact: Contact = None,
+    hold_back: reading.HoldBack = None,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Compare the copy with its source, and check the graph's invariants."""
+    found = open_kb(context).verify(
+        source,
+        sample=sample,
+        repair=repair,
+        name=name,
+        options=reading.read_options(context),
+        force=force,
+        contact=contact,
+        hold_back=hold_back,
+        as_of=as_of,
+    )
+    print_edits(found.edits, output)
+    verb = "were repaired" if repair else "differ"
+    log.info(f"Compared {found.compared:,} entities: {found.differing:,} {verb}.")
+    if found.interval:
+        log.info(
+            "Of the whole copy, {:.1%} to {:.1%} differ (95% confidence).".format(*found.interval)
+        )
+    if found.not_seen:
+        log.warning(f"The source lacks {found.not_seen:,} more, or has them older than the graph.")
+    for problem in found.problems:
+        log.warning("The graph holds %s.", problem)
+    if found.stopped:
+        raise StoppedEarly(found.stopped)
+    if not found.ok:
+        advice = "Mend that with Cypher" if repair else "Run `kbgraph verify --repair`"
+        raise KbgraphError(f"The copy is not as it should be. {advice}.")
+
+
+@app.command(epilog="Example: kbgraph undo 12 --dry-run")
+def undo(
+    context: typer.Context,
+    run: Annotated[int | None, typer.Argument(help="By default, the last run that edited.")] = None,
+    dry_run: DryRun = False,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Take a run back. Sync will not redo it until the source moves again."""
+    print_edits(open_kb(context).undo(run, dry_run=dry_run, as_of=as_of), output)
+
+
+@app.command(epilog="Example: kbgraph pin Q42 P19 Q350")
+def pin(
+    context: typer.Context,
+    entity: EntityName,
+    attribute: Attribute,
+    value: Annotated[str, typer.Argument(help="Text, a number, a date or an id.")],
+    add: Annotated[bool, typer.Option("--add", help="Keep the source's values beside it.")] = False,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Keep a correction in the place of the source's values."""
+    print_edits(open_kb(context).pin(entity, attribute, value, add=add, as_of=as_of), output)
+
+
+@app.command(epilog="Example: kbgraph suppress Q42 P106 Q28389")
+def suppress(
+    context: typer.Context,
+    entity: EntityName,
+    attribute: Attribute,
+    value: Annotated[str | None, typer.Argument(help="By default, every value.")] = None,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Hide a statement that the source gives."""
+    print_edits(open_kb(context).suppress(entity, attribute, value, as_of=as_of), output)
+
+
+@app.command(epilog="Example: kbgraph unpin Q42 P19")
+def unpin(
+    context: typer.Context,
+    entity: EntityName,
+    attribute: Attribute,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Drop an attribute's pins and suppressions, and follow the source again."""
+    print_edits(open_kb(context).unpin(entity, attribute, as_of=as_of), output)
+
+
+@app.command(epilog="Example: kbgraph prune --older-than 2y")
+def prune(
+    context: typer.Context,
+    older_than: Annotated[str, typer.Option(help="An age, such as 90d or 2y.")],
+    as_of: AsOf = None,
+) -> None:
+    """Forget old history. It can then be neither shown, undone nor trained on."""
+    log.info("Forgot %d changes.", open_kb(context).prune(older_than, as_of=as_of))
