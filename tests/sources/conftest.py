@@ -1,6 +1,7 @@
 import pytest
 
 from kbgraph.sources.snapshots import ReadOptions, find_snapshots
+from tests.sources.support import configure
 from tests.wikibase.fixtures import wiki  # noqa: F401
 
 
@@ -30,3 +31,10 @@ def file(tmp_path):
         return path
 
     return file
+
+
+@pytest.fixture
+def live(kb):
+    """A knowledge base that may ask a wiki."""
+    configure(kb)
+    return kb

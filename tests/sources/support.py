@@ -1,6 +1,11 @@
+import json
 from datetime import UTC, datetime, timedelta
 
+from msgspec.structs import replace
+
+from kbgraph.graph import Entity
 from kbgraph.settings.source import SourceSettings
+from kbgraph.sources.export_json import to_wikibase_json
 from kbgraph.sources.wikibase import Wikibase
 
 CONTACT = "operator@example.org"
@@ -35,3 +40,21 @@ def fetch(wiki, known, **options):
 def items(wiki, count, **how):
     """Create Q1 and on, and give their revisions."""
     return {f"Q{n}": wiki.edit(f"Q{n}", label=f"item {n}", **how) for n in range(1, count + 1)}
+
+
+def exported(cli):
+    """The tracked entities, as Wikibase JSON by id."""
+    outcome = cli("export", "--format", "jsonl")
+    assert outcome.code == 0, outcome.err
+    return {entity["id"]: entity for entity in map(json.loads, outcome.out.split("\n")[:-1])}
+
+
+def as_exported(readings):
+    """What a graph that holds exactly these readings exports."""
+    entities = [reading for reading in readings.values() if isinstance(reading, Entity)]
+    datatypes = {key: kind for entity in entities for key, kind in entity.datatypes.items()}
+    return {entity.id: to_wikibase_json(entity, datatypes, "en") for entity in entities}
+
+
+def configure(kb, **source):
+    kb.settings = replace(kb.settings, source=SourceSettings(contact=CONTACT, **source))

@@ -55,3 +55,9 @@ def leave_out(*ids):
         return Response.of(reply | {"warnings": {"result": {"*": "This result was truncated."}}})
 
     return fault
+
+
+def bad_id(entity_id):
+    """The whole batch fails if it holds this id."""
+    refusal = api_error("no-such-entity", id=entity_id)
+    return lambda r: refusal(r) if entity_id in json.loads(r.body)["entities"] else r
