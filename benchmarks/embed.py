@@ -1,4 +1,4 @@
-"""Embed distinct texts with an empty cache, against SentenceTransformer.encode with its defaults."""
+"""Embed distinct texts with an empty cache, against a default SentenceTransformer.encode."""
 
 import tempfile
 from pathlib import Path

@@ -54,5 +54,5 @@ class Report(Struct, frozen=True, kw_only=True):
     chosen_k: int | None = None
     topic_map: Sequence[Point] = ()
     topic_shares: Sequence[TopicShares] = ()  # demand first, then what was refreshed
-    volatile: Mapping[str, float] = {}  # edits to each attribute
+    volatile: Mapping[str, float] = {}  # how often each attribute changed
     edits: Sequence[Mapping[str, Any]] = ()  # newest first

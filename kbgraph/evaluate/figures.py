@@ -48,7 +48,7 @@ def prediction_panels(report: Report) -> Iterator[Panel]:
         yield Panel("Calibration", note, _with_diagonal(figure, reach))
     for measure, curves in report.training.items():
         figure = _lines(curves, colours, {"title": "Epoch"}, {"title": _text(measure)})
-        yield Panel(f"Training: {measure}", "After each epoch.", figure)
+        yield Panel("Training curves", f"After each epoch: {measure}.", figure)
 
 
 def topic_panels(report: Report) -> Iterator[Panel]:
@@ -71,7 +71,7 @@ def change_panels(report: Report) -> Iterator[Panel]:
         names = sorted(report.volatile, key=lambda name: -report.volatile[name])
         names = names[:_ATTRIBUTES_SHOWN]
         bars = go.Bar(x=[report.volatile[name] for name in names], orientation="h")
-        figure = _figure([bars], {"title": "Edits"}, _rows(names))
+        figure = _figure([bars], {"title": "Changes"}, _rows(names))
         figure.update_layout(showlegend=False)
         yield Panel("The most volatile attributes", "", figure, wide=True)
 
@@ -114,10 +114,10 @@ def _map(points: Sequence[Point]) -> go.Figure:
             marker={"size": 6, "opacity": 0.75},
             hovertemplate="%{text}<br>%{fullData.name}<extra></extra>",
         )
-        for topic, members in sorted(by_topic.items(), key=lambda item: -len(item[1]))
+        for topic, members in sorted(by_topic.items())
     ]
     figure = _figure(traces, {"visible": False}, {"visible": False})
-    colours = qualitative.D3 + qualitative.Dark24
+    colours = qualitative.Dark24 + qualitative.Light24
     return figure.update_layout(height=520, colorway=colours, legend={"orientation": "v", "y": 0})
 
 

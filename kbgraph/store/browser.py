@@ -6,6 +6,14 @@ from zipfile import ZipFile
 
 from kbgraph.store.resources import SCHEMA
 
+# Even with telemetry off, Browser asks other hosts for analytics and feedback scripts, which would
+# run in the page that holds the password.
+_OWN_SCRIPTS_ONLY = (
+    b'<meta http-equiv="Content-Security-Policy" content="'
+    b"script-src 'self' 'unsafe-inline' 'unsafe-eval' blob:; style-src 'self' 'unsafe-inline'"
+    b'">'
+)
+
 
 def install(jar: Path | None, folder: Path, http_port: int) -> dict[str, str]:
     """Prepare `folder`, which goes first on the classpath, and give the settings that it needs.
@@ -18,6 +26,8 @@ def install(jar: Path | None, folder: Path, http_port: int) -> dict[str, str]:
     if not unpacked.exists():
         with ZipFile(jar) as archive:
             archive.extractall(folder, [n for n in archive.namelist() if n.startswith("browser/")])
+        page = folder / "browser" / "index.html"
+        page.write_bytes(page.read_bytes().replace(b"<head>", b"<head>" + _OWN_SCRIPTS_ONLY, 1))
         unpacked.touch()
     ours = folder / "browser" / "kbgraph"
     ours.mkdir(exist_ok=True)

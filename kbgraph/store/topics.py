@@ -58,9 +58,8 @@ def write_placements(
     db.write("topics/place", groups=list(members.items()))
 
 
-def tidy(db: Database) -> None:
-    """Take out the entities that are no longer tracked, count the rest, and drop empty topics."""
-    db.write("topics/release_untracked")
+def count_members(db: Database) -> None:
+    """Set the topics' sizes, and drop the empty ones."""
     db.write("topics/count")
 
 

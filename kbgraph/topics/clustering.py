@@ -15,6 +15,7 @@ FIT_SAMPLE = 20_000
 _ELBOW_SAMPLE = 3_000
 _LARGEST_K = 40
 _FLAT_TAIL = 4
+_CORNER = 4
 
 
 class Elbow(NamedTuple):
@@ -26,7 +27,10 @@ class Elbow(NamedTuple):
 
 
 def elbow(vectors: Vectors, seed: int, largest: int = _LARGEST_K) -> Elbow:
-    """Choose the k whose error lies furthest below the line between the curve's two ends."""
+    """Choose the k whose error lies furthest below the line between the curve's two ends.
+
+    A small graph on a few clear subjects has a sharp corner before that, which is then taken.
+    """
     from sklearn.cluster import KMeans, kmeans_plusplus
 
     points, counts = _sample(vectors, _ELBOW_SAMPLE, seed)
@@ -45,7 +49,9 @@ def elbow(vectors: Vectors, seed: int, largest: int = _LARGEST_K) -> Elbow:
     # that a handful of texts, each of which many entities share, can make a topic each.
     end = min(largest, int(counts.sum()), len(points) + _FLAT_TAIL)
     below = np.linspace(sse[0], sse[-1], end)[: len(ks)] - sse
-    return Elbow(ks[1 + int(below[1:].argmax())], ks, sse)
+    k = ks[1 + int(below[1:].argmax())]
+    # In a large graph an early corner is only one crowd of like texts against all the others.
+    return Elbow(_first_corner(sse, k) if counts.sum() < _ELBOW_SAMPLE else k, ks, sse)
 
 
 def fit_centroids(vectors: Vectors, k: int, seed: int) -> Vectors:
@@ -65,6 +71,12 @@ def nearest(vectors: Vectors, centroids: Vectors) -> NDArray[np.intp]:
     closeness = vectors @ centroids.T - (centroids**2).sum(axis=1) / 2
     indexes: NDArray[np.intp] = closeness.argmax(axis=1)
     return indexes
+
+
+def _first_corner(sse: list[float], last: int) -> int:
+    """The first k that gains several times more than any later one does, or else `last`."""
+    gains = -np.diff(sse)
+    return next((k for k in range(2, last) if gains[k - 2] > _CORNER * gains[k - 1 :].max()), last)
 
 
 def _sample(vectors: Vectors, size: int, seed: int) -> tuple[Vectors, NDArray[np.float32]]:

@@ -95,4 +95,5 @@ def _steps(texts: list[str]) -> Iterator[list[str]]:
 def _normalize(vectors: Vectors) -> Vectors:
     """Scale to unit length in place: a million vectors take 1.5 GB."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
-    return np.divide(vectors, lengths, out=vectors, where=lengths > 0)
+    np.divide(vectors, lengths, out=vectors, where=lengths > 0)
+    return vectors

@@ -94,7 +94,8 @@ class _Network:
             self._constants,
         )
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-        return helper.make_model(graph, ir_version=8, opset_imports=opsets).SerializeToString()
+        model = helper.make_model(graph, ir_version=8, opset_imports=opsets)
+        return bytes(model.SerializeToString())
 
     def _layer(self, name: str, hidden: str) -> str:
         quantized = self._quantize(hidden)

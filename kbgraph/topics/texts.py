@@ -1,10 +1,12 @@
 """Which of an entity's terms says what it is about."""
 
 import msgspec
+import regex
 
 from kbgraph.store.topics import Described
 
 _KINDS = ("summary", "description", "label")
+_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
 
 def text_of(entity: Described, language: str) -> str:
@@ -17,3 +19,7 @@ def text_of(entity: Described, language: str) -> str:
             return found
     foreign = (texts[a] for kind in _KINDS for a in sorted(texts) if a.startswith(f"{kind}@"))
     return next(foreign, "").strip()
+
+
+def mostly_latin(texts: list[str]) -> bool:
+    return sum(bool(_OTHER_SCRIPT.search(text)) for text in texts) <= len(texts) / 2

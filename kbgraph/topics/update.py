@@ -15,8 +15,9 @@ from kbgraph.store import topics as store
 from kbgraph.store.database import Database
 from kbgraph.topics.clustering import FIT_SAMPLE, Elbow, elbow
 from kbgraph.topics.embedding import Embedder
+from kbgraph.topics.encoders import ENGLISH
 from kbgraph.topics.naming import split_words
-from kbgraph.topics.texts import text_of
+from kbgraph.topics.texts import mostly_latin, text_of
 from kbgraph.topics.tree import NO_TEXT, Topic, grow, place
 
 _FORMAT = 1
@@ -78,10 +79,10 @@ def update_topics(
     store.write_fit(db, msgspec.json.encode(fit).decode())
     store.write_topics(db, msgspec.to_builtins([NO_TEXT, *fit.tree]))
     _place(db, settings.language, embedder, fit, survey.out_of_date)
-    store.tidy(db)
+    store.count_members(db)
     fit.done = state
     store.write_fit(db, msgspec.json.encode(fit).decode())
-    log.info("Placed %s entities in topics.", f"{len(survey.out_of_date):,}")
+    log.info("Entities placed in topics: %s", f"{len(survey.out_of_date):,}")
 
 
 def _survey(db: Database, language: str, salt: int) -> _Survey:
@@ -102,6 +103,8 @@ def _grow(
     texts = [text_of(entity, settings.language) for entity in store.read_some(db, sample)]
     if fit.k and fit.k > (distinct := len(set(texts))):
         raise InputError(f"There are too few distinct texts for that. Give --k {distinct} or less.")
+    if embedder.name == ENGLISH and not mostly_latin(texts):
+        log.warning('These texts are not English. Set, say, language = "zh" under [topics].')
     vectors = embedder.embed(texts)
     fit.elbow = elbow(vectors, settings.seed)
     words = split_words(texts, settings.language)
