@@ -50,7 +50,8 @@ def column_name(cell: str) -> str:
 
 def read_head(file: TextIO) -> list[str]:
     """The lines among which a header may stand. Chain them with the file to read it all."""
-    return list(islice(file, HEAD_LINES))
+    # Bounded, so that a huge file with no line ends is refused without being read.
+    return list(islice(iter(lambda: file.readline(2 * MAX_CELL_LENGTH), ""), HEAD_LINES))
 
 
 def find_header(head: Sequence[str], accepts: Callable[[list[str]], bool]) -> Header | None:

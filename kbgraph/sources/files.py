@@ -1,29 +1,21 @@
 """Open a user's file, plain or compressed, so that any failure to read it is one clear line."""
 
 import io
-import lzma
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
-from isal.igzip_lib import IsalError
 from xopen import xopen
 
 from kbgraph.errors import InputError
-
-if sys.version_info >= (3, 14):
-    from compression.zstd import ZstdError
-else:
-    from backports.zstd import ZstdError
 
 STDIN = "-"
 ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Windows puts first
 
 _COMPRESSED = {".gz", ".bz2", ".zst", ".xz"}
-_DAMAGED = (EOFError, lzma.LZMAError, zlib.error, IsalError, ZstdError)
 
 
 def display_name(path: Path | str) -> str:
@@ -37,13 +29,16 @@ def extension(path: Path | str) -> str:
 
 
 @contextmanager
-def open_binary(path: Path | str) -> Iterator[BinaryIO]:
+def open_binary(path: Path | str) -> Iterator[io.BufferedReader]:
     """Read a plain, gz, bz2, zst or xz file, or standard input for `-`."""
     name = display_name(path)
     try:
-        with xopen(sys.stdin.buffer if str(path) == STDIN else path, "rb", threads=0) as file:
-            yield file
-    except _DAMAGED as error:
+        if str(path) == STDIN:
+            yield _unpack_once(sys.stdin.buffer)
+        else:
+            with _unpack(path) as file:
+                yield file
+    except _Damaged as error:
         raise InputError(f"{name} is cut short or damaged; get it again ({error})") from error
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror or error}") from error
@@ -64,3 +59,41 @@ def open_text(path: Path | str, encoding: str = ENCODING) -> Iterator[TextIO]:
                 f"{display_name(path)} is not {encoding.removesuffix('-sig')} text; "
                 "save it as UTF-8, or name its encoding with --encoding"
             ) from error
+
+
+class _Damaged(Exception):
+    pass
+
+
+class _Unpacked(io.RawIOBase):
+    """Gives one error for the many of the decompressors, which differ between platforms."""
+
+    def __init__(self, file: Any) -> None:
+        self._file = file
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            return int(self._file.readinto(buffer))
+        except Exception as error:
+            raise _Damaged(error) from error
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return int(self._file.seek(offset, whence))
+
+    def seekable(self) -> bool:
+        return bool(self._file.seekable())
+
+    def readable(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        self._file.close()
+        super().close()
+
+
+def _unpack(source: Path | str | BinaryIO) -> io.BufferedReader:
+    return io.BufferedReader(_Unpacked(xopen(source, "rb", threads=0)), 2**16)
+
+
+# Standard input cannot be opened again, so what one reader has peeked at is kept for the next.
+_unpack_once = lru_cache(maxsize=1)(_unpack)

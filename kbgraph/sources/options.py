@@ -47,7 +47,7 @@ class ReadOptions(Keep):
     text_attributes: Collection[str] = ()
     ids: Collection[str] | None = None
     claims: Sequence[str] = ()  # each like `P31=Q5,Q6` or `P569`; an entity must meet them all
-    format: Format | None = None  # by default, from the extension; csv covers any separator
+    format: Format | None = None  # by default, from its name or its start; csv covers any separator
     encoding: str = ENCODING
 
 

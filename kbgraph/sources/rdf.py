@@ -1,6 +1,7 @@
 """N-Triples and Turtle, as rows. Of Wikibase's own RDF, the terms and the direct claims."""
 
 import re
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
@@ -30,7 +31,7 @@ _WIKIBASE_ID = re.compile(r"/(?:entity|prop/direct)/([QP][1-9][0-9]*)$")
 # The nodes and predicates with which Wikibase spells out statements, pages and its ontology.
 _WIKIBASE_MACHINERY = re.compile(
     r"^http://wikiba\.se/ontology|/entity/statement/|/(reference|value)/[0-9a-f]{32,40}$"
-    r"|/prop/(?!direct/)([a-z-]+/)*P[0-9]+$|Special:EntityData/|^https://[a-z-]+\.wik[a-z]+\.org/"
+    r"|/prop/(?!direct/)([a-z-]+/)*P[0-9]+$|Special:EntityData/|^https://[a-z-]+\.wik[a-z]+\.org/wiki/"
 )
 
 
@@ -39,6 +40,8 @@ def read_triples(path: Path, keep: Keep, skipped: Counter[str], *, turtle: bool)
     name, languages = display_name(path), keep.language_codes
     attribute_name = cache(_key)
     with open_binary(path) as file:
+        if file.peek().startswith(BOM_UTF8):  # which Windows writes, and Oxigraph refuses
+            file.read(len(BOM_UTF8))
         try:
             for triple in parse(file, RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES):
                 subject, predicate = triple.subject, triple.predicate.value

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from codecs import BOM_UTF8
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pathlib import Path
 from kbgraph.errors import InputError
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.dumps import DumpContents
-from kbgraph.sources.files import STDIN, extension
+from kbgraph.sources.files import STDIN, extension, open_binary
 from kbgraph.sources.grouping import Row
 from kbgraph.sources.options import Format, ReadOptions
 from kbgraph.sources.tables import TableContents, read_names, read_rows
@@ -30,6 +31,11 @@ _FORMATS: dict[str, Format] = {
     "ndjson": "json",
     "nt": "ntriples",
     "ttl": "turtle",
+}
+_OPENINGS: dict[Format, re.Pattern[bytes]] = {
+    "json": re.compile(rb"[\s\[]*\{|\[\s*$"),
+    "parquet": re.compile(rb"PAR1"),
+    "turtle": re.compile(rb"(?i)(\s|#.*\n)*(@?(prefix|base)\s.*<|<\S+>\s)"),  # N-Triples is Turtle
 }
 _RDF = {"ntriples", "turtle"}
 _WORKBOOKS = {"xlsx", "xls", "ods", "numbers"}
@@ -117,7 +123,13 @@ def _date(path: Path) -> datetime | None:
 def _format(path: Path) -> Format:
     if extension(path) in _WORKBOOKS:
         raise InputError(f"{path} is a workbook; save its sheet as CSV UTF-8")
-    return _FORMATS.get(extension(path), "csv")
+    if extension(path) in _FORMATS:
+        return _FORMATS[extension(path)]
+    if str(path) != STDIN and not path.is_file():
+        return "csv"  # a named pipe can be opened only once
+    with open_binary(path) as file:
+        start = file.peek().removeprefix(BOM_UTF8)
+    return next((format for format, opening in _OPENINGS.items() if opening.match(start)), "csv")
 
 
 def _rows(path: Path, format: Format, options: ReadOptions, skipped: Counter[str]) -> Iterator[Row]:

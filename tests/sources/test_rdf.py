@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from kbgraph.errors import InputError
@@ -49,3 +51,8 @@ def test_other_iris_are_kept_whole_and_a_triple_counts_once(read, file):
 def test_a_broken_line_is_named(read, file):
     with pytest.raises(InputError, match=r"a\.nt, line 2"):
         read(file("a.nt", '<urn:a> <urn:b> "c" .\n<urn:a> b .\n'))
+
+
+def test_a_cut_archive_is_refused(read, file):
+    with pytest.raises(InputError, match="cut short"):
+        read(file("q1.ttl.gz", gzip.compress(WIKIDATA.encode() * 200)[:-9]))

@@ -1,9 +1,13 @@
+import gzip
+import io
+import sys
 from datetime import UTC, datetime
 
 import pytest
 
 from kbgraph.errors import InputError
 from kbgraph.sources.snapshots import find_snapshots
+from tests.sources.support import facts
 
 
 def test_a_folder_is_history_in_date_order(file, caplog):
@@ -52,3 +56,18 @@ def test_paths_that_give_no_one_source_are_refused(read, file, tmp_path):
         read(tmp_path)
     with pytest.raises(InputError, match="load them apart"):
         read(file("a.csv"), file("b.json"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "entity;attribute;value\nQ1;label@en;lamp\n",
+        '[\n{"id": "Q1", "labels": {"en": {"value": "lamp"}}}\n]\n',
+        '\ufeff# ours\n<https://www.wikidata.org/entity/Q1> <http://schema.org/name> "lamp"@en .',
+    ],
+)
+def test_without_an_extension_the_start_gives_the_format(read, file, monkeypatch, text):
+    packed = gzip.compress(text.encode())
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(packed)))
+    for path in ("-", file("download", text)):
+        assert facts(read(path)["Q1"]) == [("label@en", "lamp")]

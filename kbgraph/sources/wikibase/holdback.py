@@ -54,7 +54,9 @@ def newest_passing(chain: Chain, ours: int | None, cutoff: datetime) -> int | No
             # A rollback takes back the last editor's run of edits, which get their tag only later.
             if "mw-rollback" in revision.tags:
                 standing = [edit for edit in standing if edit not in run]
-        run = [*run, revision] if run and run[-1].user == revision.user else [revision]
+        if run and run[-1].user != revision.user:
+            run = []
+        run.append(revision)
         if not standing:
             passing = revision.revid
             # Putting back old vandalism is no revert to a good state.
