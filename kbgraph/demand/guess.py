@@ -37,12 +37,14 @@ def decay(days: ArrayLike, half_life_days: float) -> Floats:
 
 def prominence(standing: Standing) -> Floats:
     """How well known each entity is, up to a common factor. Always positive."""
-    # A Wikibase numbers its items as they are made, and the famous come first.
-    numbers = np.array([float(id[1:16]) if is_id(id) else 0 for id in standing.ids])
-    numbered = numbers > 0
-    numbers[~numbered] = np.median(numbers[numbered]) if numbered.any() else 1
-    counts = np.clip(np.nan_to_num(np.array(standing[1:], dtype=np.float64)), 0, _MOST_POPULAR)
-    return np.asarray(np.sqrt((1 + counts).prod(axis=0)) / (numbers + 100) ** 0.15)
+    popularity = np.clip(np.nan_to_num(standing.popularity), 0, _MOST_POPULAR)
+    size = np.add(standing.links_in, 1.0) * np.add(standing.statements, 1) * _or_median(popularity)
+    return np.asarray(np.sqrt(size) / id_numbers(standing.ids) ** 0.15)
+
+
+def id_numbers(ids: Sequence[str]) -> Floats:
+    """A Wikibase numbers its items as they are made, and the famous come first."""
+    return _or_median(np.array([float(id[1:16]) if is_id(id) else 0 for id in ids])) + 100
 
 
 def number_topics(topics: Sequence[str | None]) -> Ints:
@@ -66,3 +68,9 @@ def with_guess(demand: Floats, standing: Standing, topic: Ints) -> Floats:
         found = np.bincount(topic + 1, asked)
         guess *= ((found + _TOPIC_PRIOR) / (foreseen + _TOPIC_PRIOR))[topic + 1]
     return np.asarray(demand + guess / guess.sum() * unseen_demand(demand))
+
+
+def _or_median(values: Floats) -> Floats:
+    """Zero stands for unknown, and becomes a typical value."""
+    known = values > 0
+    return np.where(known, values, np.median(values[known]) if known.any() else 1)

@@ -44,7 +44,7 @@ class Sample(NamedTuple):
 
 
 def count_tracked(db: Database) -> int:
-    return int(db.read("demand/count-tracked")[0]["tracked"])
+    return int(db.read("entities/count_tracked")[0]["count"])
 
 
 def read_candidates(

@@ -1,2 +1,0 @@
-MATCH (e:Tracked)
-RETURN count(e) AS tracked

@@ -1,0 +1,2 @@
+MATCH (log:Log)
+RETURN log.id AS id, log.length AS length

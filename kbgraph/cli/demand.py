@@ -1,0 +1,134 @@
+"""Query logs: link them, and add their demand to the graph."""
+
+import logging
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kbgraph.cli.options import AsOf, Contact, Format, OutputFormat, open_kb
+from kbgraph.cli.output import print_rows
+
+app = typer.Typer()
+log = logging.getLogger(__name__)
+
+
+class LogShape(StrEnum):
+    auto = "auto"
+    plain = "plain"
+    table = "table"
+    jsonl = "jsonl"
+    access = "access"
+    slowlog = "slowlog"
+
+
+Shape = Annotated[LogShape, typer.Option(case_sensitive=False, help="The kind of log.")]
+Field = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The query's column, dotted JSON path or URL parameter."),
+]
+CountField = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column or path that counts a query.")
+]
+TimeField = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The column or path that dates a query.")
+]
+TimeFormat = Annotated[
+    str | None, typer.Option(metavar="FORMAT", help="How times are written, such as %d/%m/%Y.")
+]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="The log's encoding, such as cp1252.")]
+Typos = Annotated[
+    bool | None, typer.Option("--typos/--no-typos", help="Match misspelt names. Default: on.")
+]
+PaperFilter = Annotated[
+    bool | None,
+    typer.Option(
+        "--paper-filter/--no-paper-filter",
+        help="Skip queries under 10 characters or with no noun or pronoun. Default: off.",
+    ),
+]
+
+
+@app.command(epilog="Example: kbgraph link queries.txt --format json")
+def link(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(metavar="LOG", help="A query log, or - for stdin.")],
+    shape: Shape = LogShape.auto,
+    field: Field = None,
+    time_format: TimeFormat = None,
+    encoding: Encoding = "utf-8-sig",
+    typos: Typos = None,
+    paper_filter: PaperFilter = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Show the entities that each line of a log names. Nothing is written."""
+    from kbgraph.demand.entries import LogOptions
+
+    options = LogOptions(shape.value, field, time_format=time_format, encoding=encoding)
+    rows = open_kb(context).link(path, options=options, typos=typos, paper_filter=paper_filter)
+    print_rows(rows, output, ["query", "entities"])
+
+
+@app.command(epilog="Example: kbgraph seeds access.log access.log.1.gz --field q")
+def seeds(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, or - for stdin.")],
+    shape: Shape = LogShape.auto,
+    field: Field = None,
+    count_field: CountField = None,
+    time_field: TimeField = None,
+    time_format: TimeFormat = None,
+    encoding: Encoding = "utf-8-sig",
+    typos: Typos = None,
+    paper_filter: PaperFilter = None,
+    discover: Annotated[
+        bool,
+        typer.Option(
+            "--discover",
+            help="Send the unmatched names to the live source, and track the clear matches.",
+        ),
+    ] = False,
+    source: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Where to discover: wikidata, or an api.php address."),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="The most names to send. Default: sync's budget."),
+    ] = None,
+    contact: Contact = None,
+    top: Annotated[int, typer.Option(metavar="N", min=0, help="How many rows to show.")] = 20,
+    unmatched: Annotated[
+        bool, typer.Option("--unmatched", help="Print the unmatched names, not the entities.")
+    ] = False,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Add a log's demand to the graph. Lines that were read before do not count again."""
+    from kbgraph.demand.entries import LogOptions
+
+    found = open_kb(context).seeds(
+        *paths,
+        options=LogOptions(shape.value, field, count_field, time_field, time_format, encoding),
+        typos=typos,
+        paper_filter=paper_filter,
+        discover=discover,
+        source=source,
+        budget=budget,
+        contact=contact,
+        top=top,
+        as_of=as_of,
+    )
+    log.info("New queries: %d, of which %d name an entity.", found.queries, found.linked)
+    if discover:
+        log.info("Entities discovered: %d.", len(found.discovered))
+    if unmatched:
+        print_rows(found.unmatched, output, ["name", "count"])
+        return
+    print_rows(found.top, output, ["id", "label", "demand"])
+    if found.unmatched and output is OutputFormat.table:
+        print("\nUnmatched names")
+        print_rows(found.unmatched, output)
+    elif found.unmatched:
+        log.info("Unmatched names: %s.", ", ".join(row["name"] for row in found.unmatched))

@@ -1,0 +1,161 @@
+"""One line of a log, and how its named fields become a query, a count and a time."""
+
+import math
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from dateutil import parser
+
+from kbgraph.errors import InputError
+from kbgraph.sources.files import ENCODING
+
+Shape = Literal["auto", "plain", "table", "jsonl", "access", "slowlog"]
+
+# Field names in order of preference, without case, spaces or punctuation.
+QUERY_FIELDS = (
+    *("query", "q", "queries", "topqueries", "question", "searchterm", "searchterms"),
+    *("searchquery", "querytext", "anonymizedquery", "search", "term", "keyword", "keywords"),
+    *("text", "s"),
+)
+# "hits" and "total" are left out: they usually count results.
+COUNT_FIELDS = (
+    *("count", "searches", "totalsearches", "totaluniquesearches", "searchcount", "querycount"),
+    *("frequency", "freq", "weight", "impressions", "n"),
+)
+TIME_FIELDS = ("timestamp", "ts", "datetime", "querytime", "createdat", "date", "day", "time")
+
+_GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,. '’\u00a0\u202f])\d{3})(?:\1\d{3})*")
+_EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
+_MOST_COUNT = 1e15
+_LAST_SECOND = 1e11
+_LONGEST_TIME = 60
+
+
+@dataclass(frozen=True)
+class LogOptions:
+    """How to read a log. What is left out is found from the file."""
+
+    shape: Shape = "auto"
+    field: str | None = None  # a column, a dotted JSON path or a URL parameter
+    count_field: str | None = None
+    time_field: str | None = None
+    time_format: str | None = None  # as for strptime
+    encoding: str = ENCODING
+
+
+class Entry(NamedTuple):
+    """A line that asks nothing has an empty query."""
+
+    query: str = ""
+    times: float = 1
+    at: float | None = None  # epoch seconds
+
+
+class Unreadable(ValueError):
+    """A line cannot be used. The message says why."""
+
+
+class Fields(NamedTuple):
+    query: str | None
+    times: str | None
+    at: str | None
+
+
+@lru_cache(256)
+def find_fields(names: tuple[str, ...], options: LogOptions) -> Fields:
+    """Which of a record's fields hold the query, the count and the time."""
+    return Fields(
+        _find(names, options.field, QUERY_FIELDS, nested=True),
+        _find(names, options.count_field, COUNT_FIELDS, nested=False),
+        _find(names, options.time_field, TIME_FIELDS, nested=True),
+    )
+
+
+def read_record(record: Mapping[str, Any], options: LogOptions) -> Entry:
+    fields = find_fields(tuple(record), options)
+    if fields.query is None:
+        wanted = f"field {options.field!r}" if options.field else "query field"
+        raise Unreadable(f"no {wanted} among {', '.join(record)[:100]!r}; name it with --field")
+    for name, found in (options.count_field, fields.times), (options.time_field, fields.at):
+        if name and found is None:
+            raise Unreadable(f"no field {name!r} among {', '.join(record)[:100]!r}")
+    query, times, at = (
+        "" if name is None or record[name] is None else str(record[name]) for name in fields
+    )
+    return Entry(query, read_count(times.strip()), read_time(at.strip(), options.time_format))
+
+
+def read_count(text: str) -> float:
+    """Searches are whole, so 1,204 and 1.204 both mean 1204. No count means one."""
+    plain = re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text.replace(",", ".")
+    try:
+        count = float(plain or 1)
+    except ValueError:
+        count = math.nan
+    if not 0 <= count <= _MOST_COUNT:
+        raise Unreadable(f"{text[:30]!r} is not a count")
+    return count
+
+
+@lru_cache(4096)
+def read_time(text: str, time_format: str | None = None) -> float | None:
+    """Epoch seconds, or None where the text gives no day. A time with no zone is in UTC."""
+    try:
+        if text and time_format:
+            return _seconds(datetime.strptime(text, time_format))
+        if _EPOCH.fullmatch(text):
+            seconds = float(text)
+            while seconds > _LAST_SECOND:  # milliseconds, or finer
+                seconds /= 1000
+            return seconds
+        # A small number in a field called "time" is how long the search took.
+        if re.fullmatch(r"\d{0,7}([.,]\d+)? ?m?s?", text):
+            return None
+        try:
+            return _seconds(datetime.fromisoformat(text))
+        except ValueError:
+            return _read_spelt_time(text[:_LONGEST_TIME])
+    except (ValueError, OverflowError, re.error):
+        raise Unreadable(f"{text[:30]!r} is not a time; describe it with --time-format") from None
+
+
+def _read_spelt_time(text: str) -> float | None:
+    no_day = datetime.min
+    with warnings.catch_warnings(action="ignore", category=parser.UnknownTimezoneWarning):
+        month_first = parser.parse(text, default=no_day)
+        day_first = parser.parse(text, default=no_day, dayfirst=True)
+    if month_first.year == no_day.year:
+        return None
+    if month_first == day_first or re.match(r"\d{4}", text):
+        return _seconds(month_first)
+    if re.match(r"\d\d?\.\d\d?\.", text):
+        return _seconds(day_first)
+    raise InputError(
+        f"the date {text!r} could have its day or its month first. "
+        "Say which, as in --time-format '%d/%m/%Y'."
+    )
+
+
+def _seconds(moment: datetime) -> float:
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+def _find(
+    names: Sequence[str], given: str | None, usual: Sequence[str], nested: bool
+) -> str | None:
+    by_path = {_plain(name): name for name in reversed(names)}
+    if given:
+        return given if given in names else by_path.get(_plain(given))
+    by_end = {_plain(name.rpartition(".")[2]): name for name in reversed(names)} if nested else {}
+    return next(
+        (found[name] for name in usual for found in (by_path, by_end) if name in found), None
+    )
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

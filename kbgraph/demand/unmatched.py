@@ -1,0 +1,37 @@
+"""Names that users ask about and the graph lacks."""
+
+from collections.abc import Container
+from itertools import groupby
+
+from kbgraph.demand.query import Query
+from kbgraph.demand.words import COMMON, GRAMMAR
+
+_MOST_WORDS = 5
+_SHORTEST = 3
+
+
+def unmatched_names(query: Query, matched: Container[int]) -> list[str]:
+    """The runs of capitalised words, or else of uncommon ones, outside the matched positions."""
+
+    def is_namelike(i: int) -> bool:
+        if i in matched:
+            return False
+        if query.unspaced[i]:
+            # Only a run of katakana shows where its word ends.
+            return len(query.texts[i]) > 1
+        if not query.cased:
+            return query.frequency[i] < COMMON
+        if i == 0:
+            return query.texts[0][0].isupper() and query.frequency[0] < GRAMMAR
+        joins = query.folded[i] == "of" and query.marked[i - 1] and i - 1 not in matched
+        return query.marked[i] or (joins and any(query.marked[i + 1 : i + 2]))
+
+    runs = [list(run) for found, run in groupby(range(query.size), is_namelike) if found]
+    # A short search of everyday words, such as "new york", may well be a name too.
+    if not (runs or matched) and query.size <= _MOST_WORDS and min(query.frequency) < GRAMMAR:
+        runs = [list(range(query.size))] if query.size <= 3 or all(query.unspaced) else []
+    space = "" if all(query.unspaced) else " "
+    names = (
+        space.join(query.texts[run[0] : run[-1] + 1]) for run in runs if len(run) <= _MOST_WORDS
+    )
+    return [name for name in names if len(name) >= _SHORTEST and not name.isdigit()]

@@ -1,0 +1,186 @@
+"""Replay a history under each refresh policy, and count the answers that would have been stale.
+
+The copy is whole and current until 70% of the windows have passed. In each later window a policy
+refetches its budget, learns what those checks found and nothing else, and is then asked the next
+period's questions.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kbgraph.demand.catalogue import named_in
+from kbgraph.demand.entries import LogOptions
+from kbgraph.demand.guess import Standing, with_guess
+from kbgraph.demand.hot import read_hot_list
+from kbgraph.demand.index import NameIndex
+from kbgraph.demand.linker import Linker
+from kbgraph.demand.logs import Log
+from kbgraph.demand.periods import split_demand
+from kbgraph.errors import InputError
+from kbgraph.evaluate.policies import POLICIES, PREDICTING, Policy, View, hot_list
+from kbgraph.graph import is_term
+from kbgraph.graph.timeline import Mask, Timeline
+from kbgraph.graph.times import DAY
+from kbgraph.progress import task
+from kbgraph.refresh.schedule import Candidates, Floats, Ints, counted_rate, divergence
+from kbgraph.settings import Settings
+from kbgraph.settings.schedule import ScheduleSettings
+
+BUDGETS = (0.05, 0.1, 0.2)
+_KNOWN_SHARE = 0.7
+
+# Change rates a day for all of a timeline's entities, from that timeline alone.
+Predictor = Callable[[Timeline], Floats]
+
+
+@dataclass(frozen=True)
+class Audience:
+    """What is asked about, by the positions of a timeline's entities."""
+
+    asked: Floats  # in the log that the policies see
+    asked_next: Floats  # in the period that scores them
+    hot: Sequence[int] | None = None  # a hot list, from its top
+
+
+def replay_start(timeline: Timeline) -> int:
+    """The last time at which the copy is whole. Models and topics may learn up to here."""
+    windows = len(timeline.times) - 1
+    if windows < 1:
+        raise InputError("A replay needs at least two dated snapshots.")
+    return int(timeline.times[int(_KNOWN_SHARE * windows)])
+
+
+def read_audience(
+    timeline: Timeline,
+    log: Path | str,
+    hot: Path | None,
+    settings: Settings,
+    options: LogOptions | None = None,
+    seed: int = 0,
+) -> Audience:
+    """Link a log and a hot list to the entities as they were named when the replay starts."""
+    entities = named_in(timeline, replay_start(timeline))
+    linker = Linker(NameIndex.build(entities, settings.demand.languages), settings.demand)
+    lines = Log(log, options or LogOptions())
+    periods = split_demand(lines.entries(), linker, np.random.default_rng(seed))
+    lines.report_unreadable()
+    asked, asked_next = (np.array([period[id] for id in timeline.ids], float) for period in periods)
+    in_copy = timeline.checks.at[timeline.offsets[:-1]] <= replay_start(timeline)
+    if not (asked[in_copy].any() and asked_next[in_copy].any()):
+        raise InputError(f"Too few queries in {lines.name} name an entity of these snapshots.")
+    position = {id: i for i, id in enumerate(timeline.ids)}
+    listed = [position[id] for id in read_hot_list(hot, linker.index)] if hot else None
+    return Audience(asked, asked_next, listed)
+
+
+def replay(
+    timeline: Timeline,
+    audience: Audience,
+    topic: Ints,
+    subtopic: Ints,
+    settings: ScheduleSettings,
+    *,
+    predictor: Predictor | None = None,
+    budgets: Sequence[float] = BUDGETS,
+    seed: int = 0,
+) -> list[dict[str, Any]]:
+    """Rows of `policy`, `budget`, `stale_share` and `kl_bits`, each a mean over the windows.
+
+    A budget is the share of the copy refetched in a window. Topics are numbered from 0, with -1
+    for none. Without a `predictor`, change rates are counted.
+    """
+    run = _Replay(timeline, audience, topic, subtopic, settings, predictor, seed)
+    policies = {k: v for k, v in POLICIES.items() if v is not hot_list or audience.hot is not None}
+    rows = []
+    with task("Replaying", len(policies) * len(budgets)) as advance:
+        for name, policy in policies.items():
+            for budget in budgets:
+                stale, bits = zip(*run.windows(policy, budget), strict=True)
+                rows.append(
+                    {
+                        "policy": name,
+                        "budget": budget,
+                        "stale_share": float(np.mean(stale)),
+                        "kl_bits": None if None in bits else float(np.mean(bits)),
+                    }
+                )
+                advance(1)
+    return rows
+
+
+@dataclass
+class _Replay:
+    timeline: Timeline
+    audience: Audience
+    topic: Ints
+    subtopic: Ints
+    settings: ScheduleSettings
+    predictor: Predictor | None
+    seed: int
+
+    def __post_init__(self) -> None:
+        timeline, size = self.timeline, len(self.timeline.ids)
+        self.start = replay_start(timeline)
+        self.first_seen = timeline.checks.at[timeline.offsets[:-1]]
+        self.in_copy = self.first_seen <= self.start
+        facts = timeline.facts
+        statement = np.array([not is_term(attribute) for attribute in timeline.attributes])
+        held = statement[facts.attribute] & (facts.since <= self.start) & (self.start < facts.until)
+        standing = Standing(
+            timeline.ids,
+            links_in=np.bincount(timeline.links(self.start)[1], minlength=size),
+            statements=np.bincount(facts.entity[held], minlength=size),
+            popularity=[entity.popularity for entity in named_in(timeline, self.start)],
+        )
+        self.demand = with_guess(self.audience.asked, standing, self.subtopic)
+        self.hot_rank = np.full(size, np.inf)
+        hot = list(self.audience.hot or ())
+        self.hot_rank[hot] = np.arange(len(hot))
+
+    def windows(self, policy: Policy, share: float) -> Iterator[tuple[float, float | None]]:
+        """Each window's share of stale answers, and the divergence of what was refetched."""
+        checks, size = self.timeline.checks, len(self.timeline.ids)
+        rng = np.random.default_rng(self.seed)
+        made: Mask = checks.at <= self.start
+        looks = np.bincount(checks.entity[made], minlength=size)
+        changes = np.bincount(checks.entity[made & checks.changed], minlength=size)
+        checked_at = checks.at[self.timeline.offsets[:-1] + np.maximum(looks - 1, 0)]
+        stale = np.zeros(size, dtype=bool)
+        budget = max(round(share * self.in_copy.sum()), 1)
+        questions = self.audience.asked_next * self.in_copy
+
+        times = self.timeline.times[self.timeline.times >= self.start]
+        for before, now in pairwise(times):
+            rows = np.flatnonzero((checks.at == now) & self.in_copy[checks.entity])
+            offered = checks.entity[rows]
+            stale[offered] |= checks.changed[rows]
+            watched = (checked_at - self.first_seen) / DAY
+            if self.predictor and policy in PREDICTING:
+                rate = self.predictor(self.timeline.seen(made))
+            else:
+                rate = counted_rate(changes, looks, watched)
+            known = Candidates(self.demand, rate, (now - checked_at) / DAY, looks, self.topic)
+            view = View(
+                Candidates(*(column[offered] for column in known)),
+                asked=self.audience.asked[offered],
+                changes=changes[offered],
+                watched_days=watched[offered],
+                hot_rank=self.hot_rank[offered],
+                window_days=(now - before) / DAY,
+                settings=self.settings,
+                luck=rng.random(len(offered)),
+            )
+            places = policy(view, budget) if len(offered) else offered
+            chosen = offered[places]
+            made[rows[places]] = True
+            looks[chosen] += 1
+            changes[chosen] += stale[chosen]
+            checked_at[chosen], stale[chosen] = now, False
+            if policy is hot_list:  # Its divergence is the list's own, without the filling.
+                chosen = chosen[np.isfinite(self.hot_rank[chosen])]
+            yield questions @ stale / questions.sum(), divergence(self.topic, questions, chosen)
