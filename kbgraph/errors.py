@@ -13,6 +13,10 @@ class InputError(KbgraphError):
     exit_code = 2
 
 
+class TooFewLabels(InputError):
+    """The history is too short, or too uneventful, to train on yet."""
+
+
 class StoppedEarly(KbgraphError):
     """A deadline or a request cap was reached. The work done so far is kept."""
 

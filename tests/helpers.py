@@ -3,6 +3,8 @@ import io
 import json
 from dataclasses import dataclass
 
+from kbgraph.store.migrations import clear
+
 
 def cypher(kb, text, /, **parameters):
     """Run Cypher as a user with a driver of their own would, and give the rows as tuples."""
@@ -11,13 +13,8 @@ def cypher(kb, text, /, **parameters):
 
 
 def empty(kb):
-    cypher(kb, "MATCH ()-[r]->() CALL (r) { DELETE r } IN TRANSACTIONS OF 50000 ROWS")
-    cypher(kb, "MATCH (n:!Kbgraph) CALL (n) { DELETE n } IN TRANSACTIONS OF 50000 ROWS")
-    cypher(
-        kb,
-        "MATCH (m:Kbgraph)"
-        "SET m = {id: m.id, version: m.version, names: randomUUID(), facts: randomUUID()}",
-    )
+    clear(kb.db)
+    cypher(kb, "MATCH (lease:KbgraphLease) DELETE lease")
 
 
 def write_table(path, rows):

@@ -25,6 +25,7 @@ _found: Any = [
     for module, name in _PARTS.items()
     if importlib.util.find_spec(f"kbgraph.api.{module}")
 ]
+_found = [c for c in _found if not any(o is not c and issubclass(o, c) for o in _found)]
 
 
 class KnowledgeBase(*_found):  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """Cypher, saved or the user's own."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from kbgraph.api.base import Row
@@ -22,7 +22,7 @@ class Querying(Looking):
 
     def stream(
         self, query: str, parameters: Mapping[str, Any] = {}, *, write: bool = False
-    ) -> Iterator[Row]:
+    ) -> Generator[Row, None, None]:
         """Like `query`, a row at a time."""
         if len(query.split()) <= 1 and "(" not in query:
             saved = saved_queries()

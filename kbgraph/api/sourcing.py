@@ -50,7 +50,7 @@ class Sourcing(Base):
         settings = self.settings.sync
         if source is None and settings.source:
             relative = is_file(settings.source)
-            source = self.home / Path(settings.source).expanduser() if relative else settings.source
+            source = self._from_home(settings.source) if relative else settings.source
             name = name or settings.name or None
         if source is not None:
             return source, name
@@ -63,6 +63,10 @@ class Sourcing(Base):
                 f"Say where to read with --source, or --name one of: {', '.join(origins)}."
             )
         return known[0].address, known[0].name
+
+    def _from_home(self, path: str) -> Path:
+        """A path in kbgraph.toml, where a relative one starts at the file's own folder."""
+        return self.home / Path(path).expanduser()
 
     def _loaded(self, name: str) -> Origin:
         origins = read_origins(self.db)

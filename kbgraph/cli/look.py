@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import closing
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -73,10 +74,11 @@ def query(
 ) -> None:
     """Run a saved query or your own Cypher. Read-only unless asked."""
     kb = open_kb(context)
-    parameters = dict(map(_parameter, param or ()))
-    print_rows(
-        kb.saved_queries() if text is None else kb.stream(text, parameters, write=write), output
-    )
+    if text is None:
+        print_rows(kb.saved_queries(), output)
+        return
+    with closing(kb.stream(text, dict(map(_parameter, param or ())), write=write)) as rows:
+        print_rows(rows, output)
 
 
 @app.command(epilog="Example: kbgraph export --format jsonl > entities.jsonl")

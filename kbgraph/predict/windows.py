@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kbgraph.errors import InputError
+from kbgraph.errors import TooFewLabels
 from kbgraph.graph.timeline import FOREVER, Floats, Ints, Mask, Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.predict.ranks import Ranks
@@ -100,7 +100,7 @@ class Windows:
 
 def _require_labels(changed: int, unchanged: int) -> None:
     if min(changed, unchanged) < _FEWEST_TO_TRAIN:
-        raise InputError(
+        raise TooFewLabels(
             f"Too few labels to train: {changed} checks found a change and {unchanged} found "
             f"none, and each kind needs {_FEWEST_TO_TRAIN}. Load more dated snapshots, sync "
             "again later, or run `kbgraph label`."

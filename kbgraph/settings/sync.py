@@ -32,7 +32,9 @@ class RunSettings(Struct, frozen=True, forbid_unknown_fields=True):
     sparql: Annotated[
         str, Meta(description="A query whose new members are tracked. Empty: as loaded.")
     ] = ""
-    deadline: Annotated[str, Meta(description="Stop after this long, keeping the work.")] = "50m"
+    deadline: Annotated[
+        str, Meta(description="Stop after this long, keeping the work. 0: never.")
+    ] = "50m"
     retrain_days: Annotated[
         float, Meta(ge=0, description="Train again when the model is this old. 0: never train.")
     ] = 30

@@ -15,7 +15,7 @@ def migrate(db: Database) -> None:
     if version is None:
         if taken := db.read("schema/foreign_labels")[0]["labels"]:
             raise KbgraphError(
-                f"This database already uses the label :{taken[0]}, and not for kbgraph. "
+                f"This database already uses the label :{':'.join(taken)}, and not for kbgraph. "
                 "Choose another database with KBGRAPH_NEO4J_DATABASE."
             )
         version = 0
@@ -33,3 +33,9 @@ def _run_script(script: str, tx: Transaction) -> None:
     for cypher in script.split(";\n"):
         if cypher.strip():
             tx.run_text(cypher, {})
+
+
+def clear(db: Database) -> None:
+    """Delete everything but the schema. Only for a database that is wholly ours, as the demo's."""
+    db.write_in_batches("schema/clear")
+    db.write("schema/reset_marker")

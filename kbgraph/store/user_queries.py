@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,7 +52,7 @@ def saved_queries() -> dict[str, SavedQuery]:
 
 def run_query(
     db: Database, cypher: str, parameters: Mapping[str, Any], *, write: bool
-) -> Iterator[dict[str, Any]]:
+) -> Generator[dict[str, Any], None, None]:
     """Stream the rows. The server itself refuses a write in read mode."""
     access = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
     with db.session(default_access_mode=access) as session:

@@ -1,0 +1,2 @@
+MATCH (n:!Kbgraph&!KbgraphLease)
+CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 10000 ROWS
