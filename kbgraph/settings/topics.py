@@ -14,6 +14,6 @@ class TopicSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = "en"
     model: Annotated[
         str,
-        Meta(description="A folder with a sentence-transformers model, in place of a download."),
+        Meta(description="The full path of a sentence-transformers folder. Empty: download one."),
     ] = ""
     seed: Annotated[int, Meta(ge=0, lt=2**32, description="The seed of the clustering.")] = 0

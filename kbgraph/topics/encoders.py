@@ -20,6 +20,7 @@ _FILES = (
     "tokenizer_config.json",
     "model.safetensors",
 )
+_CONNECT_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -41,12 +42,14 @@ def load_encoder(model: str | Path, *, seek_gpu: bool) -> Encoder:
 
 def fetch(model: str) -> Path:
     """The model's folder in the Hugging Face cache. Only a missing file causes a request."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
 
     paths = [try_to_load_from_cache(model, name) for name in _FILES]
     if not all(isinstance(path, str) for path in paths):
-        log.info("Downloading %s; this happens once.", model)
         try:
+            # With no network this fails at once, where a download would retry for half a minute.
+            model_info(model, timeout=_CONNECT_SECONDS)
+            log.info("Downloading %s; this happens once.", model)
             paths = [hf_hub_download(model, name) for name in _FILES]
         except Exception as error:  # The hub lets its HTTP client's own errors through.
             raise KbgraphError(

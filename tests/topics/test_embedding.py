@@ -1,8 +1,7 @@
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from kbgraph.topics import embedding
 from kbgraph.topics.cache import VectorCache
 from kbgraph.topics.embedding import Embedder
 from kbgraph.topics.encoders import ENGLISH, fetch
+from tests.helpers import cypher, write_table
 
 TEXTS = [
     "1953 film by Billy Wilder",
@@ -125,15 +125,15 @@ def test_a_folder_without_a_model_is_refused(tmp_path):
         embed(["river"], tmp_path, model=str(tmp_path))
 
 
-def test_a_failed_download_says_what_to_do(tmp_path, monkeypatch):
-    class EmptyHub(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_error(404)
-
-    with HTTPServer(("127.0.0.1", 0), EmptyHub) as hub:
-        Thread(target=hub.serve_forever, daemon=True).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+def test_a_failed_download_is_one_line(kb, tmp_path, monkeypatch):
+    kb.load(write_table(tmp_path / "table.csv", [("Q1", "label", "Rhine")]))
+    with socket.socket() as hub:
+        hub.bind(("127.0.0.1", 0))  # It never listens, so it refuses every connection.
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.getsockname()[1]}")
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
-        done = in_new_process("embedder.embed(['river'])", tmp_path)
-        hub.shutdown()
-    assert f"KbgraphError: Cannot download {ENGLISH}" in done.stderr.splitlines()[-1]
+        command = [sys.executable, "-m", "kbgraph", "topics"]
+        done = subprocess.run(command, capture_output=True, text=True)
+    (line,) = done.stderr.splitlines()
+    assert done.returncode == 1
+    assert line.startswith(f"Error: Cannot download {ENGLISH}")
+    assert cypher(kb, "MATCH (topic:Topic) RETURN topic") == []
