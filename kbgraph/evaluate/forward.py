@@ -8,6 +8,7 @@ import numpy as np
 
 from kbgraph.errors import InputError
 from kbgraph.evaluate.contents import Curve, Report, Table
+from kbgraph.evaluate.freshness import replay_start
 from kbgraph.evaluate.metrics import attribute_measures, margin
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.blend import Blend
@@ -21,8 +22,6 @@ from kbgraph.predict.windows import Windows
 from kbgraph.progress import task
 from kbgraph.settings.predict import Signal
 
-_TRAINING_SHARE = 0.7
-
 
 class Split(NamedTuple):
     training: Windows
@@ -32,11 +31,7 @@ class Split(NamedTuple):
 def split_history(timeline: Timeline, runtime: Runtime) -> Split:
     """A test label needs its entity in two snapshots in a row, and a window with both classes."""
     times = timeline.times
-    if len(times) < 3:
-        raise InputError(
-            "An evaluation needs three dated snapshots or more. Add some to the folder."
-        )
-    cut = max(1, int((len(times) - 1) * _TRAINING_SHARE))
+    cut = int(np.searchsorted(times, replay_start(timeline)))
     snapshot, checks = np.searchsorted(times, timeline.checks.at), timeline.followed
     checks = checks[(snapshot[checks] >= cut) & (snapshot[checks + 1] == snapshot[checks] + 1)]
     test = Windows.ending(timeline, checks, times[cut + 1 :])
@@ -69,7 +64,8 @@ def compare_predictors(split: Split, runtimes: list[Runtime]) -> tuple[Report, M
                 models[kind].append(model := train(kind, training, runtime))
                 forecasts[f"{kind} model"].append(_forecast(model.predictor, test, runtime))
                 advance(1)
-            assert isinstance(blend := models["default"][-1].predictor, Blend)
+            blend = models["default"][-1].predictor
+            assert isinstance(blend, Blend)
             for part in blend.parts:
                 forecasts[part.name()].append(_forecast(part, test, runtime))
 
@@ -78,7 +74,7 @@ def compare_predictors(split: Split, runtimes: list[Runtime]) -> tuple[Report, M
     ]
     chosen = ", then ".join(dict.fromkeys(model.metrics.chosen for model in models["default"]))
     note = (
-        f"Trained on {len(training.ends)} windows and tested on {len(test.labels.rows_by_window())}; "
+        f"{len(training.ends)} windows trained and {len(test.labels.rows_by_window())} tested; "
         f"the mean of {len(runtimes)} seeds. Margins are 95% intervals over the test windows. "
         f"Recall is at a budget of {BUDGET:.0%}. Validation chose {chosen}."
     )
@@ -100,7 +96,7 @@ def compare_predictors(split: Split, runtimes: list[Runtime]) -> tuple[Report, M
 
 
 def ablate(split: Split, runtimes: list[Runtime]) -> Table:
-    """Switch each signal over in turn. The network is tested alone, with no blend to cover for it."""
+    """Switch each signal over in turn, in the network alone: a blend would cover for it."""
     usual = runtimes[0].settings.signals
     variants = {"as set": usual}
     for signal in get_args(Signal):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import torch
 from msgspec.structs import replace
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
@@ -22,7 +21,7 @@ from kbgraph.errors import InputError
 from kbgraph.evaluate.contents import Curve, Report, Table
 from kbgraph.evaluate.metrics import classification, margin
 from kbgraph.graph.timeline import Floats, Ints, Mask, Timeline
-from kbgraph.predict.gcn import LEARNING_RATE, logits, train_epoch
+from kbgraph.predict.gcn import adam, logits, train_epoch
 from kbgraph.predict.paper import EPOCHS, seeded_network
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.stars import Lexicon, Stars
@@ -159,7 +158,7 @@ def _gcn(
     """The test chances at the epoch of least validation loss, and the measures after each epoch."""
     (training, validation, test), random, device = parts, runtime.random(), runtime.device
     network = seeded_network(stars, runtime)
-    optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
+    optimizer = adam(network)
     history, chances = defaultdict(list), []
     for _ in range(EPOCHS):
         batches = np.array_split(random.permutation(training), len(training) // _BATCH or 1)
@@ -184,7 +183,9 @@ def _attribute_counts(sample: Windows) -> Table:
     rows = [
         {"rank": i, "attribute": name, "entities": int(-n)} for i, (n, name) in enumerate(ranked, 1)
     ]
-    note = f"{len(rows)} attributes among {len(sample.checks):,} entities: the commonest, and the rarest."
+    note = (
+        f"The commonest and rarest of {len(rows)} attributes, in {len(sample.checks):,} entities."
+    )
     return Table("Table 1: attributes", rows[:4] + rows[4:][-1:], note)
 
 

@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from kbgraph.graph.timeline import Floats, Ints, Timeline
 from kbgraph.predict.baselines import PastRate, RowCount
 from kbgraph.predict.network import GraphNetwork
-from kbgraph.predict.predictor import Forecast, Predictor
+from kbgraph.predict.predictor import Forecast, Predictor, Trial
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.validation import measure
 from kbgraph.predict.windows import Labels, Windows
@@ -36,7 +36,6 @@ class Blend(Predictor, frozen=True, tag="blend"):
     """Its log rate is a weighted sum of its parts'. The network also names the attributes."""
 
     parts: tuple[GraphNetwork, RowCount, PastRate]
-    mix: list[float]  # each part's share
     weights: list[float]
     intercept: float
 
@@ -46,16 +45,13 @@ class Blend(Predictor, frozen=True, tag="blend"):
 
     @classmethod
     def fit(cls, windows: Windows, runtime: Runtime) -> Self:
-        return cls.validated(windows, *windows.split(), runtime)[0]
+        return cls.validated(windows, *windows.split(), runtime).predictor
 
     @classmethod
     def validated(
         cls, windows: Windows, earlier: Windows, later: Windows, runtime: Runtime
-    ) -> tuple[Self, Floats, dict[str, Floats]]:
-        """Try the parts forward in time, choose a mix, then refit them to all the windows.
-
-        Also gives the rates that the mix, and each part, gave in that trial.
-        """
+    ) -> Trial[Self]:
+        """Try the parts forward in time, choose a mix, then refit them to all the windows."""
         labels = later.labels.gathered(runtime.ranks)
         tried = _log_rates([part.fit(earlier, runtime) for part in _PARTS], later, runtime)
         scores = _standard(tried)[0] @ _MIXES.T
@@ -70,24 +66,18 @@ class Blend(Predictor, frozen=True, tag="blend"):
         # Standard scores carry the calibration over from the trial's parts to the refitted ones.
         _, mean, spread = _standard(_log_rates(list(parts), later, runtime))
         weights = slope * _MIXES[best] / spread
-        blend = cls(
-            parts, _MIXES[best].tolist(), weights.tolist(), float(intercept - weights @ mean)
+        return Trial(
+            cls(parts, weights.tolist(), float(intercept - weights @ mean)),
+            chosen=_describe(_MIXES[best]),
+            rates=Forecast(slope * scores[:, best] + intercept).rate,
+            rivals={part.name(): Forecast(tried[:, i]).rate for i, part in enumerate(_PARTS)},
+            training={"training loss": parts[0].losses},
         )
-        by_part = {
-            part.name(): Forecast(column).rate for part, column in zip(_PARTS, tried.T, strict=True)
-        }
-        return blend, Forecast(slope * scores[:, best] + intercept).rate, by_part
 
     def predict(self, timeline: Timeline, checks: Ints, runtime: Runtime) -> Forecast:
         forecasts = [part.predict(timeline, checks, runtime) for part in self.parts]
         log_rate = sum(w * f.log_rate for w, f in zip(self.weights, forecasts, strict=True))
         return forecasts[0]._replace(log_rate=np.asarray(log_rate + self.intercept, np.float32))
-
-    def describe(self) -> str:
-        used = [
-            (share, part.name()) for share, part in zip(self.mix, self.parts, strict=True) if share
-        ]
-        return used[0][1] if len(used) == 1 else " + ".join(f"{s:.0%} {name}" for s, name in used)
 
 
 def calibrate(scores: Floats, labels: Labels) -> tuple[float, float]:
@@ -121,3 +111,8 @@ def _log_rates(parts: list[Part], windows: Windows, runtime: Runtime) -> Floats:
 def _standard(columns: Floats) -> tuple[Floats, Floats, Floats]:
     mean, spread = columns.mean(axis=0), np.maximum(columns.std(axis=0), 0.05)
     return (columns - mean) / spread, mean, spread
+
+
+def _describe(mix: Floats) -> str:
+    used = [(share, part.name()) for share, part in zip(mix, _PARTS, strict=True) if share]
+    return used[0][1] if len(used) == 1 else " + ".join(f"{s:.0%} {name}" for s, name in used)

@@ -1,4 +1,4 @@
-"""Why an entity ranks where it does: its place, its demand, its chance of change, and the causes."""
+"""Why an entity ranks where it does: its place, demand, chance of change, and the causes."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -50,5 +50,5 @@ def _standing(place: Place, checked: int) -> list[Reason]:
         "grows with its demand and with the chance that it has gone stale."
     )
     age = max(place.scored_at - checked, 0) / DAY
-    demand = f"Its expected demand is {place.demand:.3g}; when scored it had gone {age:.0f} days unchecked."
+    demand = f"Its expected demand is {place.demand:.3g}, and its copy was {age:.0f} days old."
     return [Reason("rank", None, rank), Reason("demand", None, demand)]

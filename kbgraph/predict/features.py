@@ -9,15 +9,16 @@ from scipy.sparse import csr_array
 from kbgraph.graph import is_id
 from kbgraph.graph.timeline import Floats, Ints, Mask, Timeline, spans
 from kbgraph.graph.times import DAY
-from kbgraph.predict.groups import SIGNAL_OF_KIND, Members
+from kbgraph.predict.groups import Members
 from kbgraph.predict.peers import KINDS, Peers
 from kbgraph.predict.predictor import OTHER
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.texts import NO_TEXT, PROSE, term_values, text_terms
+from kbgraph.predict.texts import NO_TEXT, term_values, text_terms
 from kbgraph.settings.predict import Signal
 
 _REMEMBERED_CHECKS = 64
 _HALF_LIVES = (20, 120, 720)
+_SIGNAL_OF_FAMILY = {"history": "history", "age": "history", "text": "text"}
 
 
 class Vocabulary(msgspec.Struct, frozen=True):
@@ -32,7 +33,7 @@ class Vocabulary(msgspec.Struct, frozen=True):
 
 
 class Features(NamedTuple):
-    """Names are `family/detail`. A family that is a signal is left out when that is off."""
+    """Names are `family/detail`."""
 
     entity: dict[str, Floats]
     attribute: dict[str, Floats]  # rows by attributes
@@ -89,7 +90,7 @@ class Reader:
             **history,
             "groups/lift": heard.lift,
             "gaps/peers have": np.log(0.05 + (heard.attribute_share**2 * ~has).sum(axis=1)),
-        } | {f"groups/{kind}": heard.lift_by_kind[:, i] for i, kind in enumerate(SIGNAL_OF_KIND)}
+        } | {f"groups/{kind}": heard.lift_by_kind[:, i] for i, kind in enumerate(KINDS)}
         attribute = {
             "attributes/has": has,
             "attributes/base": (log_base + 9) / 2,
@@ -102,22 +103,21 @@ class Reader:
         return Features(self._switched_on(entity), self._switched_on(attribute), log_base)
 
     def _switched_on(self, features: dict[str, Floats]) -> dict[str, Floats]:
-        off = {"history", "text"} - set(self._vocabulary.signals)
+        off = {
+            f for f, signal in _SIGNAL_OF_FAMILY.items() if signal not in self._vocabulary.signals
+        }
         return {
             name: column.astype(np.float32, copy=False)
             for name, column in features.items()
-            if name.partition("/")[0].replace("age", "history") not in off
+            if family_of(name) not in off
         }
 
     def _text(self, state: State) -> dict[str, Floats]:
-        label, text = (
-            term_values(self._timeline, state.held, len(state.checks), terms)
-            for terms in (text_terms(self._language, ("label",)), text_terms(self._language, PROSE))
-        )
+        terms = text_terms(self._language, ("label",))
+        label = term_values(self._timeline, state.held, len(state.checks), terms)
         return {
             "text/label length": np.log1p(self._lengths[label]),
             "text/no label": label == NO_TEXT,
-            "text/none": text == NO_TEXT,
         }
 
     def _history(self, checks: Ints) -> tuple[dict[str, Floats], dict[str, Floats]]:
@@ -141,6 +141,10 @@ class Reader:
                 edits.data = np.log1p(5 * edits.data)
                 attribute[f"history/{half_life} days"] = edits.toarray()
         return entity, attribute
+
+
+def family_of(feature: str) -> str:
+    return feature.partition("/")[0]
 
 
 def attribute_columns(timeline: Timeline, attributes: tuple[str, ...]) -> Ints:

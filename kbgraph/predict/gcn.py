@@ -12,7 +12,6 @@ from kbgraph.graph.timeline import Floats, Ints, Mask
 from kbgraph.predict.stars import Batch, Stars
 
 BATCH = 256
-LEARNING_RATE = 1e-3
 
 _UNITS = 64
 _SCORING_BATCH = 512
@@ -55,6 +54,10 @@ class StarGCN(nn.Module):
         )
         logits: Tensor = self.head((centre + total(leaves)) / nodes)
         return logits[:, 0]
+
+
+def adam(network: nn.Module) -> torch.optim.Optimizer:
+    return torch.optim.Adam(network.parameters(), 1e-3, fused=True)
 
 
 def train_epoch(

@@ -144,7 +144,7 @@ class _Items:
 
 
 def _form(texts: pa.Array) -> pa.Array:
-    """An address's scheme, a file's suffix, or else how the text starts and about how long it is."""
+    """An address's scheme, a file's suffix, or else the first character's class and a length."""
     first = pc.utf8_slice_codeunits(texts, 0, 1)
     start = pc.case_when(
         pc.make_struct(pc.utf8_is_upper(first), pc.utf8_is_lower(first), pc.utf8_is_digit(first)),

@@ -17,13 +17,13 @@ from kbgraph.predict.texts import fit_topics
 from kbgraph.predict.windows import Windows
 from kbgraph.progress import task
 
-_MOST_ATTRIBUTES = 40
+_MOST_ATTRIBUTES = 63
 _EXAMPLES_PER_CLASS = 800  # in each window
 _CHUNK = 4096
 
 
 class GraphNetwork(Predictor, frozen=True, tag="graph network"):
-    """What the groups knew is part of the model, so an entity is scored from its own facts alone."""
+    """It keeps what the groups knew, so scoring an entity reads only that entity."""
 
     vocabulary: Vocabulary
     peers: Peers
@@ -57,9 +57,9 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
             heads, Examples(joined, sampled.labels, edited), len(windows.ends), runtime
         )
         with torch.no_grad():
-            level = runtime.ranks.mean(heads.score(joined)[0].cpu().numpy())
+            unchanged = heads.score(joined)[0].cpu().numpy()[~sampled.labels.changed]
         weights = {name: tensor.cpu().numpy() for name, tensor in heads.state_dict().items()}
-        intercept = float(np.log(vocabulary.mean_rate) - level)
+        intercept = float(np.log(vocabulary.mean_rate / runtime.ranks.mean(np.exp(unchanged))))
         return cls(vocabulary, tally.peers(), weights, intercept, losses)
 
     def predict(self, timeline: Timeline, checks: Ints, runtime: Runtime) -> Forecast:

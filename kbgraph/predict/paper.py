@@ -1,14 +1,16 @@
 """The paper's model as a predictor."""
 
+from collections.abc import Iterator
 from typing import Self
 
 import numpy as np
 import torch
-from scipy.special import log_expit
+from scipy.special import log_expit, logit
 
 from kbgraph.graph.timeline import Floats, Ints, Timeline
-from kbgraph.predict.gcn import BATCH, LEARNING_RATE, StarGCN, logits, train_epoch
-from kbgraph.predict.predictor import Forecast, Predictor
+from kbgraph.predict.baselines import PastRate, RowCount
+from kbgraph.predict.gcn import BATCH, StarGCN, adam, logits, train_epoch
+from kbgraph.predict.predictor import Forecast, Predictor, Trial
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.stars import Lexicon, Stars
 from kbgraph.predict.validation import measure
@@ -27,8 +29,6 @@ class PaperModel(Predictor, frozen=True, tag="paper's GCN"):
     weights: dict[str, Floats]
     log_odds: float  # of a change in the training windows; batches are balanced
     days: float  # the usual interval there, which the sigmoid's chance is for
-    losses: list[float]
-    aucs: list[float]  # on the held-out windows, after each epoch
 
     @property
     def embeds(self) -> bool:
@@ -36,49 +36,68 @@ class PaperModel(Predictor, frozen=True, tag="paper's GCN"):
 
     @classmethod
     def fit(cls, windows: Windows, runtime: Runtime) -> Self:
-        return cls.early_stopped(*windows.split(), runtime)
+        return cls.validated(windows, *windows.split(), runtime).predictor
 
     @classmethod
-    def early_stopped(cls, earlier: Windows, later: Windows, runtime: Runtime) -> Self:
-        """Learn from the earlier windows, and keep the epoch that best ranks the later ones."""
-        ranks, device, random = runtime.ranks, runtime.device, runtime.random()
-        lexicon = Lexicon.fit(earlier, runtime)
-        train, held = (w.sample(_EXAMPLES_PER_CLASS, random) for w in (earlier, later))
-        checks = np.concatenate((train.checks, held.checks))
-        stars = Stars.at(earlier.timeline, checks, lexicon, runtime)
-        held_graphs, held_labels = (
-            np.arange(len(train.checks), len(checks)),
-            held.labels.gathered(ranks),
+    def validated(
+        cls, windows: Windows, earlier: Windows, later: Windows, runtime: Runtime
+    ) -> Trial[Self]:
+        """Find the epoch that best ranks the later windows, then refit to all for that many."""
+        held = later.sample(_EXAMPLES_PER_CLASS, runtime.random())
+        labels, lexicon = held.labels.gathered(runtime.ranks), Lexicon.fit(earlier, runtime)
+        stars = Stars.at(held.timeline, held.checks, lexicon, runtime)
+        losses, aucs = [], []
+        for model, loss in cls._epochs(earlier, lexicon, EPOCHS, runtime):
+            log_rates = runtime.ranks.concatenate(model._log_rates(stars, runtime))
+            losses.append(loss)
+            aucs.append(measure(np.exp(log_rates), labels).auc)
+            if aucs[-1] >= max(aucs):
+                best, epochs = model, len(aucs)
+            elif len(aucs) - epochs == _PATIENCE:
+                break
+        *_, (refitted, _) = cls._epochs(windows, Lexicon.fit(windows, runtime), epochs, runtime)
+        simple = (rival.fit(earlier, runtime) for rival in (RowCount, PastRate))
+        return Trial(
+            refitted,
+            chosen=cls.name(),
+            rates=best.foretell(later, runtime).rate,
+            rivals={rival.name(): rival.foretell(later, runtime).rate for rival in simple},
+            training={"training loss": losses, "validation AUC": aucs},
         )
 
+    @classmethod
+    def _epochs(
+        cls, windows: Windows, lexicon: Lexicon, count: int, runtime: Runtime
+    ) -> Iterator[tuple[Self, float]]:
+        """The model, and its training loss, after each epoch."""
+        random = runtime.random()
+        share, days = runtime.ranks.mean(
+            np.column_stack((windows.labels.changed, windows.labels.days))
+        )
+        sample = windows.sample(_EXAMPLES_PER_CLASS, random)
+        stars = Stars.at(sample.timeline, sample.checks, lexicon, runtime)
         network = seeded_network(stars, runtime)
-        optimizer = torch.optim.Adam(network.parameters(), LEARNING_RATE, fused=True)
-        shared = runtime.shared(network)
-        losses: list[float] = []
-        aucs: list[float] = []
-        with task("Training", total=EPOCHS) as advance:
-            while len(aucs) < EPOCHS and len(aucs) - np.argmax([0, *aucs]) < _PATIENCE:
-                batches = train.labels.balanced_batches(_STEPS_PER_EPOCH, BATCH, random)
-                losses.append(
-                    train_epoch(shared, optimizer, stars, train.labels.changed, batches, device)
+        shared, optimizer = runtime.shared(network), adam(network)
+        with task("Training", total=count) as advance:
+            for _ in range(count):
+                batches = sample.labels.balanced_batches(_STEPS_PER_EPOCH, BATCH, random)
+                loss = train_epoch(
+                    shared, optimizer, stars, sample.labels.changed, batches, runtime.device
                 )
-                scores = ranks.concatenate(logits(network, stars, held_graphs, device))
-                aucs.append(measure(np.exp(scores), held_labels).auc)
-                if aucs[-1] == max(aucs):
-                    weights = {k: v.cpu().numpy().copy() for k, v in network.state_dict().items()}
+                weights = {name: w.cpu().numpy().copy() for name, w in network.state_dict().items()}
+                yield cls(lexicon, weights, float(logit(share)), float(days)), loss
                 advance(1)
 
-        share, days = ranks.mean(np.column_stack((earlier.labels.changed, earlier.labels.days)))
-        return cls(lexicon, weights, float(np.log(share / (1 - share))), float(days), losses, aucs)
-
     def predict(self, timeline: Timeline, checks: Ints, runtime: Runtime) -> Forecast:
-        stars = Stars.at(timeline, checks, self.lexicon, runtime)
-        network = StarGCN(stars.vectors.shape[1])
+        return Forecast(self._log_rates(Stars.at(timeline, checks, self.lexicon, runtime), runtime))
+
+    def _log_rates(self, stars: Stars, runtime: Runtime) -> Floats:
+        """Of the rates at which the chance of a change within `days` is the sigmoid's."""
+        network = seeded_network(stars, runtime)
         network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
-        scores = logits(network.to(runtime.device), stars, np.arange(len(checks)), runtime.device)
-        # The rate at which the chance of no change in `days` is one minus the sigmoid.
-        rate = -log_expit(-(scores.astype(np.float64) + self.log_odds)) / self.days
-        return Forecast(np.log(rate).astype(np.float32))
+        scores = logits(network, stars, np.arange(len(stars.centre)), runtime.device)
+        rates = -log_expit(-(scores.astype(np.float64) + self.log_odds)) / self.days
+        return np.asarray(np.log(rates), np.float32)
 
 
 def seeded_network(stars: Stars, runtime: Runtime) -> StarGCN:

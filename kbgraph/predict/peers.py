@@ -20,9 +20,9 @@ from kbgraph.predict.windows import Labels
 
 KINDS = list(SIGNAL_OF_KIND)
 
-_HALF_LIFE_DAYS = 360
+_HALF_LIFE_DAYS = 180
 # Each group starts with this many changes, both seen and expected.
-_PRIOR_CHANGES = 2.5
+_PRIOR_CHANGES = 5
 # Each attribute starts with a fifth of a change in this many days, for holders and for others.
 _PRIOR_DAYS = 6000
 

@@ -1,6 +1,6 @@
 """The one interface of all predictors."""
 
-from typing import NamedTuple, Self
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import msgspec
 import numpy as np
@@ -54,3 +54,16 @@ class Predictor(msgspec.Struct, frozen=True, tag=True):
         """The log rates for every rank's part of these windows."""
         forecast = self.predict(windows.timeline, windows.checks, runtime)
         return Forecast(runtime.ranks.concatenate(forecast.log_rate))
+
+
+Fitted = TypeVar("Fitted", bound=Predictor, covariant=True)
+
+
+class Trial(NamedTuple, Generic[Fitted]):
+    """A predictor fitted to all windows, and how a fit to the earlier ones foretold the later."""
+
+    predictor: Fitted
+    chosen: str
+    rates: Floats  # for the later windows, as are the rivals'
+    rivals: dict[str, Floats]
+    training: dict[str, list[float]]  # curves, by measure

@@ -20,15 +20,16 @@ from kbgraph.predict.windows import Labels
 _STEPS, _BATCH = 200, 512
 _ENTITY_DECAY, _ATTRIBUTE_DECAY = 0.05, 0.15
 _ATTRIBUTE_LOSS = 0.3
-# Weights decay toward these rather than toward zero. They serve where the labels say little, as
-# for history when there has been only one window.
-_ENTITY_PRIOR = {
-    "size/rows": 0.25,
+# The entity head decays toward these weights rather than toward zero. They serve where the labels
+# say little, as for history when there has been only one window.
+_PRIOR = {
+    "size/rows": 0.5,
+    "size/repeats": 0.2,
     "history/120 days": 0.2,
     "history/720 days": 0.2,
     "groups/lift": 0.15,
+    "gaps/peers have": 0.15,
 }
-_ATTRIBUTE_PRIOR = {"size/values": 0.3, "history/720 days": 0.1, "groups/lift": 0.3}
 
 
 class Inputs(NamedTuple):
@@ -51,8 +52,7 @@ class Examples(NamedTuple):
 class RateHeads(nn.Module):
     mean: Tensor
     spread: Tensor
-    entity_prior: Tensor
-    attribute_prior: Tensor
+    prior: Tensor
 
     def __init__(self, entity_features: list[str], attribute_features: list[str]) -> None:
         super().__init__()
@@ -60,27 +60,19 @@ class RateHeads(nn.Module):
         # The second column is for the difference between changing an attribute and gaining it.
         self.entity_to_attribute = nn.Parameter(torch.zeros(len(entity_features), 2))
         self.attribute = nn.Parameter(torch.zeros(len(attribute_features), 2))
-        buffers = {
-            "mean": [0.0] * len(entity_features),
-            "spread": [1.0] * len(entity_features),
-            "entity_prior": [_ENTITY_PRIOR.get(name, 0.0) for name in entity_features],
-            "attribute_prior": [
-                (_ATTRIBUTE_PRIOR.get(name, 0.0), 0) for name in attribute_features
-            ],
-        }
-        for name, values in buffers.items():
-            self.register_buffer(name, torch.tensor(values))
+        self.register_buffer("mean", torch.zeros(len(entity_features)))
+        self.register_buffer("spread", torch.ones(len(entity_features)))
+        self.register_buffer("prior", torch.tensor([_PRIOR.get(n, 0.0) for n in entity_features]))
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """Each entity's score, and the log rate of each of its attributes."""
         centred = inputs.entity - self.mean
         scaled = centred / self.spread
         either, difference = (
-            (self.attribute + self.attribute_prior).T @ inputs.attribute
-            + (scaled @ self.entity_to_attribute)[:, :, None]
+            self.attribute.T @ inputs.attribute + (scaled @ self.entity_to_attribute)[:, :, None]
         ).unbind(1)
         attributes = inputs.log_base + either + (inputs.attribute[:, 0] - 0.5) * difference
-        return scaled @ self.entity + centred @ self.entity_prior, attributes
+        return scaled @ self.entity + centred @ self.prior, attributes
 
     def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """The two heads' mean opinion of each entity, and each attribute's share in it."""
@@ -110,7 +102,7 @@ class _Loss(nn.Module):
 
 
 def fit_heads(heads: RateHeads, examples: Examples, windows: int, runtime: Runtime) -> list[float]:
-    """Train on batches in which every window, and each class, is equally likely. Gives the losses."""
+    """Gives the mean loss of every ten steps."""
     inputs, ranks, device = examples.inputs, runtime.ranks, runtime.device
     mean = ranks.mean(inputs.entity.cpu().numpy())
     spread = np.sqrt(ranks.mean((inputs.entity.cpu().numpy() - mean) ** 2))

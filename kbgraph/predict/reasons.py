@@ -9,7 +9,7 @@ from kbgraph.graph import is_term
 from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import from_seconds
 from kbgraph.predict.blend import Blend
-from kbgraph.predict.features import Features
+from kbgraph.predict.features import Features, family_of
 from kbgraph.predict.groups import Members
 from kbgraph.predict.network import GraphNetwork
 from kbgraph.predict.paper import PaperModel
@@ -71,15 +71,15 @@ def _effects(
     usual = dict(zip(features.entity, network.weights["mean"], strict=True))
     actual = network.score(features, runtime)[0][0]
     moves = {}
-    for family in dict.fromkeys(name.partition("/")[0] for name in usual):
+    for family in dict.fromkeys(map(family_of, usual)):
         entity = features.entity | {
-            name: np.array([mean]) for name, mean in usual.items() if name.startswith(family)
+            name: np.array([mean]) for name, mean in usual.items() if family_of(name) == family
         }
         # Lifts and an attribute's own history are usual at zero.
         attribute = features.attribute | {
             name: np.zeros_like(column)
             for name, column in features.attribute.items()
-            if name.startswith(family) and family in ("groups", "history")
+            if family_of(name) == family and family in ("groups", "history")
         }
         changed = Features(entity, attribute, features.log_base)
         moves[family] = blend.weights[0] * (actual - network.score(changed, runtime)[0][0])

@@ -34,7 +34,7 @@ class Predictions(NamedTuple):
 def score(
     db: Database, settings: Settings, folder: Path, runtime: Runtime, now: datetime
 ) -> list[dict[str, Any]]:
-    """A row for every tracked entity, by priority. Other ranks predict their shards, and give none."""
+    """A row for every tracked entity, by priority. Ranks after the first only predict."""
     current, ranks, days = current_model(db), runtime.ranks, settings.predict.window_days
     if not ranks.leads:
         if current:

@@ -21,7 +21,7 @@ from kbgraph.predict.windows import Windows
 from kbgraph.topics.clustering import nearest
 
 # Most values occur once. They share the vector of the first of these kinds that fits them.
-_KINDS = {
+KINDS = {
     "entity": r"[QP]\d+",
     "web address": r"https?://\S+",
     "date": r"[+-]?\d+-\d\d-\d\d(?:T\S+)?",
@@ -30,7 +30,7 @@ _KINDS = {
     "identifier": r"\S*\d\S*",
     "text": r"(?s:.*)",
 }
-_KIND = "^(?:" + "|".join(f"(?P<k{i}>{form})" for i, form in enumerate(_KINDS.values())) + ")$"
+_KIND = "^(?:" + "|".join(f"(?P<k{i}>{form})" for i, form in enumerate(KINDS.values())) + ")$"
 _FEWEST_HOLDERS = 5
 
 
@@ -48,8 +48,8 @@ class Lexicon(msgspec.Struct, frozen=True):
         common = counts * runtime.ranks.size >= _FEWEST_HOLDERS
         texts = [timeline.values[value] for value in values[common]]
         names, holders = {}, {}
-        for text, kind, count in zip(texts, _kinds(texts), counts[common].tolist(), strict=True):
-            if text in timeline.names or kind == len(_KINDS) - 1:
+        for text, kind, count in zip(texts, kinds_of(texts), counts[common].tolist(), strict=True):
+            if text in timeline.names or kind == len(KINDS) - 1:
                 names[text], holders[text] = timeline.names.get(text, text), count
         names = dict(runtime.ranks.join([*names.items()]))
         kept = runtime.ranks.commonest(holders, runtime.settings.named_values, _FEWEST_HOLDERS)
@@ -73,13 +73,13 @@ class Stars(NamedTuple):
         values, value = _compact(timeline.facts.value[fact])
         value_texts = pa.array(timeline.values, pa.large_string()).take(values)
         named = pc.index_in(value_texts, pa.array([*lexicon.values], pa.large_string()))
-        code = pc.coalesce(named, _kinds(value_texts) + len(lexicon.values)).to_numpy()
+        code = pc.coalesce(named, kinds_of(value_texts) + len(lexicon.values)).to_numpy()
         texts, text = texts_at(timeline, checks, runtime.language)
 
         names = ["topic", *(timeline.attributes[a] for a in attributes)]
-        names = [*lexicon.values.values(), *_KINDS, *(timeline.names.get(n, n) for n in names)]
+        names = [*lexicon.values.values(), *KINDS, *(timeline.names.get(n, n) for n in names)]
         vectors = runtime.embedder.embed(names + texts)
-        topic_attribute, centre = len(lexicon.values) + len(_KINDS), text + len(names)
+        topic_attribute, centre = len(lexicon.values) + len(KINDS), text + len(names)
         leaves = np.stack((row, attribute + topic_attribute + 1, code[value]))
         if lexicon.centroids is not None:
             topic = nearest(vectors[len(names) :], lexicon.centroids)[text] + len(vectors)
@@ -129,7 +129,7 @@ def star_data(x: Tensor) -> Data:
     return Data(x=x, edge_index=torch.cat((spokes, spokes.flip(0)), dim=1))
 
 
-def _kinds(texts: list[str] | pa.Array) -> Ints:
+def kinds_of(texts: list[str] | pa.Array) -> Ints:
     matches = pc.extract_regex(pa.array(texts, pa.large_string()), _KIND).flatten()
     lengths = [pc.binary_length(match).to_numpy() for match in matches]
     return np.asarray(np.argmax(lengths, axis=0))

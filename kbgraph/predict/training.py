@@ -2,8 +2,6 @@
 
 import msgspec
 
-from kbgraph.graph.timeline import Floats
-from kbgraph.predict.baselines import PastRate, RowCount
 from kbgraph.predict.blend import Blend
 from kbgraph.predict.paper import PaperModel
 from kbgraph.predict.runtime import Runtime
@@ -39,19 +37,8 @@ class Model(msgspec.Struct, frozen=True):
 def train(kind: Kind, windows: Windows, runtime: Runtime, after: int | None = None) -> Model:
     """`after` keeps validation to what a model trained until then has not seen, if there is any."""
     earlier, later = windows.split(after)
-    predictor: Blend | PaperModel
-    rivals: dict[str, Floats]
-    if kind == "paper":
-        predictor = PaperModel.early_stopped(earlier, later, runtime)
-        rates = predictor.foretell(later, runtime).rate
-        simple = (rival.fit(earlier, runtime) for rival in (RowCount, PastRate))
-        rivals = {rival.name(): rival.foretell(later, runtime).rate for rival in simple}
-        chosen = predictor.name()
-        training = {"training loss": predictor.losses, "validation AUC": predictor.aucs}
-    else:
-        predictor, rates, rivals = Blend.validated(windows, earlier, later, runtime)
-        chosen, training = predictor.describe(), {"training loss": predictor.parts[0].losses}
-
+    model = PaperModel if kind == "paper" else Blend
+    predictor, chosen, rates, rivals, training = model.validated(windows, earlier, later, runtime)
     labels = later.labels.gathered(runtime.ranks)
     tried = {f"{kind} model": rates} | rivals
     metrics = Metrics(

@@ -27,5 +27,5 @@ class PredictSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = ("history", "peers", "text")
     named_values: Annotated[
         int, Meta(ge=0, description="How many of the commonest values the paper's model embeds.")
-    ] = 1000
+    ] = 200
     seed: Annotated[int, Meta(ge=0, lt=2**32, description="The seed of training.")] = 0

@@ -33,13 +33,13 @@ def read_timeline(
     parts = [ids[start : start + _PAGE] for start in range(0, len(ids) or 1, _PAGE)]
     with ThreadPoolExecutor(_READERS) as readers:
         pages = list(readers.map(lambda part: _read_page(db, part, history), parts))
-    starts = np.cumsum([0, *(len(page.ids) for page in pages)])
-    entity, at, opens = np.hstack(
-        [page.events + [[s], [0], [0]] for page, s in zip(pages, starts, strict=False)]
-    )
-    checked, check_at, changed = np.hstack(
-        [page.checks + [[s], [0], [0]] for page, s in zip(pages, starts, strict=False)]
-    )
+    start = 0
+    for page in pages:  # each counted its entities from 0
+        page.events[0] += start
+        page.checks[0] += start
+        start += len(page.ids)
+    entity, at, opens = np.hstack([page.events for page in pages])
+    checked, check_at, changed = np.hstack([page.checks for page in pages])
     attributes = pa.concat_arrays([page.attributes for page in pages]).dictionary_encode()
     values = pa.concat_arrays([page.values for page in pages]).dictionary_encode()
     attribute, value = (a.indices.to_numpy().astype(np.int64) for a in (attributes, values))

@@ -1,0 +1,136 @@
+"""Test the predictors and the refresh policies on a history of dated snapshots."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from kbgraph.api.predicting import Predicting
+from kbgraph.api.refreshing import Refreshing
+from kbgraph.errors import InputError
+
+if TYPE_CHECKING:
+    from kbgraph.evaluate.contents import Report
+    from kbgraph.graph.timeline import Timeline
+    from kbgraph.predict.runtime import Runtime
+
+_SEEDS, _PAPER_SEEDS, _MOST_SEEDS = 3, 10, 100
+_FEWEST_SNAPSHOTS, _FEWEST_FOR_THE_PAPER = 3, 2
+
+
+class Evaluating(Predicting, Refreshing):
+    def evaluate(
+        self,
+        folder: Path | str,
+        *,
+        paper: bool = False,
+        log: Path | None = None,
+        hot: Path | None = None,
+        ablate: bool = False,
+        shuffle_labels: bool = False,
+        seeds: int | None = None,
+        output: Path | None = None,
+        device: str = "auto",
+    ) -> "Report":
+        """Train on the first 70% of the folder's windows and test on the rest.
+
+        `log` adds a replay of the refresh policies, and `hot` one more policy to it. `paper` runs
+        the paper's experiments instead. The snapshots go into a throwaway server, not this graph.
+        """
+        if seeds is None:
+            seeds = _PAPER_SEEDS if paper else _SEEDS
+        _check_options(seeds, paper=paper, log=log, hot=hot, ablate=ablate, output=output)
+        runtime = self._runtime(device)
+        first = runtime.settings.seed
+        runtimes = [runtime.using(seed=(first + n) % 2**32) for n in range(seeds)]
+        timeline = self._history(
+            Path(folder), _FEWEST_FOR_THE_PAPER if paper else _FEWEST_SNAPSHOTS
+        )
+
+        from kbgraph.evaluate import forward
+        from kbgraph.evaluate.paper import reproduce
+        from kbgraph.evaluate.report import write_report
+
+        summary = f"{len(timeline.ids):,} entities in {len(timeline.times)} snapshots."
+        if shuffle_labels:
+            timeline = forward.shuffle_labels(timeline, runtime.random())
+            summary += " The labels were shuffled, so nothing should beat chance."
+        if paper:
+            report = reproduce(timeline, runtimes)
+        else:
+            report = self._forward(timeline, runtimes, log, hot, ablate, drawn=output is not None)
+        report = replace(report, title=f"kbgraph on {Path(folder).resolve().name}", summary=summary)
+        if output:
+            write_report(report, output)
+        return report
+
+    def _history(self, folder: Path, fewest: int) -> "Timeline":
+        from kbgraph.sources.snapshots import find_snapshots
+        from kbgraph.store.entities import held_ids
+        from kbgraph.store.timeline import read_timeline
+
+        dates = [snapshot.date for snapshot in find_snapshots([folder])]
+        if None in dates or len(dates) < fewest:
+            raise InputError(
+                f"{folder} must be a folder of {fewest} or more snapshots, each named for its "
+                "date, like 2026-03-31.csv."
+            )
+        with self.scratch() as kb:
+            # History is what it is: the guard protects a user's graph, and this is none.
+            kb.load(folder, force=True)
+            return read_timeline(kb.db, sorted(held_ids(kb.db, gone=True)), value_names=True)
+
+    def _forward(
+        self,
+        timeline: "Timeline",
+        runtimes: list["Runtime"],
+        log: Path | None,
+        hot: Path | None,
+        ablate: bool,
+        drawn: bool,
+    ) -> "Report":
+        from kbgraph.evaluate import forward, sections
+        from kbgraph.evaluate.freshness import read_audience
+
+        runtime = runtimes[0]
+        split = forward.split_history(timeline, runtime)
+        audience = read_audience(timeline, log, hot, self.settings) if log else None
+        report, model = forward.compare_predictors(split, runtimes)
+        if ablate:
+            report = replace(report, tables=[*report.tables, forward.ablate(split, runtimes)])
+        if drawn or audience:
+            report, placing = sections.with_topics(report, timeline, runtime)
+        if audience:
+            report = sections.with_replay(
+                report,
+                timeline,
+                audience,
+                placing,
+                model.predictor,
+                runtime,
+                self.settings.schedule,
+            )
+        return sections.with_volatility(report, timeline)
+
+
+def _check_options(
+    seeds: int,
+    *,
+    paper: bool,
+    log: Path | None,
+    hot: Path | None,
+    ablate: bool,
+    output: Path | None,
+) -> None:
+    """Refuse now what would otherwise fail after minutes of work."""
+    if not 1 <= seeds <= _MOST_SEEDS:
+        raise InputError(f"Cannot repeat over {seeds} seeds. Give --seeds from 1 to {_MOST_SEEDS}.")
+    if paper and (log or ablate):
+        raise InputError("--paper runs alone. Run `evaluate` again for --log or --ablate.")
+    if hot and not log:
+        raise InputError("--hot is compared with a log. Give --log too.")
+    for file in filter(None, (log, hot)):
+        if str(file) != "-" and not file.exists():
+            raise InputError(f"There is no file {file}. Check the path.")
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise InputError(f"Cannot write {output}. Name a file in a folder that exists.")

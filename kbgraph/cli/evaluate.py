@@ -1,0 +1,67 @@
+"""Evaluate on dated snapshots."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kbgraph.cli.options import Format, OutputFormat, open_kb
+from kbgraph.cli.output import print_rows
+from kbgraph.cli.predict import Device
+
+app = typer.Typer()
+log = logging.getLogger(__name__)
+
+
+@app.command(epilog="Example: kbgraph evaluate snapshots/ --log queries.txt")
+def evaluate(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of dated snapshots.")],
+    paper: Annotated[
+        bool, typer.Option("--paper", help="Run the experiments of Tong et al. instead.")
+    ] = False,
+    queries: Annotated[
+        Path | None,
+        typer.Option(
+            "--log", metavar="LOG", help="Also replay refresh policies for these queries."
+        ),
+    ] = None,
+    hot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A hot list, as one more policy for --log.")
+    ] = None,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Also test the model with each signal on and off.")
+    ] = False,
+    shuffle_labels: Annotated[
+        bool, typer.Option("--shuffle-labels", help="A check for leaks: AUC should fall to .5.")
+    ] = False,
+    seeds: Annotated[
+        int | None, typer.Option(metavar="N", help="How many repeats. Default: 3; 10 with --paper.")
+    ] = None,
+    page: Annotated[
+        Path, typer.Option("--output", "-o", metavar="PAGE", help="The HTML page to write.")
+    ] = Path("evaluation.html"),
+    device: Device = "auto",
+    output: Format = OutputFormat.table,
+) -> None:
+    """Test the predictors forward in time, in a throwaway graph, and write one HTML page."""
+    report = open_kb(context).evaluate(
+        folder,
+        paper=paper,
+        log=queries,
+        hot=hot,
+        ablate=ablate,
+        shuffle_labels=shuffle_labels,
+        seeds=seeds,
+        output=page,
+        device=device,
+    )
+    if output is OutputFormat.table:
+        for table in report.tables:
+            print(f"{table.title}\n{table.note}")
+            print_rows(table.rows, output)
+            print()
+    else:
+        print_rows(({"table": t.title, **row} for t in report.tables for row in t.rows), output)
+    log.info("Wrote %s.", page)
