@@ -42,7 +42,7 @@ class Cycle:
         return {"outcome": outcome, **self.stages, "errors": errors}
 
 
-class Cycling(Seeding, Checking, Clustering, Predicting, Correcting):
+class Cycling(Predicting, Correcting, Seeding, Checking, Clustering):
     def init(self) -> Path:
         """Write a commented kbgraph.toml into the home."""
         file = self.home / FILE_NAME

@@ -1,6 +1,5 @@
 """The `kbgraph` command: mounts the groups, and turns errors into one line and an exit code."""
 
-import importlib.util
 import logging
 import os
 import sys
@@ -9,11 +8,19 @@ from typing import Annotated
 
 import typer
 
-from kbgraph.cli import db
+from kbgraph.cli import correct, db, demand, evaluate, look, predict, reason, refresh, start, topics
 from kbgraph.cli.output import printable
 from kbgraph.errors import KbgraphError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("kbgraph"))
+        raise typer.Exit
 
 
 @app.callback()
@@ -26,25 +33,33 @@ def options(
             help="The folder with kbgraph.toml, the private server and the models.",
         ),
     ] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
 ) -> None:
     """Keep a Neo4j copy of Wikidata, or any encyclopedia, fresh where its users look."""
 
 
-app.add_typer(db.app, name="db")
-for _name in (
-    "start",
-    "refresh",
-    "look",
-    "correct",
-    "demand",
-    "topics",
-    "predict",
-    "evaluate",
-    "reason",
-):
-    if importlib.util.find_spec(f"kbgraph.cli.{_name}"):
-        _app = importlib.import_module(f"kbgraph.cli.{_name}").app
-        app.add_typer(_app, name=_name if _name == "reason" else None)
+_PANELS = {
+    "Start": ("demo", "init"),
+    "Keep a copy": ("load", "sync", "run"),
+    "Learn what to refresh": ("link", "seeds", "label", "topics", "train", "score"),
+    "Look": ("status", "show", "history", "explain", "query", "export"),
+    "Check and correct": ("verify", "undo", "pin", "suppress", "unpin", "prune"),
+    "Measure": ("evaluate", "report"),
+}
+_commands = {
+    command.name or command.callback.__name__: command
+    for group in (start, refresh, demand, topics, predict, look, correct, evaluate)
+    for command in group.app.registered_commands
+    if command.callback
+}
+for _panel, _names in _PANELS.items():
+    for _name in _names:
+        _commands[_name].rich_help_panel = _panel
+        app.registered_commands.append(_commands[_name])
+app.add_typer(reason.app, name="reason", rich_help_panel="More")
+app.add_typer(db.app, name="db", rich_help_panel="More")
 
 
 class _Notes(logging.Handler):
