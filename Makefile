@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint docs bench bench-scale faults
+
+demo: .venv/dev
+	$(BIN)/kbgraph demo
+
+test: .venv/dev
+	$(BIN)/pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: .venv/dev
+	$(BIN)/python -m tests.reference
+
+bench: .venv/bench
+	$(BIN)/python -m benchmarks
+
+bench-scale: .venv/dev
+	$(BIN)/python -m benchmarks.scale
+
+faults: .venv/dev
+	$(BIN)/python -m tests.faults "$(KBGRAPH_DATA)"/history/brands/2019-0[89]-*
+
+# One environment; each of these files marks an extra that is installed in it.
+.venv/dev .venv/bench: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[$(@F)]"
+	touch $@
