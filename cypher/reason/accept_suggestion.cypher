@@ -1,0 +1,2 @@
+MATCH (suggestion:Suggestion {id: $id})
+SET suggestion.status = 'accepted'

@@ -1,0 +1,2 @@
+MERGE (model:Model {id: $model.id})
+SET model = $model

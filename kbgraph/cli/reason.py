@@ -1,0 +1,167 @@
+"""The masked model: stories, missing facts and their benchmarks."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kbgraph.cli.options import Format, OutputFormat, open_kb
+from kbgraph.cli.output import print_rows
+from kbgraph.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True, help="Infer hidden scenes of stories, and missing facts of the graph."
+)
+
+Cut = Annotated[
+    str,
+    typer.Option(metavar="PERCENT", help="Drop each story's scenes past this point, as 90 or 75."),
+]
+Epochs = Annotated[int | None, typer.Option(min=1, help="Default: what suits the model.")]
+Minutes = Annotated[float, typer.Option(min=0.01, help="Shorten each training to fit this time.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Of the random draws.")]
+Device = Annotated[str, typer.Option(help="auto (a GPU if there is one), cpu or cuda.")]
+
+
+@app.command(epilog="Example: kbgraph reason load stories/")
+def load(
+    context: typer.Context,
+    paths: Annotated[list[Path], typer.Argument(help="RDF files, a story to each, or folders.")],
+    output: Format = OutputFormat.table,
+) -> None:
+    """Read scene graphs into Neo4j, with their scenes, roles, order and links."""
+    print_rows(open_kb(context).reason_load(*paths), output)
+
+
+@app.command(epilog="Example: kbgraph reason train --model paper --cut 90")
+def train(
+    context: typer.Context,
+    model: Annotated[str, typer.Option(help="default, or paper (for stories).")] = "default",
+    on: Annotated[str, typer.Option(help="stories, graph, or auto: whichever is loaded.")] = "auto",
+    cut: Cut = "100",
+    epochs: Epochs = None,
+    minutes: Minutes = 12,
+    seed: Seed = 0,
+    device: Device = "auto",
+    output: Format = OutputFormat.table,
+) -> None:
+    """Train the masked model on the stories and on the tracked graph."""
+    rows = open_kb(context).reason_train(
+        model, on=on, cut=_percent(cut), epochs=epochs, minutes=minutes, seed=seed, device=device
+    )
+    print_rows(rows, output)
+
+
+@app.command(
+    epilog="Example: kbgraph reason ask Q42 P27\n\nExample: kbgraph reason ask --story "
+    "SpeckledBand --given predicate=kill --given whom=Julia --find subject"
+)
+def ask(
+    context: typer.Context,
+    entity: Annotated[str | None, typer.Argument(help="An entity's id or name.")] = None,
+    attribute: Annotated[str | None, typer.Argument(help="A property's id or name.")] = None,
+    story: Annotated[str | None, typer.Option(help="Ask about this story instead.")] = None,
+    given: Annotated[
+        list[str] | None, typer.Option(metavar="ROLE=NAME", help="A known role of the scene.")
+    ] = None,
+    find: Annotated[str, typer.Option(metavar="ROLE", help="subject, what, why...")] = "subject",
+    placement: Annotated[
+        str, typer.Option(help="Put the scene after the story, before it, or alone.")
+    ] = "after",
+    candidates: Annotated[
+        str, typer.Option(help="persons, all, or auto: persons for subject and whom.")
+    ] = "auto",
+    cut: Cut = "100",
+    model: Annotated[
+        str | None, typer.Option(help="default or paper. Default: the one trained last.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, help="How many answers.")] = 10,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Rank the values of an entity's property, or who or what fills a role of an untold scene."""
+    rows = open_kb(context).reason_ask(
+        entity,
+        attribute,
+        story=story,
+        given=[_role_and_name(text) for text in given or ()],
+        find=find,
+        placement=placement,
+        candidates=candidates,
+        cut=_percent(cut),
+        model=model,
+        top=top,
+    )
+    if not story or output is not OutputFormat.table:
+        print_rows(rows, output)
+        return
+    weighed = [{"answer": row["answer"]} | scene for row in rows for scene in row.pop("scenes")]
+    print_rows(rows, output)
+    print()
+    print_rows(weighed, output)
+
+
+@app.command(epilog="Example: kbgraph reason suggest --top 20")
+def suggest(
+    context: typer.Context,
+    entities: Annotated[list[str] | None, typer.Argument(help="Only these entities.")] = None,
+    examine: Annotated[
+        int, typer.Option(min=1, max=10**9, help="Otherwise, this many of the most in demand.")
+    ] = 1000,
+    top: Annotated[int, typer.Option(min=1, help="How many of each kind.")] = 50,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Write likely missing facts, and the least plausible stored ones, as suggestions."""
+    print_rows(open_kb(context).reason_suggest(*entities or (), examine=examine, top=top), output)
+
+
+@app.command(epilog="Example: kbgraph reason accept s3f9a0c41d27")
+def accept(
+    context: typer.Context,
+    ids: Annotated[list[str], typer.Argument(help="The suggestions' ids.")],
+    output: Format = OutputFormat.table,
+) -> None:
+    """Pin a suggested fact, or suppress a doubtful one. `undo` takes it back."""
+    print_rows(open_kb(context).reason_accept(*ids), output)
+
+
+@app.command(epilog="Example: kbgraph reason evaluate codex-s/ --format csv")
+def evaluate(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(help="Stories, or train, valid and test triples.")],
+    splits: Annotated[int, typer.Option(min=1, help="Draws of the stories' hidden slots.")] = 3,
+    seeds: Annotated[int, typer.Option(min=0, help="Models for each culprit row; 0 skips.")] = 1,
+    ranks: Annotated[bool, typer.Option("--ranks", help="Add each case's ranks.")] = False,
+    epochs: Epochs = None,
+    minutes: Minutes = 12,
+    seed: Seed = 0,
+    device: Device = "auto",
+    output: Format = OutputFormat.table,
+) -> None:
+    """Run the benchmark for a folder, beside the simple baselines. Nothing is saved."""
+    rows = open_kb(context).reason_evaluate(
+        path,
+        splits=splits,
+        seeds=seeds,
+        ranks=ranks,
+        epochs=epochs,
+        minutes=minutes,
+        seed=seed,
+        device=device,
+    )
+    print_rows(rows, output)
+
+
+def _role_and_name(text: str) -> tuple[str, str]:
+    role, _, name = (part.strip() for part in text.partition("="))
+    if not (role and name):
+        raise InputError(f"--given {text!r} needs a role and a name, as in --given whom=Julia.")
+    return role, name
+
+
+def _percent(text: str) -> int:
+    """90, 90% and 0.9 are the same cut."""
+    try:
+        number = float(text.strip().removesuffix("%"))
+        return round(100 * number if number <= 1 and "%" not in text else number)
+    except (ValueError, OverflowError):
+        raise InputError(f"--cut {text!r} is not a share. Give one such as 90.") from None

@@ -1,0 +1,85 @@
+"""Runs the benchmark that suits a folder, beside the simple baselines."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from kbgraph.errors import InputError
+from kbgraph.reason import culprits, hidden_slots
+from kbgraph.reason.link_prediction import frequency_ranks, link_ranks, read_splits
+from kbgraph.reason.ranking import Row, figures
+from kbgraph.reason.slots import Scorer, Slots, role_names
+from kbgraph.reason.story_files import read_story_files, story_files
+from kbgraph.reason.story_kinds import KINDS, train_on_stories
+from kbgraph.reason.training import Effort
+from kbgraph.reason.virtual_scene import PLACEMENTS
+from kbgraph.store.scenes import Story
+
+log = logging.getLogger(__name__)
+
+
+def evaluate(path: Path, effort: Effort, splits: int, seeds: int, show_ranks: bool) -> list[Row]:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Give a folder of stories or of triples.")
+    if not story_files(path):
+        triples = read_splits(path)
+        found = link_ranks(triples, effort) | {"relation-frequency": frequency_ranks(triples)}
+        return [figures("link-prediction", model, ranks) for model, ranks in found.items()]
+    stories = read_story_files([path])
+    case_file = path / "cases.json"
+    cases = culprits.read_cases(case_file, stories) if case_file.is_file() else []
+    rows = _hidden_slot_rows(stories, _efforts(effort, splits))
+    if cases and seeds:
+        rows += _culprit_rows(stories, cases, _efforts(effort, seeds), show_ranks)
+    return rows
+
+
+def _efforts(effort: Effort, count: int) -> list[Effort]:
+    return [replace(effort, seed=effort.seed + number) for number in range(count)]
+
+
+def _hidden_slot_rows(stories: Sequence[Story], efforts: list[Effort]) -> list[Row]:
+    found: dict[str, list[Tensor]] = defaultdict(list)
+    for number, effort in enumerate(efforts, 1):
+        log.info("Hidden slots: split %d of %d.", number, len(efforts))
+        kept, hidden = hidden_slots.hide_slots(stories, effort.seed)
+        if not any(hidden):
+            raise InputError("The stories are too short to hide a tenth of their slots. Add more.")
+        scorers: dict[str, Scorer] = {kind: train_on_stories(kind, kept, effort) for kind in KINDS}
+        scorers |= {"recency": hidden_slots.recency, "role-frequency": hidden_slots.role_frequency}
+        roles = role_names(kept)
+        for name, scorer in scorers.items():
+            for story, slots in zip(kept, hidden, strict=True):
+                found[name].append(hidden_slots.hidden_ranks(scorer, Slots(story, roles), slots))
+    return [figures("hidden-slots", name, torch.cat(ranks)) for name, ranks in found.items()]
+
+
+def _culprit_rows(
+    stories: Sequence[Story], cases: list[culprits.Case], efforts: list[Effort], show_ranks: bool
+) -> list[Row]:
+    baselines = {"most-frequent": culprits.most_frequent, "last-64": culprits.most_frequent_lately}
+    rows = []
+    for condition, seen in culprits.conditions(stories, cases).items():
+        log.info("Culprits: %s.", condition)
+        runs: dict[tuple[str, str], Sequence[Scorer]] = {}
+        for kind in KINDS:
+            models = [train_on_stories(kind, seen, effort) for effort in efforts]
+            runs |= {(kind, placement): models for placement in PLACEMENTS}
+        runs |= {(name, "after"): [baseline] for name, baseline in baselines.items()}
+        roles = role_names(seen)
+        for (name, placement), scorers in runs.items():
+            ranks = torch.stack(
+                [culprits.culprit_ranks(each, roles, seen, cases, placement) for each in scorers]
+            )
+            row = figures(f"culprit/{condition}/{placement}", name, ranks)
+            if show_ranks:
+                row["ranks"] = " ".join(
+                    "/".join(f"{r:g}" for r in case) for case in ranks.T.tolist()
+                )
+            rows.append(row)
+    return rows
