@@ -73,7 +73,10 @@ class Choices:
         words = [w for m in choose_mentions(right) for w in query.texts[m.start : m.end] if w[3:]]
         if words and rng.random() < MISSPELT:
             word = rng.choice(words)
-            query = self.linker.read(text.replace(word, misspell(word, rng), 1))
+            # People who misspell a name tend to write another name that they know.
+            slips = {misspell(word, rng) for _ in range(rng.choice([1, 10]))} - {word} or {word}
+            slip = max(sorted(slips), key=lambda w: self.index.vocabulary.get(w.lower(), 0))
+            query = self.linker.read(text.replace(word, slip, 1))
             for mention in self.linker.candidates(query):
                 if mention.evidence.edits and mention not in mentions:
                     yield self._senses(query, mention, gold)

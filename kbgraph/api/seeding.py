@@ -132,7 +132,8 @@ class Seeding(Refreshing):
         with self._wikibase(live[0], contact, as_of=as_of) as wikibase:
             tally = Tally(linker, self._now(as_of), self.settings.demand.half_life_days)
             tally.read(logs)
-            found = discover(wikibase, [name for name, _ in tally.unmatched(budget)])
+            names = [name for name, _ in tally.unmatched(budget)]
+            found = discover(wikibase, names, budget, linker.index.vocabulary)
         if new := [id for id in found if not linker.index.resolve(id)]:
             self.load(source=live[0], ids=new, contact=contact, as_of=as_of)
         return new

@@ -1,8 +1,9 @@
 """Look up at a Wikibase the names that the graph lacks."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Mapping, Sequence
 
-from kbgraph.demand.words import name_key
+from kbgraph.demand.words import UNCOMMON, name_key
 from kbgraph.graph import is_id
 from kbgraph.progress import task
 from kbgraph.sources.wikibase import Candidate, Wikibase
@@ -11,14 +12,25 @@ from kbgraph.sources.wikibase import Candidate, Wikibase
 _OLDER = 100
 
 
-def discover(wikibase: Wikibase, names: Sequence[str]) -> list[str]:
-    """The ids that the names clearly mean. Each name that is not an id costs one request."""
-    found = []
-    with task("Looking names up", len(names)) as advance:
-        for name in names:
-            found.append(name if is_id(name) else clear_match(name, wikibase.search(name)))
+def discover(
+    wikibase: Wikibase, names: Sequence[str], budget: int, vocabulary: Mapping[str, float]
+) -> list[str]:
+    """The ids that the names clearly mean, looking up no more than `budget` of them."""
+    waiting = deque(names)
+    found: dict[str, str | None] = {}
+    with task("Looking names up", min(budget, len(names))) as advance:
+        while waiting and len(found) < budget:
+            name = waiting.popleft()
+            if name_key(name) in found:
+                continue
+            hits = [Candidate(name, name, name)] if is_id(name) else wikibase.search(name)
+            found[name_key(name)] = clear_match(name, hits)
+            # "berlin weather" names nothing, but "berlin" does.
+            shorter, _, last = name.rpartition(" ")
+            if shorter and not hits and last.islower() and vocabulary.get(last, 0) >= UNCOMMON:
+                waiting.appendleft(shorter)
             advance(1)
-    return list(dict.fromkeys(filter(None, found)))
+    return list(dict.fromkeys(filter(None, found.values())))
 
 
 def clear_match(name: str, hits: Sequence[Candidate]) -> str | None:

@@ -21,6 +21,7 @@ class NameEvidence(NamedTuple):
     part_of_label: float
     shortened: float
     surname: float
+    surname_in_large_graph: float
     lower_case: float
     acronym: float
 
@@ -32,10 +33,13 @@ class PhraseEvidence(NamedTuple):
     frequency: float = 0
     common_noun: float = 0  # frequent, and written in lower case in the graph
     common_phrase: float = 0
+    common_keyword: float = 0
     one_word: float = 0
     shortness: float = 0
     number: float = 0
     capitalised: float = 0
+    all_capitals: float = 0
+    everyday_capitals: float = 0  # TV, not NBA
     uncapitalised: float = 0  # in a query that capitalises other words
     name_beside: float = 0  # suggests a longer name, which the graph lacks
     in_sentence: float = 0  # a question names something more often than keywords do
@@ -53,41 +57,45 @@ class PhraseEvidence(NamedTuple):
 
 
 NAME_WEIGHTS = NameEvidence(
-    constant=2.11,
-    graph_size=-0.38,
-    popularity=0.38,
-    links_in=0.15,
-    aliases=0.18,
-    id_number=-0.35,
-    alias=-1.72,
-    part_of_label=0.59,
-    shortened=-2.07,
-    surname=-2.26,
-    lower_case=-0.6,
-    acronym=0.91,
+    constant=0.62,
+    graph_size=-0.25,
+    popularity=0.34,
+    links_in=0.26,
+    aliases=0.16,
+    id_number=-0.36,
+    alias=-1.76,
+    part_of_label=0.64,
+    shortened=-2.5,
+    surname=-1.28,
+    surname_in_large_graph=-0.45,
+    lower_case=-0.7,
+    acronym=0.53,
 )
 PHRASE_WEIGHTS = PhraseEvidence(
-    rarity=0.73,
-    frequency=-1.21,
-    common_noun=-1.53,
-    common_phrase=-1.4,
-    one_word=1.36,
-    shortness=-1.83,
-    number=-3.21,
-    capitalised=0.63,
-    uncapitalised=-1.8,
-    name_beside=-1.77,
-    in_sentence=0.93,
-    respaced=-1.55,
-    plural=-1.95,
-    edits=-1.5,
-    real_word_edited=-0.41,
-    same_sound=1.11,
-    unspaced=2.16,
-    unspaced_frequency=-0.48,
-    unspaced_shortness=-3.18,
-    stray_beside=-3.13,
-    cuts_word=-0.61,
+    rarity=0.77,
+    frequency=-1.24,
+    common_noun=-1.68,
+    common_phrase=-1.35,
+    common_keyword=-2.42,
+    one_word=1.54,
+    shortness=-1.12,
+    number=-2.78,
+    capitalised=0.46,
+    all_capitals=1.48,
+    everyday_capitals=-1.71,
+    uncapitalised=-1.95,
+    name_beside=-1.81,
+    in_sentence=0.77,
+    respaced=-1.74,
+    plural=-1.92,
+    edits=-1.59,
+    real_word_edited=-0.2,
+    same_sound=1.29,
+    unspaced=2.19,
+    unspaced_frequency=-0.47,
+    unspaced_shortness=-3.14,
+    stray_beside=-3.14,
+    cuts_word=-0.63,
 )
 # For each word that a query shares with one namesake's description and links.
-CONTEXT_WEIGHT = 2.2
+CONTEXT_WEIGHT = 2.1

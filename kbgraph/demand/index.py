@@ -39,6 +39,9 @@ class NameIndex:
         self._trie = marisa_trie.Trie().frombytes(packed.trie)
         self._ids = marisa_trie.Trie().frombytes(packed.ids)
         self._near = memoryview(packed.near).cast("Q")
+        # Where each value of a hash's first 16 bits starts, which spares most of a search.
+        firsts = np.arange(1 << 16, dtype=np.uint64) << np.uint64(48)
+        self._buckets = [*np.searchsorted(self._near, firsts).tolist(), len(self._near)]
         self._decode = msgspec.msgpack.Decoder(Name).decode
         self.vocabulary = packed.vocabulary
         self.keys_starting = self._trie.prefixes
@@ -94,7 +97,8 @@ class NameIndex:
         """The keys of the names that these words may be, if the one at `doubtful` is misspelt."""
         numbers = set()
         for hashed in _hashes(_typo_keys(words, doubtful)):
-            start = bisect_left(self._near, hashed << 32)
+            bucket = hashed >> 16
+            start = bisect_left(self._near, hashed << 32, *self._buckets[bucket : bucket + 2])
             for entry in self._near[start : start + _MOST_NEAR]:
                 if entry >> 32 != hashed:
                     break

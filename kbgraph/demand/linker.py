@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
+from heapq import nlargest
 from operator import mul
 from typing import NamedTuple
 
@@ -19,6 +20,10 @@ from kbgraph.settings.demand import DemandSettings
 LONGEST_QUERY = 1000
 # In log odds. F1 is highest when a match is taken at a chance of about half the F1 itself.
 _THRESHOLD = -0.7
+# A question is about something, so its best candidate needs less.
+_LONE_THRESHOLD = -1.2
+# A word straight after a name often only says which one is meant: "cleveland ohio".
+_QUALIFIER_THRESHOLD = 0.8
 _LETTERS_PER_EDIT = 4
 _MOST_EDITS = 2
 # A word more frequent than this is never taken for a slip.
@@ -132,11 +137,20 @@ class Linker:
 def choose_mentions(candidates: list[Mention]) -> list[Mention]:
     """The likely mentions in the query's order. Of those that overlap, the longest is kept."""
     likely = [mention for mention in candidates if mention.score > _THRESHOLD]
+    if not likely:
+        asked = [m for m in candidates if m.evidence.in_sentence and m.score > _LONE_THRESHOLD]
+        return nlargest(1, asked, key=lambda mention: mention.score)
     chosen: list[Mention] = []
     for mention in sorted(likely, key=lambda m: (m.start - m.end, -m.score)):
         if all(mention.end <= other.start or other.end <= mention.start for other in chosen):
             chosen.append(mention)
-    return sorted(chosen)
+    ends = {mention.end for mention in chosen}
+    return sorted(
+        mention
+        for mention in chosen
+        if not (mention.start in ends and mention.evidence.one_word)
+        or mention.score > _QUALIFIER_THRESHOLD
+    )
 
 
 def _covered(mentions: list[Mention]) -> set[int]:
@@ -156,7 +170,9 @@ def _windows(query: Query, doubtful: int, taken: set[int]) -> Iterator[tuple[int
         for last in range(max(doubtful, start + 1), min(start + MOST_WORDS_MISSPELT, query.size)):
             if last in taken:
                 break
-            if frequency[last] < GRAMMAR:
+            if frequency[last] < GRAMMAR and (
+                last == start + 1 or max(frequency[start], frequency[last]) < _MOST_DOUBTFUL
+            ):
                 yield start, last + 1
 
 

@@ -76,17 +76,17 @@ class Log:
                 number += text.count("\n") or ends_line
                 begins_line = ends_line
         if self.unreadable and not (self.queries or start):
-            raise InputError(f"No query can be read in {self.name}. {self._first_fault}.")
+            raise InputError(f"No query can be read in {self.name}. {self.first_fault}.")
 
     def report_unreadable(self) -> None:
         if self.unreadable:
             lines = "1 line" if self.unreadable == 1 else f"{self.unreadable:,} lines"
-            log.warning("%s of %s could not be read. %s.", lines, self.name, self._first_fault)
+            log.warning("%s of %s could not be read. %s.", lines, self.name, self.first_fault)
 
     def _rewind(self) -> None:
         self.position = self.queries = self.unreadable = 0
         self._digest = hashlib.sha256()
-        self._first_fault = ""
+        self.first_fault = ""
 
     @contextmanager
     def _open(self) -> Iterator[TextIO]:
@@ -116,7 +116,7 @@ class Log:
                 raise Unreadable("not text in this encoding; name the right one with --encoding")
         except Unreadable as fault:
             self.unreadable += 1
-            self._first_fault = self._first_fault or f"Line {number}: {fault}"
+            self.first_fault = self.first_fault or f"Line {number}: {fault}"
             return None
         except InputError as error:
             raise InputError(f"{self.name}, line {number}: {error}") from None

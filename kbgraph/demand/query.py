@@ -80,16 +80,20 @@ class Query:
                 cuts_word=self._inside_word(start) + self._inside_word(end),
             )
         capitalised = self.marked[start] or self.marked[end - 1]
+        all_capitals = capitalised and length == 1 and self.texts[start].isupper()
         frequency = max(min(together, _MOST_CAPITALISED) if capitalised else together, RARE) - RARE
         return PhraseEvidence(
             rarity=min(RARE - together, 5) if together < RARE else 0,
             frequency=frequency,
             common_noun=name.lower_case * frequency,
             common_phrase=name.lower_case * (length > 1),
+            common_keyword=name.lower_case * min(frequency, 1) * (not self._is_sentence),
             one_word=length == 1,
             shortness=1 / len(typed),
             number=typed.isdigit(),
             capitalised=capitalised,
+            all_capitals=all_capitals,
+            everyday_capitals=all_capitals and together > COMMON,
             uncapitalised=self.cased and not (capitalised or self._capitals[start]),
             name_beside=length == 1 and (self._is_namelike(start - 1) or self._is_namelike(end)),
             in_sentence=self._is_sentence,

@@ -1,6 +1,5 @@
 """From entities to names: every way to call each entity, and how likely that name means it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from math import exp, log
@@ -11,6 +10,7 @@ from msgspec import Struct
 
 from kbgraph.demand.evidence import NAME_WEIGHTS, NameEvidence
 from kbgraph.demand.guess import Floats, id_numbers
+from kbgraph.demand.short_forms import last_name, short_forms
 from kbgraph.demand.words import GRAMMAR, fold, is_unspaced, split
 
 LONGEST_NAME = 120
@@ -19,8 +19,8 @@ _MOST_NAMESAKES = 8
 # likelier to be the one meant, up to a point.
 _FITTED_SIZE = 10_000
 _MOST_LIKELIER = 100
-# "Mercury (planet)", "Paris, Texas" and "The Beatles" are asked for without the extra.
-_EXTRA = re.compile(r"^The | \(.*\)$|, .*$")
+# Only what is this widely linked is known by its initials.
+_LINKS_FOR_INITIALS = 10
 
 Kind = Literal["label", "alias", "shortened", "surname"]
 
@@ -80,6 +80,8 @@ def collect_names(
     for row in np.argsort(-scores, kind="stable").tolist():
         by_key[forms[row].key].append(row)
     in_prose = Counter(word for entity in entities for word in split(entity.description))
+    # Lower case marks an ordinary word only as far as the graph capitalises its other names.
+    telling = 1 - sum(form.text.islower() for form in forms) / len(forms)
 
     for key, rows in by_key.items():
         best: dict[int, float] = {}
@@ -96,7 +98,10 @@ def collect_names(
         lower = in_prose[key] + sum(forms[row].text.islower() for row in rows)
         uses = len(rows) + sum(in_prose[word] for word in {key, key.title(), key.upper()})
         spellings = list(dict.fromkeys(forms[row].spelling for row in rows))
-        yield key, Name(spellings, senses, log(sum(map(exp, best.values()))), lower / uses)
+        yield (
+            key,
+            Name(spellings, senses, log(sum(map(exp, best.values()))), telling * lower / uses),
+        )
 
 
 def list_forms(entities: Sequence[Named]) -> list[Form]:
@@ -125,7 +130,8 @@ def name_evidence(entities: Sequence[Named], forms: Sequence[Form]) -> Floats:
     standing, size = list(of_entities), log(max(len(entities), _FITTED_SIZE))
 
     def evidence(form: Form) -> NameEvidence:
-        label = next(iter(entities[form.entity].labels), "")
+        entity, surname = entities[form.entity], form.kind == "surname"
+        label = next(iter(entity.labels), "")
         # Chinese and Japanese have no case, and an alias in them is often the label translated.
         unspaced = is_unspaced(form.text)
         alias = form.kind == "alias" and not unspaced
@@ -136,7 +142,8 @@ def name_evidence(entities: Sequence[Named], forms: Sequence[Form]) -> Floats:
             alias=alias,
             part_of_label=alias and form.text in label,
             shortened=form.kind == "shortened",
-            surname=form.kind == "surname",
+            surname=surname,
+            surname_in_large_graph=surname * (size - log(_FITTED_SIZE)),
             lower_case=(label if unspaced else form.text).islower(),
             acronym=form.text.isupper(),
         )
@@ -158,10 +165,10 @@ def _texts(entity: Named) -> Iterator[tuple[Kind, str]]:
         if len(alias) <= LONGEST_NAME:
             yield "alias", alias
     for label in labels:
-        if (short := _EXTRA.sub("", label)) != label:
+        for short in short_forms(label, initials=entity.links_in >= _LINKS_FOR_INITIALS):
             yield "shortened", short
-        elif 1 <= label.count(" ") <= 2 and label.istitle():
-            yield "surname", label.rpartition(" ")[2]
+        if last := last_name(label):
+            yield "surname", last
 
 
 def _context(entity: Named, frequency: Mapping[str, float]) -> frozenset[str]:

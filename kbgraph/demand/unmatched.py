@@ -27,9 +27,10 @@ def unmatched_names(query: Query, matched: Container[int]) -> list[str]:
         return query.marked[i] or (joins and any(query.marked[i + 1 : i + 2]))
 
     runs = [list(run) for found, run in groupby(range(query.size), is_namelike) if found]
-    # A short search of everyday words, such as "new york", may well be a name too.
-    if not (runs or matched) and query.size <= _MOST_WORDS and min(query.frequency) < GRAMMAR:
-        runs = [list(range(query.size))] if query.size <= 3 or all(query.unspaced) else []
+    # A search of two everyday words, such as "star wars", may well be a name too.
+    short = query.size <= (_MOST_WORDS if all(query.unspaced) else 2)
+    if short and not matched and (query.unspaced[0] or query.frequency[-1] < GRAMMAR):
+        runs = [list(range(query.size))]
     space = "" if all(query.unspaced) else " "
     names = (
         space.join(query.texts[run[0] : run[-1] + 1]) for run in runs if len(run) <= _MOST_WORDS

@@ -14,7 +14,7 @@ UNLISTED = 1.5
 RARE = 3.0
 UNCOMMON = 4.0
 COMMON = 5.0
-GRAMMAR = 5.7
+GRAMMAR = 5.6
 # The nth band of a word list is n hundredths below Zipf 9. Past these, it is mostly misspellings.
 _BANDS = 700
 

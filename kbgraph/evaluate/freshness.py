@@ -87,6 +87,7 @@ def replay(
     *,
     predictor: Predictor | None = None,
     budgets: Sequence[float] = BUDGETS,
+    only: Sequence[str] = tuple(POLICIES),
     seed: int = 0,
 ) -> list[dict[str, Any]]:
     """Rows of `policy`, `budget`, `stale_share` and `kl_bits`, each a mean over the windows.
@@ -95,7 +96,7 @@ def replay(
     for none. Without a `predictor`, change rates are counted.
     """
     run = _Replay(timeline, audience, topic, subtopic, settings, predictor, seed)
-    policies = {k: v for k, v in POLICIES.items() if v is not hot_list or audience.hot is not None}
+    policies = {name: POLICIES[name] for name in only if audience.hot or name != "hot list"}
     rows = []
     with task("Replaying", len(policies) * len(budgets)) as advance:
         for name, policy in policies.items():

@@ -1,0 +1,180 @@
+import pytest
+
+from benchmarks.linking import accuracy, read_entities
+from kbgraph.demand.discovery import clear_match
+from kbgraph.demand.index import NameIndex
+from kbgraph.demand.linker import Linker
+from kbgraph.demand.senses import Named
+from kbgraph.errors import InputError
+from kbgraph.settings.demand import DemandSettings
+from kbgraph.sources.wikibase import Candidate
+
+ENTITIES = [
+    Named("Q76", ["Barack Obama"], ["Obama", "贝拉克·奥巴马"]),
+    Named("Q937", ["Albert Einstein"]),
+    Named("Q36153", ["Beyoncé"]),
+    Named("Q580", ["Łódź"]),
+    Named("Q183", ["Germany"], ["德國"]),
+    Named("Q889", ["Afghanistan"]),
+    Named("Q34660", ["J. K. Rowling"]),
+    Named("Q229507", ["Jayne Mansfield"]),
+    Named("Q1490", ["Tokyo", "東京"]),
+    Named("Q40523", ["Julia Roberts", "ジュリア・ロバーツ"]),
+    Named("Q649", ["Москва"]),
+    Named("Q30", ["United States of America"], links_in=500),
+    Named("Q1130849", ["Liverpool F.C."]),
+    Named("Q2407", ["C++"]),
+    Named("Q60", ["New York"]),
+    Named("Q9684", ["The New York Times"]),
+    Named("Q18216", ["aspirin"]),
+    Named("Q43653", ["Apollo 11"]),
+    Named("Q1001", ["It"], description="novel by Stephen King"),
+    Named("Q1002", ["What?"], description="film by Roman Polanski"),
+    Named("Q1003", ["The End"], description="song"),
+    Named("Q3001", ["Paris"], popularity=300),
+    Named("Q3000", ["Paris"], neighbours=["Texas"], popularity=30),
+    Named("Q4001", ["Mercury"], description="chemical element", links_in=200),
+    Named("Q4000", ["Mercury (planet)"], description="closest to the Sun"),
+    Named("Q5001", ["Springfield"], links_in=50),
+    Named("Q5000", ["Springfield"], links_in=1),
+]
+
+
+@pytest.fixture(scope="module")
+def index():
+    return NameIndex.build(ENTITIES, DemandSettings().languages, {"Q77": "Q76"}, "v1")
+
+
+@pytest.fixture
+def link(index):
+    return lambda text, **settings: Linker(index, DemandSettings(**settings)).link(text)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("how old is BARACK OBAMA?", "Q76"),
+        ("obama age", "Q76"),
+        ("obama's wife", "Q76"),
+        ("Obama’s wife", "Q76"),
+        ("obamas wife", "Q76"),
+        ("what did einstein discover", "Q937"),
+        ("beyonce albums", "Q36153"),
+        ("Beyonce\u0301 albums", "Q36153"),
+        ("trains to lodz", "Q580"),
+        ("germany population", "Q183"),
+        ("books by jk rowling", "Q34660"),
+        ("население москва", "Q649"),
+        ("who designed c++", "Q2407"),
+        ("vitamin c", ""),
+        ("aspirin dose", "Q18216"),
+        ("did obama visit germany or tokyo", "Q76 Q183 Q1490"),
+        ("who owns the new york times", "Q9684"),
+        ("ｔｏｋｙｏ weather", "Q1490"),
+        ("rivers of the usa", "Q30"),
+        ("united states census", "Q30"),
+        ("who plays for liverpool", "Q1130849"),
+        # Typos
+        ("barak obama", "Q76"),
+        ("capital of afganistan", "Q889"),
+        ("where did jane mansfield die", "Q229507"),
+        ("albert einstien quotes", "Q937"),
+        ("crew of apollo 12", ""),
+        # Ordinary words
+        ("What is it made of?", ""),
+        ("what happens at the end of a lease", ""),
+        ("Who wrote It?", "Q1001"),
+        ("Who directed What?", "Q1002"),
+        ("It", "Q1001"),
+        # Namesakes
+        ("hotels in paris", "Q3001"),
+        ("hotels in paris texas", "Q3000"),
+        ("is mercury toxic", "Q4001"),
+        ("how far is the planet mercury from the sun", "Q4000"),
+        ("mayor of springfield", "Q5001"),
+        # No spaces
+        ("贝拉克·奥巴马去过德国吗？", "Q76 Q183"),
+        ("東京の人口は？", "Q1490"),
+        ("ジュリアロバーツの年齢", "Q40523"),
+        # Ids
+        ("Q183", "Q183"),
+        ("https://www.wikidata.org/wiki/Q77", "Q76"),
+        ("audi Q60 price", ""),
+        ("SELECT ?x WHERE { wd:Q76 wdt:P26 ?x . ?x wdt:P31/wdt:P279* wd:Q183 }", "Q76"),
+        ("ASK+%7B+%3Fx+%3Chttp%3A%2F%2Fw%2FP31%3E+%3Chttp%3A%2F%2Fw%2Fentity%2FQ60%3E+%7D", ""),
+        ("ASK+%7B+%3Fx+%3Chttp%3A%2F%2Fw%2FP19%3E+%3Chttp%3A%2F%2Fw%2Fentity%2FQ60%3E+%7D", "Q60"),
+        ("", ""),
+        ("?!\u0301", ""),
+    ],
+)
+def test_links(link, query, expected):
+    assert list(link(query).entities) == expected.split()
+
+
+def test_a_graph_whose_labels_are_all_in_lower_case():
+    products = [Named("p1", ["garden hose"]), Named("p2", ["hammer"]), Named("p3", ["red wine"])]
+    linker = Linker(NameIndex.build(products, ["en"]), DemandSettings())
+    assert linker.link("hammer price").entities == ("p2",)
+    assert linker.link("cheap garden hoses").entities == ("p1",)
+
+
+def test_typos_can_be_turned_off(link):
+    assert not link("capital of afganistan", typos=False).entities
+
+
+def test_the_papers_filter_drops_short_queries(link):
+    assert not link("obama age", paper_filter=True).entities
+    assert link("obama's age", paper_filter=True).entities == ("Q76",)
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ("where was douglas adams born", ["douglas adams"]),
+        ("Did Obama see the Statue of Liberty?", ["Statue of Liberty"]),
+        ("star wars", ["star wars"]),
+        ("what is it", []),
+        ("ASK { wd:Q76 ?p wd:Q42 }", ["Q42"]),
+    ],
+)
+def test_unmatched_names(link, query, names):
+    assert list(link(query).unmatched) == names
+
+
+def test_a_saved_index_serves_only_its_own_version_and_only_whole(index, tmp_path):
+    path = tmp_path / "cache" / "names.index"
+    assert NameIndex.load(path, "v1") is None
+    index.save(path)
+    assert Linker(NameIndex.load(path, "v1"), DemandSettings()).link("tokyio").entities == (
+        "Q1490",
+    )
+    assert NameIndex.load(path, "v2") is None
+    path.write_bytes(path.read_bytes().replace(b"tokyo", b"kyoto"))
+    assert NameIndex.load(path, "v1") is None
+
+
+def test_an_unknown_language_is_refused():
+    with pytest.raises(InputError, match="no word list for 'xx'"):
+        NameIndex.build(ENTITIES, ["xx"])
+
+
+@pytest.mark.parametrize(
+    ("hits", "expected"),
+    [
+        ([("Q9", "Paris Hilton", "Paris Hilton"), ("Q90", "Paris", "Paris")], "Q90"),
+        ([("Q90", "City of Light", "paris"), ("Q167646", "Paris", "Paris")], "Q90"),
+        ([("Q90", "Paris", "Paris"), ("Q91", "Paris", "Paris")], None),
+        ([("Q90", "paris", "paris")], None),
+        ([], None),
+    ],
+)
+def test_only_a_clear_match_is_discovered(hits, expected):
+    assert clear_match("paris", [Candidate(*hit) for hit in hits]) == expected
+
+
+def test_accuracy_on_real_questions(data):
+    settings = DemandSettings()
+    index = NameIndex.build(read_entities(data / "queries" / "catalog.csv.gz"), settings.languages)
+    f1 = accuracy(Linker(index, settings), data)
+    floors = {"webqsp": 0.8, "mintaka-en": 0.72, "typos": 0.9, "qald10-zh": 0.62, "yerd-trec": 0.4}
+    assert {name: f1[name] for name, floor in floors.items() if f1[name] < floor} == {}
