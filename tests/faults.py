@@ -18,7 +18,7 @@ from kbgraph import KnowledgeBase
 from tests.helpers import cypher, empty
 
 # Smaller batches than the product's give a kill more boundaries to fall between.
-COMMAND = "import kbgraph.store.writer as w; w.BATCH_RECORDS = 500; import kbgraph.__main__"
+COMMAND = "import kbgraph.store.writer as w; w.BATCH_RECORDS = 100; import kbgraph.__main__"
 
 
 def state(kb):
@@ -34,24 +34,21 @@ class FaultRun:
     def __init__(self, kb, first, later, seed=0):
         self.kb, self.rng = kb, random.Random(seed)
         self.commands = [["load", first], ["sync", "--all", "--force", "--source", later]]
-        self.states, self.seconds = [{}], []
+        self.states, self.batches = [{}], []
         empty(kb)
         for command in self.commands:
-            process = self.start_writing(command)
-            start = time.monotonic()
-            assert process.wait() == 0
-            self.seconds.append(time.monotonic() - start)
+            assert self.start(command).wait() == 0
+            self.batches.append(self.committed(len(self.states)))
             self.states.append(state(kb))
 
-    def start_writing(self, command):
-        """Start the command, and return once it has recorded its run."""
-        runs = "MATCH (r:Run) RETURN count(r)"
-        before = cypher(self.kb, runs)
+    def committed(self, run):
+        """How many batches the run has committed, or -1 before it has begun."""
+        query = "OPTIONAL MATCH (r:Run {id: $id}) RETURN coalesce(r.batches, -1)"
+        return cypher(self.kb, query, id=run)[0][0]
+
+    def start(self, command):
         arguments = [sys.executable, "-c", COMMAND, "--home", self.kb.home, *command]
-        process = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        while cypher(self.kb, runs) == before and process.poll() is None:
-            time.sleep(0.01)
-        return process
+        return subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     def trial(self, stage, kill_server):
         """Say how far the work had come: not begun, part way or finished."""
@@ -59,8 +56,10 @@ class FaultRun:
         empty(kb)
         if stage:
             kb.load(self.commands[0][1])
-        process = self.start_writing(self.commands[stage])
-        time.sleep(self.rng.random() * self.seconds[stage] * 0.8)
+        process, batches = self.start(self.commands[stage]), self.rng.randrange(self.batches[stage])
+        while self.committed(stage + 1) < batches and process.poll() is None:
+            time.sleep(0.005)
+        time.sleep(self.rng.uniform(0, 0.03))
         if kill_server:
             psutil.Process(kb.server.running().pid).kill()
             while kb.server.running():
@@ -76,7 +75,7 @@ class FaultRun:
             left = state(kb)
         assert old.keys() <= left.keys() <= new.keys()
         assert all(entity in (old.get(key), new[key]) for key, entity in left.items())
-        assert self.start_writing(self.commands[stage]).wait() == 0
+        assert self.start(self.commands[stage]).wait() == 0
         assert state(kb) == new
         assert kb.verify(self.commands[stage][-1]).problems == []
         return "not begun" if left == old else "finished" if left == new else "part way"

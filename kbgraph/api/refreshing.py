@@ -12,7 +12,7 @@ from kbgraph.graph.times import When
 from kbgraph.refresh.from_files import refresh_from_files
 from kbgraph.refresh.job import Job, Outcome
 from kbgraph.sources.files import STDIN, open_text
-from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.options import ReadOptions, layout_of
 from kbgraph.sources.protocol import Source
 from kbgraph.sources.snapshots import find_snapshots, read_names
 from kbgraph.store.entities import held_ids
@@ -68,6 +68,7 @@ class Refreshing(Sourcing):
                 with self._reading(snapshot, name, options) as (origin, contents):
                     if len(paths) == 1 and str(paths[0]) != STDIN and not is_live(origin.address):
                         origin.address = str(Path(paths[0]).resolve())
+                        origin.layout = layout_of(options)
                     outcome = refresh_from_files(
                         self._job("load", origin, at, force),
                         contents,
@@ -152,7 +153,7 @@ class Refreshing(Sourcing):
                 stack.enter_context(self._lease())
             if isinstance(source, str | Path) and is_file(source):
                 snapshot = self._newest(source, as_of)
-                reading = self._reading(snapshot, name, self._read_options(options))
+                reading = self._reading(snapshot, name, self._as_loaded(source, options))
                 origin, contents = stack.enter_context(reading)
                 self._loaded(origin.name)
                 job = self._job(command, origin, as_of or snapshot.date, force, dry_run)

@@ -7,13 +7,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kbgraph.api.base import Base
 from kbgraph.errors import GuardError, InputError
 from kbgraph.graph.times import When, parse_duration
 from kbgraph.sources.contents import Contents
-from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.options import ReadOptions, layout_of
 from kbgraph.sources.protocol import Source
 from kbgraph.sources.snapshots import Snapshot, find_snapshots
 from kbgraph.store.origins import Origin, read_origin, read_origins
@@ -98,6 +98,13 @@ class Sourcing(Base):
             properties=options.properties or frozenset(kept.properties),
             references=options.references or kept.references,
         )
+
+    def _as_loaded(self, path: Path | str, options: ReadOptions | None) -> ReadOptions:
+        """Files that were loaded from this path keep their layout, unless the options give one."""
+        options, address = self._read_options(options), str(Path(path).resolve())
+        origin = next((o for o in read_origins(self.db).values() if o.address == address), None)
+        layout: dict[str, Any] = origin.layout if origin and not layout_of(options) else {}
+        return replace(options, **layout)
 
     @contextmanager
     def _reading(

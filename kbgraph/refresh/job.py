@@ -95,7 +95,7 @@ class Job:
             self.outcome.edits = list(step_rows(steps))
         self._count(planner)
         if not self.force:
-            planner.tally.guard()
+            planner.tally.guard(loading=self.command == "load")
         return not self.dry_run
 
     def write(

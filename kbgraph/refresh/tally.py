@@ -9,6 +9,7 @@ from kbgraph.graph.steps import Step
 
 GUARD_SHARE = 0.1
 GUARD_COUNT = 100
+UNRELATED_COUNT = 10
 
 
 @dataclass
@@ -28,16 +29,22 @@ class Tally:
                 if edit.new is None:
                     self.removals[edit.attribute] += 1
 
-    def guard(self) -> None:
+    def guard(self, *, loading: bool) -> None:
         """Stop a run that would remove an unusual amount. A replace is no removal."""
-        for what, held in (("statements", self.statements), ("terms", self.terms)):
-            lost = Counter(
-                {a: n for a, n in self.removals.items() if is_term(a) == (what == "terms")}
-            )
-            if lost.total() > max(GUARD_COUNT, GUARD_SHARE * held):
-                most = ", ".join(f"{attribute} ({n:,})" for attribute, n in lost.most_common(3))
-                raise GuardError(
-                    f"This would remove {lost.total():,} of {held:,} {what}, most of them {most}, "
-                    "so nothing was written. Check for a cut file or a dropped attribute. Give an "
-                    "unrelated table a --name of its own, or use --force if the removal is meant."
-                )
+        terms = Counter({name: count for name, count in self.removals.items() if is_term(name)})
+        _limit(self.removals - terms, self.statements, "statements", GUARD_COUNT)
+        _limit(terms, self.terms, "terms", GUARD_COUNT)
+        # A table that has nothing in common with what it would wipe out is another table.
+        held = self.terms + self.statements
+        if loading and self.edits["add"] and self.removals.total() == held:
+            _limit(self.removals, held, "rows", UNRELATED_COUNT)
+
+
+def _limit(lost: Counter[str], held: int, what: str, allowed: int) -> None:
+    if lost.total() > max(allowed, GUARD_SHARE * held):
+        most = ", ".join(f"{attribute} ({count:,})" for attribute, count in lost.most_common(3))
+        raise GuardError(
+            f"This would remove {lost.total():,} of {held:,} {what}, most of them {most}, "
+            "so nothing was written. Check for a cut file or a dropped attribute. Give an "
+            "unrelated table a --name of its own, or use --force if the removal is meant."
+        )

@@ -51,5 +51,14 @@ class ReadOptions(Keep):
     encoding: str = ENCODING
 
 
+LAYOUT = ("entity_column", "attribute_column", "value_column", "format", "encoding")
+
+
+def layout_of(options: ReadOptions) -> dict[str, str]:
+    """The options that say how a file is laid out, where they are not the defaults."""
+    chosen = {name: getattr(options, name) for name in LAYOUT}
+    return {name: value for name, value in chosen.items() if value != getattr(ReadOptions, name)}
+
+
 def wikipedia_site(language: str) -> str:
     return f"{language.replace('-', '_')}wiki"

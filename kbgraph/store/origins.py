@@ -12,6 +12,7 @@ from kbgraph.store.database import Database
 class Origin(msgspec.Struct, omit_defaults=True):
     name: str
     address: str = ""  # of the last file, folder or wiki that it came from
+    layout: dict[str, str] = {}  # the columns, format and encoding of the files there
     sparql: str = ""  # the query that defines its members
     link_attributes: set[str] = set()  # once a link, always a link, however small the next file
     text_attributes: set[str] = set()

@@ -127,6 +127,21 @@ def test_the_guard_stops_a_dropped_attribute_before_any_write(kb, table, dropped
     assert kb.sync(cut, force=True).counts["remove"] == 150
 
 
+def test_even_a_small_unrelated_table_removes_nothing(kb, table):
+    kb.load(table(*many(count=8)))
+    with pytest.raises(GuardError, match="--name"):
+        kb.load(table(*many("c", count=8)))
+    assert exported(kb) == sorted(many(count=8))
+
+
+def test_sync_reads_a_file_again_the_way_it_was_loaded(kb, tmp_path):
+    file = tmp_path / "export.csv"
+    file.write_text("item;attribute;value\nQ1;town;Åbo\n", encoding="cp1252")
+    kb.load(file, options=ReadOptions(entity_column="item", encoding="cp1252"))
+    file.write_text("item;attribute;value\nQ1;town;Borgå\n", encoding="cp1252")
+    assert kb.sync().edits[0]["new"] == "Borgå"
+
+
 def test_the_guard_lets_replacements_and_small_removals_pass(kb, table):
     kb.load(table(*many()))
     rows = [(entity, name, "other") for entity, name, _ in many()][:-100] + many("a")[-50:]
