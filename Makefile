@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint docs bench bench-scale faults
+.PHONY: demo test lint package docs bench bench-scale faults
 
 demo: .venv/dev
 	$(BIN)/kbgraph demo
@@ -15,8 +15,11 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+package: .venv/dev
+	$(BIN)/python -m tests.packaged
+
 docs: .venv/dev
-	$(BIN)/python -m tests.reference
+	$(BIN)/python -m docs.generate
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks
