@@ -87,10 +87,12 @@ class Bench:
 
 
 class MemoryWatch:
-    """Samples this process's resident memory from a thread."""
+    """Samples the resident memory of a process, by default this one, from a thread."""
+
+    def __init__(self, pid: int | None = None) -> None:
+        self._process, self._done = psutil.Process(pid), threading.Event()
 
     def __enter__(self) -> "MemoryWatch":
-        self._process, self._done = psutil.Process(), threading.Event()
         self.start_mb = self.peak_mb = self._resident_mb()
         self._thread = threading.Thread(target=self._watch)
         self._thread.start()
@@ -105,4 +107,7 @@ class MemoryWatch:
             self.peak_mb = max(self.peak_mb, self._resident_mb())
 
     def _resident_mb(self) -> float:
-        return self._process.memory_info().rss / 2**20
+        try:
+            return self._process.memory_info().rss / 2**20
+        except psutil.NoSuchProcess:
+            return 0
