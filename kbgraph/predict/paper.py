@@ -20,7 +20,7 @@ from kbgraph.progress import task
 EPOCHS = 25
 
 _PATIENCE = 4
-_STEPS_PER_EPOCH = 40
+_MOST_STEPS = 40  # in an epoch
 _EXAMPLES_PER_CLASS = 1000  # in each window
 
 
@@ -76,11 +76,12 @@ class PaperModel(Predictor, frozen=True, tag="paper's GCN"):
         )
         sample = windows.sample(_EXAMPLES_PER_CLASS, random)
         stars = Stars.at(sample.timeline, sample.checks, lexicon, runtime)
+        steps = min(_MOST_STEPS, sum(runtime.ranks.join([len(sample.checks)])) // BATCH + 5)
         network = seeded_network(stars, runtime)
         shared, optimizer = runtime.shared(network), adam(network)
         with task("Training", total=count) as advance:
             for _ in range(count):
-                batches = sample.labels.balanced_batches(_STEPS_PER_EPOCH, BATCH, random)
+                batches = sample.labels.balanced_batches(steps, BATCH, random)
                 loss = train_epoch(
                     shared, optimizer, stars, sample.labels.changed, batches, runtime.device
                 )

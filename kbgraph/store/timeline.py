@@ -17,8 +17,8 @@ from kbgraph.store.names import read_properties
 
 _PAGE = 1000
 _CHUNK = 20_000
-# While Python decodes one page, the server fills the next.
-_READERS = 2
+# While Python decodes one page, the server fills the next two.
+_READERS = 3
 # A value that fewer statements hold is never named in a model or an explanation.
 _FEWEST_TO_NAME = 2
 

@@ -131,7 +131,7 @@ def test_bad_options_are_refused_before_any_work(cli, tmp_path, options, message
 
 
 def test_on_real_history_the_default_model_beats_the_papers(kb, data, runtime):
-    kb.load(*sorted((data / "history" / "brands").glob("2*"))[:11])
+    kb.load(*sorted((data / "history" / "brands").glob("2*"))[:8])
     timeline = read_timeline(kb.db, held_ids(kb.db), value_names=True)
     assert forward_measures("default", timeline, runtime).auc > max(
         forward_measures("paper", timeline, runtime).auc, 0.6

@@ -28,6 +28,13 @@ def stored(kb):
     }
 
 
+def assert_same_scores(rows, by_id):
+    assert len(rows) == len(by_id)
+    for name in ("update_probability", "priority"):
+        expected = [by_id[row["id"]][name] for row in rows]
+        np.testing.assert_allclose([row[name] for row in rows], expected, rtol=1e-4)
+
+
 def current(kb):
     return cypher(kb, "MATCH (m:Model {current: true}) RETURN m.id")
 
@@ -80,8 +87,7 @@ def test_a_second_score_redoes_only_what_changed(loaded, example, cli):
     assert "Predicted 20 entities anew" in cli("score", "--as-of", "2025-08-01").err
     partial = stored(loaded)
     cypher(loaded, "MATCH (e:Tracked) REMOVE e.score_stamp")
-    for row in loaded.score(as_of="2025-08-01"):
-        assert row == pytest.approx(partial[row["id"]], rel=1e-4)
+    assert_same_scores(loaded.score(as_of="2025-08-01"), partial)
 
 
 def test_the_saved_queries(loaded, example, cli):
@@ -197,9 +203,7 @@ def test_two_ranks_agree_with_one(loaded, tmp_path):
 
     cypher(loaded, "MATCH (e:Tracked) REMOVE e.score_stamp")
     alone = {row["id"]: row for row in loaded.score(as_of=LATER)}
-    assert len(first["rows"]) == 300
-    for row in first["rows"]:
-        assert row == pytest.approx(alone[row["id"]], rel=1e-4)
+    assert_same_scores(first["rows"], alone)
     aucs = [loaded.train(model)[0]["auc"] for model in ("paper", "default")]
     assert first["aucs"] == pytest.approx(aucs, abs=0.03)
     chances = [

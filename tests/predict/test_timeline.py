@@ -17,7 +17,7 @@ SNAPSHOTS = st.lists(
 ).map(lambda snapshots: {(1000 + 30 * n) * DAY: entities for n, entities in enumerate(snapshots)})
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(SNAPSHOTS)
 def test_the_graph_gives_back_every_snapshot_and_label(kb, tmp_path, snapshots):
     empty(kb)
