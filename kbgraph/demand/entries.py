@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 from dateutil import parser
 
 from kbgraph.errors import InputError
+from kbgraph.graph.times import DAY
 from kbgraph.sources.files import ENCODING
 
 Shape = Literal["auto", "plain", "table", "jsonl", "access", "slowlog"]
@@ -31,6 +32,9 @@ TIME_FIELDS = ("timestamp", "ts", "datetime", "querytime", "createdat", "date", 
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,. '’\u00a0\u202f])\d{3})(?:\1\d{3})*")
 _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
+_SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}(?:\.\d+)?")
+_SPREADSHEET_1970 = 25_569
+_TOTALS = ("total", "totals", "grand total")
 _MOST_COUNT = 1e15
 _LAST_SECOND = 1e11
 _LONGEST_TIME = 60
@@ -87,10 +91,15 @@ def read_record(record: Mapping[str, Any], options: LogOptions) -> Entry:
     query, times, at = (
         "" if name is None or record[name] is None else str(record[name]) for name in fields
     )
-    return Entry(query, read_count(times.strip()), read_time(at.strip(), options.time_format))
+    count, at = _read_count(times.strip()), at.strip()
+    if count > 1 and query.strip().casefold() in _TOTALS:
+        return Entry()
+    if _SPREADSHEET_DAY.fullmatch(at) and _plain(fields.at or "") != "time":
+        return Entry(query, count, round((float(at) - _SPREADSHEET_1970) * DAY))
+    return Entry(query, count, read_time(at, options.time_format))
 
 
-def read_count(text: str) -> float:
+def _read_count(text: str) -> float:
     """Searches are whole, so 1,204 and 1.204 both mean 1204. No count means one."""
     plain = re.sub(r"\D", "", text) if _GROUPED.fullmatch(text) else text.replace(",", ".")
     try:

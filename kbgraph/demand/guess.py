@@ -38,8 +38,8 @@ def decay(days: ArrayLike, half_life_days: float) -> Floats:
 def prominence(standing: Standing) -> Floats:
     """How well known each entity is, up to a common factor. Always positive."""
     popularity = np.clip(np.nan_to_num(standing.popularity), 0, _MOST_POPULAR)
-    size = np.add(standing.links_in, 1.0) * np.add(standing.statements, 1) * _or_median(popularity)
-    return np.asarray(np.sqrt(size) / id_numbers(standing.ids) ** 0.15)
+    size = np.sqrt(np.add(standing.statements, 1) * _or_median(popularity))
+    return np.asarray(size * np.add(standing.links_in, 1) ** 0.4 / id_numbers(standing.ids) ** 0.3)
 
 
 def id_numbers(ids: Sequence[str]) -> Floats:

@@ -19,7 +19,7 @@ from kbgraph.settings.demand import DemandSettings
 
 LONGEST_QUERY = 1000
 # In log odds. F1 is highest when a match is taken at a chance of about half the F1 itself.
-_THRESHOLD = -0.7
+_THRESHOLD = -0.5
 # A question is about something, so its best candidate needs less.
 _LONE_THRESHOLD = -1.2
 # A word straight after a name often only says which one is meant: "cleveland ohio".

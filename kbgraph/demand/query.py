@@ -43,6 +43,11 @@ def read_word(text: str, vocabulary: Mapping[str, float]) -> Word:
 class Query:
     """Phrases are given by the positions of their words, as `start:end`."""
 
+    texts: tuple[str, ...]
+    folded: tuple[str, ...]
+    frequency: tuple[float, ...]
+    unspaced: tuple[bool, ...]
+
     def __init__(self, words: list[Word], vocabulary: Mapping[str, float]) -> None:
         self.texts, self.folded, self.frequency, capitals, self.unspaced = zip(*words, strict=True)
         self.size = len(words)

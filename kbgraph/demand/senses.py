@@ -19,6 +19,8 @@ _MOST_NAMESAKES = 8
 # likelier to be the one meant, up to a point.
 _FITTED_SIZE = 10_000
 _MOST_LIKELIER = 100
+# In sitelinks. It gives a graph's only popularity something to be compared with.
+_USUAL_POPULARITY = 30
 # Only what is this widely linked is known by its initials.
 _LINKS_FOR_INITIALS = 10
 
@@ -119,7 +121,8 @@ def name_evidence(entities: Sequence[Named], forms: Sequence[Form]) -> Floats:
     """A row for each form, with the columns of NameEvidence."""
     popularity = np.array([entity.popularity for entity in entities], dtype=np.float64)
     known = np.isfinite(popularity) & (popularity > 0)
-    popularity[known], popularity[~known] = _relative(popularity[known]), 0
+    popularity[known] = _relative(np.append(_USUAL_POPULARITY, popularity[known]))[1:]
+    popularity[~known] = 0
     of_entities = zip(
         popularity.tolist(),
         _relative([entity.links_in for entity in entities]).tolist(),
@@ -154,7 +157,7 @@ def name_evidence(entities: Sequence[Named], forms: Sequence[Form]) -> Floats:
 
 def _relative(counts: Sequence[float] | Floats) -> Floats:
     logs = np.log1p(np.asarray(counts, dtype=np.float64))
-    return np.clip(logs - logs.sum() / max(len(logs), 1), -10, 10)
+    return np.asarray(logs - logs.mean())
 
 
 def _texts(entity: Named) -> Iterator[tuple[Kind, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Container
 from itertools import groupby
 
 from kbgraph.demand.query import Query
-from kbgraph.demand.words import COMMON, GRAMMAR
+from kbgraph.demand.words import COMMON, GRAMMAR, RARE
 
 _MOST_WORDS = 5
 _SHORTEST = 3
@@ -27,6 +27,9 @@ def unmatched_names(query: Query, matched: Container[int]) -> list[str]:
         return query.marked[i] or (joins and any(query.marked[i + 1 : i + 2]))
 
     runs = [list(run) for found, run in groupby(range(query.size), is_namelike) if found]
+    if matched and not query.cased:
+        # Beside a name, one everyday word is what is asked about it: "nationality".
+        runs = [run for run in runs if len(run) > 1 or query.frequency[run[0]] < RARE]
     # A search of two everyday words, such as "star wars", may well be a name too.
     short = query.size <= (_MOST_WORDS if all(query.unspaced) else 2)
     if short and not matched and (query.unspaced[0] or query.frequency[-1] < GRAMMAR):

@@ -167,7 +167,7 @@ class _Replay:
                 rate = counted_rate(changes, looks, watched)
             known = Candidates(self.demand, rate, (now - checked_at) / DAY, looks, self.topic)
             view = View(
-                Candidates(*(column[offered] for column in known)),
+                Candidates._make(column[offered] for column in known),
                 asked=self.audience.asked[offered],
                 changes=changes[offered],
                 watched_days=watched[offered],

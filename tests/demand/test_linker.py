@@ -22,7 +22,7 @@ ENTITIES = [
     Named("Q40523", ["Julia Roberts", "ジュリア・ロバーツ"]),
     Named("Q649", ["Москва"]),
     Named("Q30", ["United States of America"], links_in=500),
-    Named("Q1130849", ["Liverpool F.C."]),
+    Named("Q1130849", ["Real Madrid C.F."]),
     Named("Q2407", ["C++"]),
     Named("Q60", ["New York"]),
     Named("Q9684", ["The New York Times"]),
@@ -35,6 +35,8 @@ ENTITIES = [
     Named("Q3000", ["Paris"], neighbours=["Texas"], popularity=30),
     Named("Q4001", ["Mercury"], description="chemical element", links_in=200),
     Named("Q4000", ["Mercury (planet)"], description="closest to the Sun"),
+    Named("Q6001", ["Georgia"], popularity=400),
+    Named("Q6000", ["Georgia"]),
     Named("Q5001", ["Springfield"], links_in=50),
     Named("Q5000", ["Springfield"], links_in=1),
 ]
@@ -73,7 +75,7 @@ def link(index):
         ("ｔｏｋｙｏ weather", "Q1490"),
         ("rivers of the usa", "Q30"),
         ("united states census", "Q30"),
-        ("who plays for liverpool", "Q1130849"),
+        ("who plays for real madrid", "Q1130849"),
         # Typos
         ("barak obama", "Q76"),
         ("capital of afganistan", "Q889"),
@@ -91,6 +93,7 @@ def link(index):
         ("hotels in paris texas", "Q3000"),
         ("is mercury toxic", "Q4001"),
         ("how far is the planet mercury from the sun", "Q4000"),
+        ("map of georgia", "Q6001"),
         ("mayor of springfield", "Q5001"),
         # No spaces
         ("贝拉克·奥巴马去过德国吗？", "Q76 Q183"),
@@ -134,6 +137,7 @@ def test_the_papers_filter_drops_short_queries(link):
         ("Did Obama see the Statue of Liberty?", ["Statue of Liberty"]),
         ("star wars", ["star wars"]),
         ("what is it", []),
+        ("obama nationality", []),
         ("ASK { wd:Q76 ?p wd:Q42 }", ["Q42"]),
     ],
 )

@@ -53,6 +53,7 @@ def asked(log, start=0):
         ("a.csv", "query\nobama age\n", 1, None),
         ("a.csv", "query,time,hits\nobama age,0.25,99\n", 1, None),
         ("a.csv", "query,date\nobama age,9 Oct 2026\n", 1, DAY),
+        ("a.csv", "query,count,date\nobama age,2,46304\nTotal,2,\n", 2, DAY),
         ("piped", "query,count\nobama age,3\n", 3, None),
         ("piped", "#anonymizedQuery\ttimestamp\nobama age\t2026-10-09 10:15:32\n", 1, AT),
         ("piped", '{"ts": "2026-10-09T10:15:32Z", "request": {"q": "obama age"}}\n', 1, AT),
