@@ -15,7 +15,7 @@ import numpy as np
 from kbgraph.demand.senses import Name, Named, collect_names
 from kbgraph.demand.words import is_unspaced, vocabulary_of
 
-FORMAT = 1  # Scores are stored, so new NAME_WEIGHTS need a new format.
+FORMAT = 2  # Scores are stored, so new NAME_WEIGHTS need a new format.
 MOST_WORDS_MISSPELT = 4
 _SHORTEST_LONE_TYPO = 5
 _SHORTEST_TYPO = 3

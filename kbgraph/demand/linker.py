@@ -96,7 +96,10 @@ class Linker:
                     end, slip = ends[stop + 1], PLURAL
                 else:
                     continue
-                if not query.is_grammar(start, end):
+                if query.is_grammar(start, end):
+                    continue
+                # "john adams" is not Douglas Adams.
+                if not (self.index.name(key).surname_only and query.may_be_given_name(start - 1)):
                     yield self._mention(query, start, end, key, slip)
 
     def _misspelt(self, query: Query, taken: set[int]) -> Iterator[Mention]:

@@ -11,6 +11,7 @@ from kbgraph.demand.words import COMMON, GRAMMAR, RARE, UNCOMMON, UNLISTED, fold
 # With a capital in mid-sentence, even "It" is no more frequent than this.
 _MOST_CAPITALISED = 4.5
 _SENTENCE_WORD = 6.3
+_MOST_GIVEN_NAME = 5.4  # just above "john"
 
 
 class Word(NamedTuple):
@@ -70,6 +71,11 @@ class Query:
             and not (self.marked[end - 1] or self.unspaced[start])
             and end - start < self.size
         )
+
+    def may_be_given_name(self, position: int) -> bool:
+        if position < 0 or self.unspaced[position] or self.frequency[position] > _MOST_GIVEN_NAME:
+            return False
+        return self._capitals[position] or not self.cased
 
     def evidence(self, start: int, end: int, name: Name, slip: Slip) -> PhraseEvidence:
         typed = self.typed(start, end)

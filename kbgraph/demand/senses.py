@@ -52,6 +52,7 @@ class Name(Struct, array_like=True, gc=False):
     senses: list[Sense]  # likeliest first
     score: float  # of its meaning any of them
     lower_case: float  # the share of its uses in the graph that are not capitalised
+    surname_only: bool
 
 
 class Form(Struct, gc=False):
@@ -100,10 +101,9 @@ def collect_names(
         lower = in_prose[key] + sum(forms[row].text.islower() for row in rows)
         uses = len(rows) + sum(in_prose[word] for word in {key, key.title(), key.upper()})
         spellings = list(dict.fromkeys(forms[row].spelling for row in rows))
-        yield (
-            key,
-            Name(spellings, senses, log(sum(map(exp, best.values()))), telling * lower / uses),
-        )
+        score = log(sum(map(exp, best.values())))
+        surname_only = all(forms[row].kind == "surname" for row in rows)
+        yield key, Name(spellings, senses, score, telling * lower / uses, surname_only)
 
 
 def list_forms(entities: Sequence[Named]) -> list[Form]:

@@ -61,6 +61,7 @@ def link(index):
         ("Obama’s wife", "Q76"),
         ("obamas wife", "Q76"),
         ("what did einstein discover", "Q937"),
+        ("who was john einstein", ""),
         ("beyonce albums", "Q36153"),
         ("Beyonce\u0301 albums", "Q36153"),
         ("trains to lodz", "Q580"),
