@@ -21,7 +21,7 @@ def show(result: Result) -> None:
     print(f"{result.stage}: {result.ratio:.2f}× (target {result.target:g}×, {verdict})")
     for name, timing in {"kbgraph": result.ours, **result.peers}.items():
         print(
-            f"  {name:38}{timing.median:8.3f} s  ±{timing.spread / 2:4.0%}  {timing.peak_mb:6.0f} MB"
+            f"  {name:38}{timing.median:8.3f} s ±{timing.spread / 2:4.0%}{timing.peak_mb:7.0f} MB"
         )
     print("".join(f"  {note}\n" for note in result.notes), flush=True)
 

@@ -32,8 +32,9 @@ def table(header: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:
 def commands_page() -> Iterator[str]:
     yield "# Commands"
     yield (
-        "`--home DIR` or `KBGRAPH_HOME`, given before the command, names the folder with `kbgraph.toml`, the private\n"
-        "server and the models. Results go to stdout and progress to stderr. `--install-completion` sets up the shell."
+        "`--home DIR` or `KBGRAPH_HOME`, given before the command, names the folder with "
+        "`kbgraph.toml`, the private server and the models. Results go to stdout and "
+        "progress to stderr. `--install-completion` sets up the shell."
     )
     codes = ("done", "failed", "bad input or usage", "stopped early, with its work kept")
     yield table(("Exit code", "Meaning"), [(str(code), text) for code, text in enumerate(codes)])
@@ -62,7 +63,7 @@ def _parameter(parameter: Any) -> tuple[str, str]:
 
 def settings_page() -> Iterator[str]:
     yield "# Settings"
-    yield "`kbgraph init` writes these to `kbgraph.toml` in the home folder. An unknown setting is an error."
+    yield "`kbgraph init` writes these to `kbgraph.toml` in the home folder."
     for name, summary, settings in sections():
         yield from (f"## [{name}]", summary)
         rows = [(f"`{s.name}`", f"`{s.default}`", s.description) for s in settings]
@@ -72,8 +73,9 @@ def settings_page() -> Iterator[str]:
 def queries_page() -> Iterator[str]:
     yield "# Saved queries"
     yield (
-        "Run one with `kbgraph query NAME --param limit=10`. In Neo4j Browser, first run the `:param` lines from\n"
-        "its comments, then paste the file from [cypher/saved/](../cypher/saved)."
+        "Run one with `kbgraph query NAME --param limit=10`. In Neo4j Browser, first run "
+        "the `:param` lines from its comments, "
+        "then paste the file from [cypher/saved/](../cypher/saved)."
     )
     rows = [(f"`{q.name}`", q.summary, ", ".join(q.examples)) for q in saved_queries().values()]
     yield table(("Name", "Gives", "Parameters"), rows)

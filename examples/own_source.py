@@ -38,6 +38,5 @@ if __name__ == "__main__":
         [loaded] = kb.load(source=folder, ids=[file.name for file in folder.path.iterdir()])
         # A sync asks only about what is tracked, and so finds what has gone.
         synced = kb.sync(folder, budget=100)
-        print(
-            f"{loaded.counts['new']} new, {loaded.counts['changed']} changed, {synced.counts['changed']} gone"
-        )
+        new, changed = loaded.counts["new"], loaded.counts["changed"]
+        print(f"{new} new, {changed} changed, {synced.counts['changed']} gone")

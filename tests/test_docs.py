@@ -68,7 +68,7 @@ def test_the_cypher_and_python_in_the_docs_run(kb, example):
     exec(blocks(ROOT / "docs" / "api.md", "python")[0], names)
     assert names["data"].num_nodes == 120
     assert "update_probability" in names["flagged"].columns
-    assert {r["property"] for r in names["subgraph"].relationships} >= {"P5", "P11", "P12"}
+    assert {r["property"] for r in names["subgraph"].relationships} >= {"P1", "P11", "P12"}
 
 
 @pytest.mark.parametrize("page", ["corrections.md", "topics.md"])

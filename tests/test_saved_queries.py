@@ -34,6 +34,16 @@ def test_facts_follow_merges(kb, story):
     assert {row["entity"] for row in kb.query("facts", {"id": "Q2"})} == {"Q4"}
 
 
+def test_an_id_that_was_merged_before_it_was_loaded_answers(kb):
+    with StandIn() as wiki:
+        wiki.edit("Q1", label="one")
+        wiki.edit("Q2", label="two")
+        wiki.merge("Q1", "Q2")
+        [outcome] = kb.load(source=wiki.url, ids=["Q1", "Q404"], contact="tests@example.org")
+    assert (outcome.counts["new"], outcome.counts["not_seen"]) == (1, 1)
+    assert (kb.resolve("Q1"), [entity.id for entity in kb.entities()]) == ("Q2", ["Q2"])
+
+
 def test_merges(kb, story):
     merges = columns(kb.query("merges"), "id", "merged_into", "still_named_by")
     assert merges == [("Q2", "Q4", 1), ("Q3", "Q4", 0)]

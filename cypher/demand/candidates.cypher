@@ -16,7 +16,7 @@ CALL () {
 }
 WITH e WHERE e[$key] IS NOT NULL
 RETURN collect([
-  e.id, e[$key], e.change_rate, e.changes, size(e.checks), e.checks[-1] - e.checks[0],
+  e.id, e[$key], e.change_rate, e.changes, size(e.checks) + coalesce(e.rechecks, 0), e.checks[-1] - e.checks[0],
   e.demand, e.demand_at.epochSeconds, e.expected_demand, e.scored_at.epochSeconds,
   COUNT { (e)<-[:ATTRIBUTE]-() }, COUNT { (e)-[:ATTRIBUTE]->() }, toFloat(e.popularity),
   head([(e)-[:IN_TOPIC]->(topic) | topic.id]),

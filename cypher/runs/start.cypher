@@ -5,6 +5,6 @@ CALL () {
   SET last.outcome = replace(last.outcome, 'running', 'killed')
   RETURN coalesce(max(last.id), 0) + 1 AS id
 }
-CREATE (run:Run {id: id, outcome: 'running', batches: 0, edited: 0})
+CREATE (run:Run {id: id, outcome: 'running', batches: 0, edited: 0, began: 0})
 SET run += $properties
 RETURN run.id AS id

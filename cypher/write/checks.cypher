@@ -10,4 +10,7 @@ SET e += CASE WHEN checks[-1] > $at THEN {} ELSE $stamps END,
     e.changed_last_window = $changed OR coalesce(changed_since >= $at - $window, false)
 FOREACH (_ IN CASE WHEN $changed THEN [1] END |
   SET e.changes = e.changes + 1, e.changed_since = changed_since)
+// No time has passed, and yet the next sync should take other entities.
+FOREACH (_ IN CASE WHEN checks[-1] >= $at THEN [1] END |
+  SET e.rechecks = coalesce(e.rechecks, 0) + 1)
 FOREACH (_ IN CASE WHEN e.priority > 0 THEN [1] END | SET e.priority = 0.0)

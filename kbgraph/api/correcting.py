@@ -32,11 +32,11 @@ class Correcting(Looking):
     ) -> list[Row]:
         """Take back a run, by default the last that edited. Gives the edits that it took."""
         with self._lease(), Spool[Step](Step, chunk=5000) as plan:
-            run, origin = runs.undoable(self.db, run)
-            plan.extend(undo_steps(self.db, display_of(self.settings), run, origin))
+            undone = runs.undoable(self.db, run)
+            plan.extend(undo_steps(self.db, display_of(self.settings), undone))
             if not dry_run:
-                undo = self._write("undo", origin, plan, as_of, undoes=run)
-                runs.annotate(self.db, run, undone_by=undo)
+                undo = self._write("undo", undone.origin, plan, as_of, undoes=undone.id)
+                runs.annotate(self.db, undone.id, undone_by=undo)
             return list(step_rows(plan))
 
     def pin(
@@ -136,7 +136,7 @@ class Correcting(Looking):
         known = read_properties(self.db).get(attribute)
         links = any(attribute in o.link_attributes for o in read_origins(self.db).values())
         return typed_value(
-            text, theirs[0].value if theirs else None, known and known.datatype, links
+            text, theirs[0].value if theirs else None, known.datatype if known else None, links
         )
 
     def _write(

@@ -56,7 +56,8 @@ class Refreshing(Sourcing):
         if complete and (options.ids is not None or options.claims):
             raise InputError("A filtered file is not the whole source. Leave out --complete.")
         snapshots = find_snapshots(paths)
-        if as_of and len(snapshots) > 1:
+        is_history = len(snapshots) > 1
+        if as_of and is_history:
             snapshots = up_to(snapshots, self._now(as_of), paths[0])
         labels = read_names(Path(names)) if names else {}
         for file in {snapshot.names for snapshot in snapshots}:
@@ -64,11 +65,12 @@ class Refreshing(Sourcing):
         outcomes = []
         with self._lease():
             for snapshot in snapshots:
-                at = (len(snapshots) > 1 and snapshot.date) or as_of or snapshot.date
+                at = (is_history and snapshot.date) or as_of or snapshot.date
                 with self._reading(snapshot, name, options) as (origin, contents):
                     if len(paths) == 1 and str(paths[0]) != STDIN and not is_live(origin.address):
                         origin.address = str(Path(paths[0]).resolve())
                         origin.layout = layout_of(options)
+                    origin.names = str(Path(names).resolve()) if names else origin.names
                     outcome = refresh_from_files(
                         self._job("load", origin, at, force),
                         contents,
@@ -108,7 +110,7 @@ class Refreshing(Sourcing):
                 return None
             from kbgraph.refresh.choose import choose
 
-            origin, now = job.origin.name, job.at
+            origin, now, job.budgeted = job.origin.name, job.at, True
             return choose(
                 self.db, self.settings, origin=origin, budget=budget, now=now, available=available
             )
@@ -157,11 +159,11 @@ class Refreshing(Sourcing):
                 origin, contents = stack.enter_context(reading)
                 self._loaded(origin.name)
                 job = self._job(command, origin, as_of or snapshot.date, force, dry_run)
-                ids = pick(job, contents.ids)
+                ids, names = pick(job, contents.ids), snapshot.names or Path(origin.names)
                 return refresh_from_files(
                     job,
                     contents,
-                    read_names(snapshot.names) if snapshot.names else {},
+                    read_names(names) if names.is_file() else {},
                     only=None if ids is None else set(ids),
                     complete=complete,
                     match_names=match_names,

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -72,6 +73,8 @@ def main(arguments: list[str] | None = None) -> None:
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
+    # Unwind as on Ctrl-C, which gives up the lease and stops a throwaway server.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         try:
             app(arguments, prog_name="kbgraph")

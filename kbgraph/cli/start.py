@@ -24,8 +24,9 @@ def demo(context: typer.Context) -> None:
     print_rows(flagged[:_SHOWN], OutputFormat.table)
     print(f"\nThe sync made {len(result.edits)} edits:")
     print_edits(result.edits[:_SHOWN], OutputFormat.table)
-    # The environment would send these commands to the user's own server.
-    command = f"{'' if kb.is_private else 'KBGRAPH_NEO4J_URI= '}kbgraph --home {shlex.quote(str(result.home))}"
+    command = f"kbgraph --home {shlex.quote(str(result.home))}"
+    if not kb.is_private:  # the environment would send these commands to the user's own server
+        command = f"KBGRAPH_NEO4J_URI= {command}"
     print("\nThe demo's server is still running. Try:")
     print(f"  {command} query 'MATCH (e:Tracked) WHERE e.predicted_update RETURN e.label'")
     for example in ("query run-changes", "explain Q5", "db browser", "db stop"):

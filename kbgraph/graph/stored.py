@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 import xxhash
+from msgspec.structs import replace
 
 from kbgraph.graph.entities import Entity, Statement
 
@@ -37,6 +38,17 @@ class Holding(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def shown_revision(self) -> int | None:
         return self.undone_to if self.undone else self.revision
+
+    def sized(self, entity: Entity) -> "Holding":
+        """With the counts that the guard needs of an entity whose statements it does not read."""
+        return replace(self, terms=len(entity.terms), statements=len(entity.statements))
+
+    def event_after(self, before: "Holding") -> Literal["restore", "merge", "retire"] | None:
+        if self.state == "tracked":
+            return None if before.state == "tracked" else "restore"
+        if before.state != "tracked" and before.merged_into == self.merged_into:
+            return None
+        return "merge" if self.merged_into else "retire"
 
 
 class Edge(msgspec.Struct, frozen=True, gc=False):

@@ -31,7 +31,7 @@ def refresh_from_source(
         fetch = _Fetch(job, source, ids, use_feed=real_time)
         planner = job.planner(from_file=False, live=real_time)
         plan.extend(planner.steps(fetch))
-        planner.tally.entities["not_seen"] = len(fetch.unanswered)
+        planner.tally.entities["not_seen"] += len(fetch.unanswered)
         if job.approve(planner, plan):
             namer, now = Namer(job.db, {}), seconds(job.at)
             if wiki:
@@ -46,7 +46,7 @@ def refresh_from_source(
             outcome.requests, outcome.bytes = wiki.requests, wiki.bytes
         if fetch.failure and not isinstance(fetch.failure, StoppedEarly):
             raise fetch.failure
-        outcome.stopped = fetch.failure and str(fetch.failure)
+        outcome.stopped = str(fetch.failure) if fetch.failure else None
     return outcome
 
 
@@ -96,5 +96,9 @@ class _Fetch:
         """None makes the source send the entity whatever its revision."""
         job = self._job
         again = job.command == "repair" or (job.command == "load" and holding.undone)
-        usable = holding.state == "tracked" and holding.selection == job.selection and not again
+        usable = (
+            holding.state == "tracked"
+            and holding.selection == job.selection(from_file=False)
+            and not again
+        )
         return holding.revision if usable else None

@@ -57,13 +57,18 @@ class Job:
     at: datetime
     dry_run: bool = False
     force: bool = False
+    budgeted: bool = False
     deadline: float | None = None
     run: Run = field(default_factory=lambda: Run(0))
 
     def __post_init__(self) -> None:
         self.outcome = Outcome(self.origin.name, self.at)
+
+    def selection(self, *, from_file: bool) -> int:
+        """When this changes, an entity is fetched again though its revision has not moved."""
         kept = self.settings.source
-        self.selection = digest((kept.languages, kept.properties, kept.references, kept.summaries))
+        summaries = kept.summaries and not from_file
+        return digest((kept.languages, kept.properties, kept.references, summaries))
 
     @contextmanager
     def running(self) -> Iterator[Outcome]:
@@ -76,15 +81,17 @@ class Job:
             stopped = {"outcome": "stopped"} if self.outcome.stopped else {}
             self.run.summary = self.outcome.counts | {"requests": self.outcome.requests} | stopped
 
-    def planner(self, **options: Any) -> Planner:
+    def planner(self, *, from_file: bool, **options: Any) -> Planner:
         return Planner(
             self.db,
             display_of(self.settings),
             self.origin.name,
             seconds(self.at),
             self.run.id,
-            selection=self.selection,
+            from_file=from_file,
+            selection=self.selection(from_file=from_file),
             redo_undone=self.command == "load",
+            budgeted=self.budgeted,
             repair=self.command == "repair",
             **options,
         )

@@ -30,7 +30,7 @@ def copies_as_of(stored: Stored, history: Sequence[Entry], at: int) -> dict[str,
         if entry.at > at:
             change = entry.change
             copy, _ = reverted(copies.get(change.origin) or Entity(stored.id), change.edits)
-            copy.revision = change.before and change.before.shown_revision
+            copy.revision = change.before.shown_revision if change.before else None
             copies[change.origin] = copy
     return {
         origin: copy

@@ -35,6 +35,7 @@ class Planner:
     selection: int = 0
     live: bool = False
     redo_undone: bool = False
+    budgeted: bool = False  # then even a check at the time of the last one must leave a trace
     repair: bool = False  # trust no digest, and overwrite what was edited by hand
     renames: Renames = Renames()
     tally: Tally = field(default_factory=Tally)
@@ -65,10 +66,7 @@ class Planner:
         if isinstance(reading, Entity):
             self.datatypes |= reading.datatypes
         if held is None:
-            wanted = self.track_new or reading.id in self._merge_targets
-            if wanted and isinstance(reading, Entity):
-                return self._after(reading, Holding(self.at, self.run))
-            return None
+            return self._first_holding(reading)
         before, checked = held
         self.tally.entities["tracked"] += before.state == "tracked"
         if isinstance(reading, Gone):
@@ -83,8 +81,17 @@ class Planner:
         if after != before or self._must_compare(reading, before):
             return after
         self.tally.entities["unchanged"] += 1
-        if self.at > checked:
+        if self.at > checked or self.budgeted:
             self.unchanged.append(reading.id)
+        return None
+
+    def _first_holding(self, reading: Reading) -> Holding | None:
+        if not (self.track_new or reading.id in self._merge_targets):
+            return None
+        # An id that is asked for after its merge is kept too, so that it answers.
+        if isinstance(reading, Entity) or (isinstance(reading, Gone) and reading.merged_into):
+            return self._after(reading, Holding(self.at, self.run))
+        self.tally.entities["not_seen"] += 1
         return None
 
     def _is_older(self, reading: Reading, before: Holding, checked: int) -> bool:
@@ -121,7 +128,6 @@ class Planner:
         draft = Draft(self._following_renames(stored), self.display)
         before = stored.holdings.get(self.origin)
         if before is None:
-            assert isinstance(reading, Entity)
             return self._first_step(draft, reading, holding)
         if holding.digest == before.digest and not self._must_compare(reading, before):
             draft.hold(self.origin, holding)
@@ -136,10 +142,11 @@ class Planner:
             step.check = "changed" if changed else "unchanged"
         return step
 
-    def _first_step(self, draft: Draft, entity: Entity, holding: Holding) -> Step:
-        self.tally.entities["new"] += 1
+    def _first_step(self, draft: Draft, reading: Reading, holding: Holding) -> Step:
+        entity = _content(reading)
+        self.tally.entities["new"] += isinstance(reading, Entity)
         draft.begin(self.origin, entity)
-        draft.hold(self.origin, _sized(holding, entity))
+        draft.hold(self.origin, self._settled(holding, reading))
         step = draft.step()
         # A second source's first word says nothing on whether the entity has changed.
         step.check = "extra" if draft.stored.holdings else "first"
@@ -149,33 +156,31 @@ class Planner:
         return step
 
     def _edit(self, draft: Draft, reading: Reading, holding: Holding) -> None:
-        before = draft.holdings[self.origin]
-        target = reading if isinstance(reading, Entity) else Entity(reading.id)
-        merged_into = reading.merged_into if isinstance(reading, Gone) else None
-        state: State = "tracked"
-        if isinstance(reading, Gone):
-            state = "merged" if merged_into else "retired" if self.from_file else "deleted"
+        before, target = draft.holdings[self.origin], _content(reading)
         if self.repair:
             draft.overwrite_hand_edits()
         else:
             draft.keep_hand_edits(self.origin, target)
         edits = draft.become(self.origin, target, self.renames.attributes)
-        holding = replace(
-            holding, state=state, merged_into=merged_into, undone=False, undone_to=None
-        )
-        draft.hold(self.origin, _sized(holding, target))
-
-        event: Event | None = None
-        other = merged_into
-        if reading.id != draft.stored.id:
-            event, other = "rename", draft.stored.id
-        elif (state == "tracked", merged_into) != (before.state == "tracked", before.merged_into):
-            event = "restore" if state == "tracked" else "merge" if merged_into else "retire"
+        draft.hold(self.origin, holding := self._settled(holding, reading))
+        renamed = reading.id != draft.stored.id
+        event: Event | None = "rename" if renamed else holding.event_after(before)
         if edits or event:
             kind: ChangeKind = "repair" if self.repair else "source"
+            other = draft.stored.id if renamed else holding.merged_into
             draft.changes.append(
                 Change(self.origin, kind, edits, target.revision, event, other, before)
             )
+
+    def _settled(self, holding: Holding, reading: Reading) -> Holding:
+        """The holding once the graph agrees with the reading."""
+        state: State = "tracked"
+        target = None
+        if isinstance(reading, Gone):
+            target = reading.merged_into
+            state = "merged" if target else "retired" if self.from_file else "deleted"
+        holding = holding.sized(_content(reading))
+        return replace(holding, state=state, merged_into=target, undone=False, undone_to=None)
 
     def _following_renames(self, stored: Stored) -> Stored:
         """A link to a renamed entity stays on its node, and so needs no edit."""
@@ -197,8 +202,8 @@ def _note_repair(step: Step, origin: str, before: Holding) -> bool:
     return bool(step.changes)
 
 
-def _sized(holding: Holding, entity: Entity) -> Holding:
-    return replace(holding, terms=len(entity.terms), statements=len(entity.statements))
+def _content(reading: Reading) -> Entity:
+    return reading if isinstance(reading, Entity) else Entity(reading.id)
 
 
 def _batches(readings: Iterable[Reading]) -> Iterator[list[Reading]]:

@@ -9,8 +9,8 @@ from kbgraph.graph.steps import Change, Step
 
 def step_rows(steps: Iterable[Step]) -> Iterator[dict[str, Any]]:
     for step in steps:
-        changes = step.changes or [Change("", "first", [], event="track")] * (step.check == "first")
-        for change in changes:
+        began = step.check == "first" and step.status == "Tracked"
+        for change in [Change("", "first", [], event="track")] if began else step.changes:
             for row in change_rows(change):
                 yield {"entity": step.id, "label": step.label, **row}
 

@@ -8,18 +8,21 @@ from kbgraph.errors import KbgraphError
 from kbgraph.graph import Edit, Entity, Statement
 from kbgraph.graph.display import Display
 from kbgraph.graph.edits import compared
-from kbgraph.graph.steps import Change, Event, Step
+from kbgraph.graph.steps import Change, Step
 from kbgraph.graph.stored import PIN, Stored
 from kbgraph.refresh.draft import Draft
 from kbgraph.refresh.past import reverted
 from kbgraph.store.database import Database
 from kbgraph.store.entities import PAGE, held_ids, read_entities, read_holdings
 from kbgraph.store.history import Entry, changed_by, read_history
+from kbgraph.store.runs import Undoable
 
 
-def undo_steps(db: Database, display: Display, run: int, origin: str) -> Iterator[Step]:
+def undo_steps(db: Database, display: Display, undone: Undoable) -> Iterator[Step]:
     """Raises if a later run stands in the way, so plan all of it before writing any."""
-    holdings = read_holdings(db, origin, held_ids(db, origin, gone=True))
+    run, origin = undone.id, undone.origin
+    # A first load leaves no change behind, only the run's number in each holding.
+    holdings = read_holdings(db, origin, held_ids(db, origin, gone=True) if undone.began else [])
     begun = [key for key, (holding, _) in holdings.items() if holding.run == run]
     ids = list(dict.fromkeys(changed_by(db, run) + begun))
     renames = []
@@ -47,23 +50,15 @@ def _undo(draft: Draft, history: list[Entry], run: int, origin: str) -> Step:
     if clashes or any(e.change.event or change.event for e in later):
         raise _refusal(stored, run, later, clashes)
 
-    edits = draft.become(origin, target)
-    event: Event | None = None
-    if now and (was := change.before):
-        sizes = {"terms": len(target.terms), "statements": len(target.statements)}
-        state = was.state if change.event else now.state
-        back = replace(now, state=state, merged_into=was.merged_into, **sizes)
-        draft.hold(origin, replace(back, undone=True, undone_to=was.shown_revision))
-        if change.event and change.event != "mend":
-            gone: Event = "merge" if was.merged_into else "retire"
-            event = (
-                "rename" if change.event == "rename" else "restore" if state == "tracked" else gone
-            )
-    renamed = event == "rename"
-    other = stored.id if renamed else change.before and change.before.merged_into
-    revision = change.before and change.before.shown_revision
-    draft.changes.append(Change(origin, "undo", edits, revision, event, other, now))
-    return draft.step(change.other if renamed else None)
+    undo = Change(origin, "undo", draft.become(origin, target), before=now)
+    if now and (was := change.before):  # pins have no holding
+        state, revision = {"state": was.state, "merged_into": was.merged_into}, was.shown_revision
+        draft.hold(origin, replace(now.sized(target), undone=True, undone_to=revision, **state))
+        undo = replace(undo, revision=revision, event=was.event_after(now), other=was.merged_into)
+    if change.event == "rename":
+        undo = replace(undo, event="rename", other=stored.id)
+    draft.changes.append(undo)
+    return draft.step(change.other if change.event == "rename" else None)
 
 
 def _untrack(draft: Draft, later: list[Entry], run: int, origin: str) -> Step:

@@ -48,8 +48,8 @@ def queries(steps: Sequence[Step], context: Context) -> Iterator[Query]:
     changes = [
         {"id": step.id, "change": change_properties(c)} for step in steps for c in step.changes
     ]
-    moment = {"checked": f"checked:{context.origin}", "at": seconds(context.at)}
-    yield from _query("changes", rows=changes, run=context.run, **moment)
+    checked, at = f"checked:{context.origin}", seconds(context.at)
+    yield from _query("changes", rows=changes, run=context.run, checked=checked, at=at)
     for found in ("changed", "unchanged"):
         ids = [step.id for step in steps if step.check == found]
         yield from check_queries(ids, context, changed=found == "changed")
@@ -86,6 +86,7 @@ def _nodes(steps: Sequence[Step], context: Context) -> Iterator[Query]:
         properties = [_node(step, context) for step in group]
         yield from _query(name, ids=[s.id for s in group], properties=properties, shared=shared)
     moved = [step for step in others if step.status is not None]
+    moved += [step for step in first if step.status != "Tracked"]
     yield from _query("status", rows=[{"id": step.id, "status": step.status} for step in moved])
     merges = [{"id": step.id, "target": step.merged_into} for step in moved]
     yield from _query("merged_into", rows=merges)

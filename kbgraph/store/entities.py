@@ -17,7 +17,7 @@ _decode_terms = msgspec.json.Decoder(list[Statement]).decode
 
 def read_entities(db: Database, ids: Sequence[str]) -> dict[str, Stored]:
     """Each of these ids that has a node, tracked or not."""
-    entities = {}
+    entities: dict[str, Stored] = {}
     for start in range(0, len(ids), PAGE):
         records = db.read("entities/read", ids=ids[start : start + PAGE], pin=PIN)
         entities |= {record["id"]: _stored(record) for record in records}
@@ -26,7 +26,7 @@ def read_entities(db: Database, ids: Sequence[str]) -> dict[str, Stored]:
 
 def read_holdings(db: Database, origin: str, ids: Sequence[str]) -> dict[str, tuple[Holding, int]]:
     """For each id that this source holds: its holding, and when it was last checked."""
-    holdings = {}
+    holdings: dict[str, tuple[Holding, int]] = {}
     for start in range(0, len(ids), 10 * PAGE):
         page = ids[start : start + 10 * PAGE]
         keys = {"held": f"held:{origin}", "checked": f"checked:{origin}"}

@@ -88,6 +88,8 @@ def _change(stored: dict[str, Any]) -> Change:
         stored["origin"],
         stored["kind"],
         _decode_edits(stored["edits"]),
-        *map(stored.get, ("revision", "event", "other")),
+        stored.get("revision"),
+        stored.get("event"),
+        stored.get("other"),
         decode_holding(stored["before"]) if "before" in stored else None,
     )

@@ -13,6 +13,7 @@ class Origin(msgspec.Struct, omit_defaults=True):
     name: str
     address: str = ""  # of the last file, folder or wiki that it came from
     layout: dict[str, str] = {}  # the columns, format and encoding of the files there
+    names: str = ""  # the path of its names file
     sparql: str = ""  # the query that defines its members
     link_attributes: set[str] = set()  # once a link, always a link, however small the next file
     text_attributes: set[str] = set()

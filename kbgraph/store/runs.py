@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from kbgraph.errors import GuardError, InputError, KbgraphError, StoppedEarly
 from kbgraph.store.database import Database
@@ -14,6 +14,12 @@ from kbgraph.store.database import Database
 class Run:
     id: int
     summary: dict[str, Any] = field(default_factory=dict)  # stored when the run ends
+
+
+class Undoable(NamedTuple):
+    id: int
+    origin: str
+    began: int  # how many entities it was the first to load
 
 
 @contextmanager
@@ -35,13 +41,13 @@ def annotate(db: Database, run: int, **properties: Any) -> None:
     db.write("runs/finish", run=run, properties=properties)
 
 
-def undoable(db: Database, run: int | None) -> tuple[int, str]:
-    """The id and the origin of this run, or of the last that edited, if it can be undone."""
+def undoable(db: Database, run: int | None) -> Undoable:
+    """This run, or the last that edited, if it can be undone."""
     found = db.read("runs/find", run=run)
     if not found:
         which = "no run that edited" if run is None else f"no run {run}"
         raise InputError(f"There is {which}. `kbgraph query runs` lists them.")
-    run_id, command, origin, edited, undone_by, pruned = found[0]
+    run_id, command, origin, edited, began, undone_by, pruned = found[0]
     if undone_by:
         raise InputError(f"Run {run_id} was undone by run {undone_by}. There is nothing to do.")
     if command == "undo":
@@ -49,4 +55,4 @@ def undoable(db: Database, run: int | None) -> tuple[int, str]:
     if pruned or not edited:
         cause = "has had its history pruned" if pruned else "made no edit"
         raise InputError(f"Run {run_id} {cause}. `kbgraph query runs` lists the others.")
-    return run_id, origin
+    return Undoable(run_id, origin, began)

@@ -50,7 +50,13 @@ class Server:
 
     def running(self) -> ServerState | None:
         state = self._last_state()
-        return state if state and find_process(state.pid, state.started) else None
+        if not (state and (process := find_process(state.pid, state.started))):
+            return None
+        with suppress(psutil.NoSuchProcess):  # ours, on its way out
+            # A copied home, or one from before a reboot, names somebody else's process.
+            if (arguments := process.cmdline()) and f"--home-dir={self.folder}" not in arguments:
+                return None
+        return state
 
     def start(self) -> ServerState:
         """Start the server unless it runs, and wait until it answers."""

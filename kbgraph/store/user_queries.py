@@ -65,6 +65,8 @@ def run_query(
             if error.code == "Neo.ClientError.Statement.AccessMode":
                 raise InputError("This query writes. Add --write if that is meant.") from error
             raise InputError(f"Neo4j refused the query: {first_line(error.message)}") from error
+    if write:
+        db.write("write/tokens", names=True)
 
 
 def plain(value: Any) -> Any:

@@ -1,8 +1,10 @@
 """The one write path. Steps commit in bounded batches, and no entity is ever split across two."""
 
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from itertools import count
 
@@ -28,7 +30,7 @@ class Writer:
 
     def write(self, steps: Iterable[Step], advance: Callable[[int], None] = lambda _: None) -> None:
         """Commit the steps in order. Each batch is prepared while the last is with the server."""
-        with ThreadPoolExecutor(1) as thread:
+        with _quick_switching(), ThreadPoolExecutor(1) as thread:
             running: Future[None] | None = None
             for batch in _batches(steps):
                 prepared = list(queries(batch, self._context))
@@ -51,9 +53,10 @@ class Writer:
 
     def _run(self, number: int, prepared: list[Query], steps: list[Step], tx: Transaction) -> None:
         self._lease.renew(tx)
-        edited = sum(1 for step in steps if step.changes or step.check == "first")
+        began = sum(step.check == "first" for step in steps)
+        counts = {"began": began, "edited": began + sum(bool(step.changes) for step in steps)}
         # The driver retries a commit whose reply was lost, though it may have gone through.
-        if not tx.run("runs/advance", run=self._context.run, batch=number, edited=edited):
+        if not tx.run("runs/advance", run=self._context.run, batch=number, **counts):
             return
         for cypher, parameters in prepared:
             tx.run_text(cypher, parameters)
@@ -67,6 +70,17 @@ class Writer:
     def _mind_deadline(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise StoppedEarly("The deadline passed. What was written is kept; run again to go on.")
+
+
+@contextmanager
+def _quick_switching() -> Iterator[None]:
+    """Python hands the GIL over every 5 ms, and the server would idle that long on each message."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(0.0001)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def _remove(tx: Transaction, steps: list[Step]) -> None:

@@ -5,20 +5,12 @@ import sys
 import time
 
 import pytest
-import typer.main
 
-from kbgraph.cli.app import app
+from docs.generate import commands
 from kbgraph.settings import Settings, read_settings
 from tests.helpers import cypher, exported
 
 KBGRAPH = [sys.executable, "-m", "kbgraph"]
-
-
-def leaves(command, path=()):
-    if not hasattr(command, "commands"):
-        yield path, command
-    for name, child in getattr(command, "commands", {}).items():
-        yield from leaves(child, (*path, name))
 
 
 @pytest.fixture
@@ -28,9 +20,9 @@ def towns(kb, table):
 
 
 def test_every_command_has_help_with_an_example():
-    for path, command in leaves(typer.main.get_command(app)):
+    for name, command in commands():
         assert command.help
-        assert f"Example: kbgraph {' '.join(path)}" in (command.epilog or "")
+        assert f"Example: kbgraph {name}" in (command.epilog or "")
 
 
 @pytest.mark.parametrize(
@@ -60,6 +52,8 @@ def test_commands_import_only_what_they_need(kb, table, towns, arguments, unwant
         (["query", "facts"], "--param id="),
         (["query", "MATCH (n RETURN n"], "refused the query"),
         (["query", "MATCH (n) DETACH DELETE n"], "--write"),
+        (["query", "MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS"], "--write"),
+        (["query", "DROP INDEX kbgraph_demand"], "--write"),
         (["undo", "99"], "no run 99"),
         (["pin", "Q1", "sise", "5"], "not the name of one attribute"),
         (["db", "start"], "Unset KBGRAPH_NEO4J_URI"),

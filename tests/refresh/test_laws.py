@@ -72,7 +72,10 @@ class Laws(RuleBasedStateMachine):
         mark = f"SET {where}.mark_{self.marks} = true"
         if link and where != "r":
             mark = f"CREATE ({where})<-[:ABOUT {{mark_{self.marks}: true}}]-(:Note)"
-        found = "MATCH (e:Tracked)-[r:ATTRIBUTE]->(v) WITH e, r, v ORDER BY e.id, r.property, v.text, v.id"
+        found = (
+            "MATCH (e:Tracked)-[r:ATTRIBUTE]->(v) "
+            "WITH e, r, v ORDER BY e.id, r.property, v.text, v.id"
+        )
         self.marks += len(cypher(self.kb, f"{found} SKIP $skip LIMIT 1 {mark} RETURN 1", skip=skip))
 
     @rule()

@@ -98,6 +98,13 @@ def test_sync_tracks_nothing_new_and_spends_no_budget_on_the_unseen(kb, table):
     assert (first.counts["not_seen"], kb.status()["tracked"]) == (6, 10)
 
 
+def test_two_syncs_take_different_entities_even_at_the_moment_of_the_load(kb, table):
+    kb.load(file := table(*many("a", 6)), as_of="2020-01-01")
+    for _ in range(3):
+        kb.sync(file, budget=2, as_of="2020-01-01")
+    assert cypher(kb, "MATCH (e:Tracked) RETURN DISTINCT e.rechecks") == [(1,)]
+
+
 def test_hourly_checks_stay_compact(kb, table):
     file = table(*TOWN)
     for hour in range(0, 72, 6):
