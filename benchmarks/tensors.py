@@ -75,5 +75,5 @@ def run(bench: Bench) -> Result:
         x = ours.value.to_data(graph).x
         assert x.shape == data.x.shape
         torch.testing.assert_close(x.mean(0), data.x.mean(0), rtol=0, atol=1e-5)
-    note = f"{len(peer.value):,} graphs with {int(ours.value.count.sum()):,} leaves"
+    note = f"{len(peer.value):,} graphs with {int(ours.value.copies.sum()):,} leaves"
     return Result("tensors", 10.0, ours, {"a record per row into Data": peer}, [note])

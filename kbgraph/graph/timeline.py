@@ -29,7 +29,7 @@ class Facts(NamedTuple):
     until: Ints
 
     def take(self, rows: Ints | Mask) -> "Facts":
-        return Facts(*(column[rows] for column in self))
+        return Facts._make(column[rows] for column in self)
 
 
 class Checks(NamedTuple):
@@ -43,7 +43,7 @@ class Checks(NamedTuple):
     changed: Mask
 
     def take(self, rows: Ints | Mask) -> "Checks":
-        return Checks(*(column[rows] for column in self))
+        return Checks._make(column[rows] for column in self)
 
 
 @dataclass(frozen=True)

@@ -56,10 +56,10 @@ class Peers(msgspec.Struct, frozen=True):
         )
         spread = np.sqrt(counts.sum(axis=1, keepdims=True) + 1)
         return Heard(
-            lifts / np.sqrt(counts + 1),
+            np.divide(lifts, np.sqrt(counts + 1)),
             lifts.sum(axis=1) / spread[:, 0],
             attribute_lift / spread,
-            shares / np.maximum(weights, 1e-9),
+            np.divide(shares, np.maximum(weights, 1e-9)),
         )
 
 
@@ -103,7 +103,7 @@ class Tally:
         lift = np.log((self._seen + _PRIOR_CHANGES) / (self._expected + _PRIOR_CHANGES))
         size = self._held[:, 0]
         roots = self._root_rates / self._windows if self._windows else self._root_rates + 0.005
-        shares = self._held[:, 1:] / np.maximum(size, 1)[:, None]
+        shares = np.divide(self._held[:, 1:], np.maximum(size, 1)[:, None])
         return Peers(lift[:, 0], lift[:, 1:], shares, size, 2 * np.log(roots))
 
 

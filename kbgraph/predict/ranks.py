@@ -43,7 +43,7 @@ class Ranks:
     def mean(self, array: NDArray[Any]) -> NDArray[np.float64]:
         """The mean of every rank's rows."""
         total = self.sum(np.asarray(array.sum(axis=0, dtype=np.float64)))
-        return total / self.sum(np.asarray(len(array)))
+        return np.asarray(total / self.sum(np.asarray(len(array))))
 
     def concatenate(self, array: Array) -> Array:
         """Every rank's rows, in rank order."""

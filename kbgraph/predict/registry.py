@@ -12,7 +12,7 @@ from kbgraph.errors import KbgraphError
 from kbgraph.graph.times import from_seconds
 from kbgraph.predict.files import load_model, save_model
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.training import Model, auc_to_beat, train
+from kbgraph.predict.training import Metrics, Model, contest, train
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import Kind
 from kbgraph.store.database import Database
@@ -42,12 +42,12 @@ class Registry:
         timeline = read_timeline(self._db, ids, value_names=kind == "paper")
         windows = Windows.of(timeline, ranks)
 
-        model = train(kind, windows, runtime, rival.trained_until if rival else None)
-        bar = auc_to_beat(rival, windows, runtime) if rival else 0
-        better = model.metrics.auc >= bar - _ROUNDING
+        model = train(kind, windows, runtime)
+        auc, bar = contest(model, rival, windows, runtime) if rival else (model.metrics.auc, 0)
+        better = auc >= bar - _ROUNDING
         if ranks.leads:
             self._record(model, now, better, current)
-            _report(model, better, bar)
+            _report(model.metrics, better, auc, bar)
         ranks.join([])  # no rank may go on to score before the model is saved
         return model, better
 
@@ -91,8 +91,7 @@ def training_sample(db: Database, runtime: Runtime) -> list[str]:
     return ids[: runtime.settings.training_entities]
 
 
-def _report(model: Model, better: bool, bar: float) -> None:
-    metrics = model.metrics
+def _report(metrics: Metrics, better: bool, auc: float, bar: float) -> None:
     log.info(
         "Chose %s, from %s labels in %s windows.",
         metrics.chosen,
@@ -106,5 +105,5 @@ def _report(model: Model, better: bool, bar: float) -> None:
             "Kept the current model: its validation AUC is %.3f, and the new one's %.3f. "
             "--force replaces it all the same.",
             bar,
-            metrics.auc,
+            auc,
         )

@@ -64,7 +64,7 @@ class Stars(NamedTuple):
     offsets: Ints
     attribute: Ints
     value: Ints
-    count: Floats
+    copies: Floats
 
     @classmethod
     def at(cls, timeline: Timeline, checks: Ints, lexicon: Lexicon, runtime: Runtime) -> "Stars":
@@ -102,14 +102,14 @@ class Stars(NamedTuple):
             np.concatenate((self.centre[graphs], self.attribute[leaf], self.value[leaf]))
         )
         centre, parts = rows[: len(graphs)], rows[len(graphs) :].reshape(2, -1)
-        arrays = (self.vectors[used], centre, graph, parts[0], parts[1], self.count[leaf])
+        arrays = (self.vectors[used], centre, graph, parts[0], parts[1], self.copies[leaf])
         return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
 
     def to_data(self, graph: int) -> Data:
         """One graph as stock PyG layers take it, with the centre as node 0."""
         leaves = slice(*self.offsets[graph : graph + 2])
         vectors = self.vectors[self.attribute[leaves]] + self.vectors[self.value[leaves]]
-        vectors = vectors.repeat(self.count[leaves].astype(np.int64), axis=0)
+        vectors = vectors.repeat(self.copies[leaves].astype(np.int64), axis=0)
         return star_data(torch.from_numpy(np.vstack((self.vectors[self.centre[graph]], vectors))))
 
 

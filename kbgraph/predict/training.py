@@ -1,6 +1,7 @@
 """Fit a model, and validate it forward in time against the simple predictors."""
 
 import msgspec
+import numpy as np
 
 from kbgraph.predict.blend import Blend
 from kbgraph.predict.paper import PaperModel
@@ -8,6 +9,8 @@ from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.validation import Line, best_threshold, curves, measure
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import Kind
+
+_PREDICTORS: dict[Kind, type[Blend | PaperModel]] = {"default": Blend, "paper": PaperModel}
 
 
 class Metrics(msgspec.Struct, frozen=True):
@@ -34,11 +37,11 @@ class Model(msgspec.Struct, frozen=True):
     metrics: Metrics
 
 
-def train(kind: Kind, windows: Windows, runtime: Runtime, after: int | None = None) -> Model:
-    """`after` keeps validation to what a model trained until then has not seen, if there is any."""
-    earlier, later = windows.split(after)
-    model = PaperModel if kind == "paper" else Blend
-    predictor, chosen, rates, rivals, training = model.validated(windows, earlier, later, runtime)
+def train(kind: Kind, windows: Windows, runtime: Runtime) -> Model:
+    earlier, later = windows.split()
+    predictor, chosen, rates, rivals, training = _PREDICTORS[kind].validated(
+        windows, earlier, later, runtime
+    )
     labels = later.labels.gathered(runtime.ranks)
     tried = {f"{kind} model": rates} | rivals
     metrics = Metrics(
@@ -53,10 +56,21 @@ def train(kind: Kind, windows: Windows, runtime: Runtime, after: int | None = No
     return Model(kind, predictor, best_threshold(rates, labels), int(windows.ends[-1]), metrics)
 
 
-def auc_to_beat(current: Model, windows: Windows, runtime: Runtime) -> float:
-    """The current model's AUC on the new one's validation windows, unless it trained on them."""
-    earlier, later = windows.split(current.trained_until)
-    if len(windows.ends) == 1 or earlier.ends[-1] < current.trained_until:
-        return current.metrics.auc
-    rates = current.predictor.foretell(later, runtime).rate
-    return measure(rates, later.labels.gathered(runtime.ranks)).auc
+def contest(new: Model, current: Model, windows: Windows, runtime: Runtime) -> tuple[float, float]:
+    """The two models' AUCs on the windows since the current one was trained, or else their own.
+
+    The new model has seen those windows, so it is stood in for by a fit to the ones before.
+    """
+    unseen = int(np.searchsorted(windows.ends, current.trained_until)) + 1
+    if unseen >= len(windows.ends):
+        return new.metrics.auc, current.metrics.auc
+    earlier, later = windows.split(unseen)
+    labels, stand_in = (
+        later.labels.gathered(runtime.ranks),
+        _PREDICTORS[new.kind].fit(earlier, runtime),
+    )
+    new_auc, current_auc = (
+        measure(predictor.foretell(later, runtime).rate, labels).auc
+        for predictor in (stand_in, current.predictor)
+    )
+    return new_auc, current_auc

@@ -64,23 +64,20 @@ class Windows:
         )
 
     def take(self, rows: Ints | Mask) -> "Windows":
-        labels = Labels(*(column[rows] for column in self.labels))
+        labels = Labels._make(column[rows] for column in self.labels)
         return replace(self, checks=self.checks[rows], labels=labels)
 
-    def split(self, after: int | None = None) -> tuple["Windows", "Windows"]:
-        """The earlier windows, and the last quarter; or only its part that began `after` a time.
+    def split(self, earliest: int = 0) -> tuple["Windows", "Windows"]:
+        """The earlier windows, and the last quarter; or only its part from window `earliest` on.
 
         One window cannot be split in time, so a quarter of each of its classes is held out.
         """
         count = len(self.ends)
         if count == 1:
             order = np.argsort(self.labels.changed, kind="stable")
-            return self.take(np.delete(order, slice(0, None, _HELD_OUT))), self.take(
-                order[::_HELD_OUT]
-            )
-        first = count - max(1, round(count / _HELD_OUT))
-        if after is not None and (unseen := int(np.searchsorted(self.ends, after)) + 1) < count:
-            first = max(first, unseen)
+            held = order[::_HELD_OUT]
+            return self.take(np.setdiff1d(order, held)), self.take(held)
+        first = max(earliest, count - max(1, round(count / _HELD_OUT)))
         later = self.labels.window >= first
         return replace(self.take(~later), ends=self.ends[:first]), self.take(later)
 

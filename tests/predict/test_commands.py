@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from kbgraph.predict.blend import Blend
 from tests.helpers import cypher, write_table
@@ -119,7 +120,10 @@ def test_a_worse_model_does_not_replace_the_current_one(loaded, example, cli, mo
 
     def backwards(*arguments):
         trial = validated(*arguments)
-        return trial._replace(rates=trial.rates.max() - trial.rates)
+        blend = structs.replace(
+            trial.predictor, weights=[-w for w in trial.predictor.weights], intercept=-10
+        )
+        return trial._replace(predictor=blend, rates=trial.rates.max() - trial.rates)
 
     monkeypatch.setattr(Blend, "validated", backwards)
     assert "Kept the current model" in cli("train").err

@@ -29,7 +29,7 @@ def test_the_closed_form_equals_stock_gcnconv(topics, snapshots, lexicon, runtim
     timeline = timeline_of({0: entities | {"bare": [("label", "Bare")]}})
     known = lexicon if topics else Lexicon(lexicon.values, None)
     stars = Stars.at(timeline, timeline.latest, known, runtime)
-    assert stars.count.max() > 1  # equal leaves were merged
+    assert stars.copies.max() > 1  # equal leaves were merged
     torch.manual_seed(0)
     network = StarGCN(stars.vectors.shape[1])
     for layer in (network.first, network.second):
