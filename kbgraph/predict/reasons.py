@@ -20,7 +20,7 @@ _NAMED = 3
 _MOST_OCCLUDED = 30
 _GROUPS = {
     "value": "whose {attribute} is {key}",
-    "form": "whose {attribute} has the same form",
+    "form": "with a similar-looking {attribute}",
     "near": "with a nearby {attribute}",
     "word": "with “{key}” in their {attribute}",
     "link": "around {key}",
@@ -40,12 +40,13 @@ def reasons(predictor: Blend | PaperModel, timeline: Timeline, runtime: Runtime)
         return _strongest_first(_occlusions(predictor, timeline, runtime))[: 2 * _NAMED]
     network = predictor.parts[0]
     (features,) = network.features(timeline, timeline.latest, runtime)
+    letters = round(np.expm1(features.entity.get("text/label length", [0])[0]))
     said = {
         "history": describe_history(timeline),
         "age": f"It was first seen on {_day(timeline.checks.at[0])}.",
         "size": f"It has {len(timeline.held(timeline.latest)[0])} statements and terms.",
-        "serial": "A low number in an id marks an early, prominent entity.",
-        "text": "The length of its label, or the lack of one.",
+        "serial": f"Its id is {timeline.ids[0]}. Low Q numbers tend to be the better known.",
+        "text": f"Its label has {letters} characters." if letters else "It has no label.",
         "groups": _describe_groups(network, timeline, runtime),
         "gaps": _describe_gaps(network, features, timeline),
     }
@@ -95,16 +96,17 @@ def _describe_groups(network: GraphNetwork, timeline: Timeline, runtime: Runtime
     members = Members(timeline, words.signals, words.centroids, runtime, words.groups)
     groups = members.at(latest, timeline.held(latest)).indices
     lifts = network.peers.lift[groups]
-    phrases = []
-    for place in np.argsort(-np.abs(lifts))[:_NAMED]:
+    found: dict[str, float] = {}
+    for place in np.argsort(-np.abs(lifts)):
         kind, attribute, key = words.groups[groups[place]].split("|", 2)
         who = _GROUPS[kind].format(
             attribute=_name(timeline, attribute or "id"), key=_name(timeline, key)
         )
-        phrases.append(f"{who}, {np.exp(lifts[place]):.1f} times as often as usual")
+        found.setdefault(who, np.exp(lifts[place]))
+    phrases = [f"those {who}, {times:.1f} times" for who, times in found.items()][:_NAMED]
     if not phrases:
         return "It has nothing in common with the entities that the model learned from."
-    return f"Others like it changed: those {'; those '.join(phrases)}."
+    return f"How often others like it changed, against the usual: {'; '.join(phrases)}."
 
 
 def _describe_gaps(network: GraphNetwork, features: Features, timeline: Timeline) -> str:

@@ -16,9 +16,8 @@ from kbgraph.predict.training import Metrics, Model, contest, train
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import Kind
 from kbgraph.store.database import Database
-from kbgraph.store.entities import held_ids
 from kbgraph.store.models import Current, ModelRecord, add_model, current_model
-from kbgraph.store.timeline import read_timeline
+from kbgraph.store.timeline import labelled_ids, read_timeline
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +37,7 @@ class Registry:
         runtime, ranks = self._runtime, self._runtime.ranks
         current = current_model(self._db)
         rival = None if force else self._rival(current, kind)
-        ids = ranks.shard(ranks.join(training_sample(self._db, runtime) if ranks.leads else []))
+        ids = ranks.shard(ranks.join(_sample(self._db, runtime) if ranks.leads else []))
         timeline = read_timeline(self._db, ids, value_names=kind == "paper")
         windows = Windows.of(timeline, ranks)
 
@@ -84,9 +83,9 @@ class Registry:
         return self._folder / Path(f"{model_id}.safetensors").name
 
 
-def training_sample(db: Database, runtime: Runtime) -> list[str]:
+def _sample(db: Database, runtime: Runtime) -> list[str]:
     """Chosen by a hash of the id, so that the sample stays much the same as the graph grows."""
-    seed, ids = runtime.settings.seed, held_ids(db)
+    seed, ids = runtime.settings.seed, labelled_ids(db)
     ids.sort(key=lambda entity_id: xxhash.xxh3_64_intdigest(entity_id.encode(), seed))
     return ids[: runtime.settings.training_entities]
 

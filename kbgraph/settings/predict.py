@@ -19,7 +19,7 @@ class PredictSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Meta(gt=0, le=36_500, description="The span of time that `update_probability` is for."),
     ] = 30
     training_entities: Annotated[
-        int, Meta(ge=100, description="`train` reads a random sample of at most this many.")
+        int, Meta(ge=100, description="`train` samples at most this many labelled entities.")
     ] = 50_000
     signals: Annotated[
         tuple[Signal, ...],

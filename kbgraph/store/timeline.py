@@ -72,6 +72,11 @@ def read_timelines(db: Database, ids: Sequence[str], *, history: bool = True) ->
             yield coming.result()
 
 
+def labelled_ids(db: Database) -> list[str]:
+    ids: list[str] = db.read("predict/labelled")[0]["ids"]
+    return ids
+
+
 def read_labels(db: Database, ids: Sequence[str]) -> dict[str, str]:
     labels: dict[str, str] = {}
     for start in range(0, len(ids), _CHUNK):

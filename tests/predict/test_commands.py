@@ -1,6 +1,7 @@
 """train, score, explain and to_pyg, on a synthetic history in Neo4j."""
 
 import json
+import socket
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pytest
 from msgspec import structs
 
 from kbgraph.predict.blend import Blend
+from kbgraph.synthetic import write_example
 from tests.helpers import cypher, write_table
 
 COLUMNS = ["id", "label", "update_probability", "predicted_update", "priority"]
@@ -135,6 +137,15 @@ def test_a_worse_model_does_not_replace_the_current_one(loaded, example, cli, mo
     assert [file.stem for file in (loaded.home / "models").iterdir()] == [model_id] != [*kept[0]]
 
 
+def test_the_training_sample_holds_only_labelled_entities(kb, tmp_path, cli):
+    example = write_example(tmp_path, entities=1500, statements=3, snapshots=2, rechecked=150)
+    kb.load(example.folder)
+    (kb.home / "kbgraph.toml").write_text("[predict]\ntraining_entities = 120")
+    notes = cli("train").err
+    assert "from 120 labels" in notes
+    assert "validated on held-out entities" in notes
+
+
 def test_a_lost_model_file_is_explained_and_train_mends_it(loaded, cli):
     loaded.train()
     next((loaded.home / "models").iterdir()).unlink()
@@ -196,7 +207,9 @@ with kbgraph.KnowledgeBase() as kb, ranks.joined_ranks():
 """
 
 
-def test_two_ranks_agree_with_one(loaded, tmp_path):
+def test_two_ranks_agree_with_one(loaded, tmp_path, monkeypatch):
+    interface = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", interface)
     (tmp_path / "script.py").write_text(RANK_SCRIPT)
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     loopback = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
