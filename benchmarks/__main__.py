@@ -5,6 +5,7 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from benchmarks.harness import Bench, Result
@@ -40,7 +41,8 @@ def main(stages: list[str]) -> None:
             snapshots = write_example(Path(folder), 10_000, 15).snapshots
         bench = Bench(kb, snapshots, data, Path(folder))
         for stage in stages or STAGES:
-            result = importlib.import_module(f"benchmarks.{stage}").run(bench)
+            with redirect_stdout(None):  # some peers chatter
+                result = importlib.import_module(f"benchmarks.{stage}").run(bench)
             show(result)
             results.append({"stage": result.stage, "ratio": result.ratio, "target": result.target})
     if not stages:

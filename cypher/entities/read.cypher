@@ -6,7 +6,7 @@ RETURN e.id AS id, e.label AS label, e.description AS description, e.pruned_to A
   [origin IN origins | [origin, e['held:' + origin], e['terms:' + origin]]] AS copies,
   COLLECT {
     MATCH (e)-[r:ATTRIBUTE|DEPRECATED_ATTRIBUTE|SUPPRESSED_ATTRIBUTE|RETIRED_ATTRIBUTE]->(t)
-    WHERE r.origin IN origins
+    WHERE r.origin IN origins OR (r:RETIRED_ATTRIBUTE AND r.origin IS NOT NULL)
     RETURN [
       elementId(r), elementId(t), type(r), r.origin, r.best, t.written, r.property,
       CASE WHEN t:Entity THEN ['entity', t.id]

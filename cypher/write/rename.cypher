@@ -1,5 +1,5 @@
 // The node keeps its history and the user's data. Its old id stays, and leads to it.
-// Undoing a rename meets that old id, and gives the two nodes back their own.
+// If it goes back to a former id, it swaps ids with the node that stood for that one.
 UNWIND $rows AS row
 MATCH (e:Entity {id: row.old})
 OPTIONAL MATCH (alias:Entity {id: row.new})-[:MERGED_INTO]->(e)

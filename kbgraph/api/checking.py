@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from kbgraph.api.base import Row
+from kbgraph.api.locating import Address, locate
 from kbgraph.api.refreshing import Refreshing
-from kbgraph.api.sourcing import Address, is_file, is_live
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY, When
 from kbgraph.sources.options import ReadOptions
@@ -109,12 +109,12 @@ class Checking(Refreshing):
         """
         from kbgraph.refresh.backfill import backfill
 
-        if source and is_file(source):
+        if source and locate(source).paths:
             raise InputError("Only a Wikibase has revisions. For files, `load` dated snapshots.")
         window = int(self.settings.predict.window_days * DAY)
         with self._lease():
             known = [o for o in read_origins(self.db).values() if name in (None, o.name)]
-            wikis = [(o.address, o.name) for o in known if is_live(o.address)]
+            wikis = [(origin.url, origin.name) for origin in known if origin.url]
             for address, origin in [(source, name or "")] if source else wikis:
                 with self._wikibase(
                     address, contact, max_requests=max_requests, as_of=as_of

@@ -8,6 +8,7 @@ from kbgraph.api.looking import Looking
 from kbgraph.errors import InputError
 from kbgraph.graph import Statement, Value, is_id, is_term
 from kbgraph.graph.corrections import suppression
+from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.graph.spool import Spool
 from kbgraph.graph.steps import Change, Step
 from kbgraph.graph.stored import PIN, Stored
@@ -19,7 +20,7 @@ from kbgraph.refresh.past import sorted_out
 from kbgraph.refresh.rows import step_rows
 from kbgraph.refresh.typed_values import typed_value
 from kbgraph.refresh.undo import undo_steps
-from kbgraph.store import history, runs
+from kbgraph.store import history, looking, runs
 from kbgraph.store.entities import read_entities
 from kbgraph.store.names import read_properties
 from kbgraph.store.origins import read_origins
@@ -59,7 +60,7 @@ class Correcting(Looking):
             rule = suppression(name)
             return [pin for pin in pins if pin.property not in (name, rule.property)] + [new, rule]
 
-        return self._correct("pin", entity, attribute, correct, as_of)
+        return self._correct("pin", entity, attribute, correct, as_of, new=add)
 
     def suppress(
         self, entity: str, attribute: str, value: str | None = None, *, as_of: When | None = None
@@ -80,9 +81,7 @@ class Correcting(Looking):
         def correct(stored: Stored, pins: list[Statement], name: str) -> list[Statement]:
             kept = [pin for pin in pins if pin.property not in (name, suppression(name).property)]
             if kept == pins:
-                raise InputError(
-                    f"{stored.id} has no correction of {name}. See `query corrections`."
-                )
+                raise InputError(f"{stored.id} has no correction of {name}. See `kbgraph show`.")
             return kept
 
         return self._correct("unpin", entity, attribute, correct, as_of)
@@ -99,24 +98,32 @@ class Correcting(Looking):
         attribute: str,
         correct: Callable[[Stored, list[Statement], str], list[Statement]],
         as_of: When | None,
+        *,
+        new: bool = False,
     ) -> list[Row]:
         with self._lease():
-            entity_id = self.resolve(entity)
+            # Pins stay behind in a merge, and must still be within reach.
+            entity_id = looking.find(self.db, entity)
             stored = read_entities(self.db, [entity_id])[entity_id]
-            if not stored.holdings:
-                raise InputError(f"{entity_id} is only mentioned. Load it before you correct it.")
+            if command != "unpin" or not (stored.terms.get(PIN) or stored.statements(PIN)):
+                entity_id = self.resolve(entity_id)
+                stored = read_entities(self.db, [entity_id])[entity_id]
+                if not any(holding.state == "tracked" for holding in stored.holdings.values()):
+                    raise InputError(f"{entity_id} is not tracked. See `kbgraph show {entity_id}`.")
             draft = Draft(stored, display_of(self.settings))
+            draft.keep_hand_edits()
             pins = draft.copy(PIN)
             wanted = correct(
-                stored, pins.terms + pins.statements, self._attribute(stored, attribute)
+                stored, pins.terms + pins.statements, self._attribute(stored, attribute, new=new)
             )
-            if not (edits := draft.become(PIN, sorted_out(entity_id, wanted))):
+            if edits := draft.become(PIN, sorted_out(entity_id, wanted)):
+                draft.changes.append(Change(PIN, "pin", edits))
+            if not draft.changes:
                 return []
-            draft.changes.append(Change(PIN, "pin", edits))
             self._write(command, PIN, steps := [draft.step()], as_of)
             return list(step_rows(steps))
 
-    def _attribute(self, stored: Stored, name: str) -> str:
+    def _attribute(self, stored: Stored, name: str, *, new: bool) -> str:
         """The attribute that the user means: by its id, by its label, or the term on show."""
         if name in ("label", "description", "summary"):
             terms = [term for copy in stored.copies().values() for term in copy.terms]
@@ -125,8 +132,12 @@ class Correcting(Looking):
         if is_term(name) or name in properties or is_id(name):
             return name
         named = [p.id for p in properties.values() if (p.label or "").casefold() == name.casefold()]
+        if not named and new and 0 < len(name) <= MAX_KEY_LENGTH:
+            return name
         if len(named) != 1:
-            choice = f"Give one of {', '.join(named)}" if named else "Give its id, such as P31"
+            choice = (
+                f"Give one of {', '.join(named)}" if named else "Give its id, or pin with --add"
+            )
             raise InputError(f"{name!r} is not the name of one attribute. {choice}.")
         return named[0]
 

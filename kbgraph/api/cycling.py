@@ -5,15 +5,16 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from kbgraph.api.checking import Checking
 from kbgraph.api.clustering import Clustering
 from kbgraph.api.correcting import Correcting
+from kbgraph.api.locating import Location
 from kbgraph.api.predicting import Predicting
 from kbgraph.api.seeding import Seeding
-from kbgraph.api.sourcing import is_file
 from kbgraph.errors import InputError, KbgraphError, StoppedEarly, TooFewLabels
 from kbgraph.graph.times import When, parse_duration
 from kbgraph.settings import FILE_NAME
@@ -71,25 +72,29 @@ class Cycling(Predicting, Correcting, Seeding, Checking, Clustering):
             finally:
                 self._deadline = None
 
-        def sync() -> Any:
-            outcome = self.sync(as_of=as_of)
-            cycle.stages["sync"] = outcome.summary()
+        def sync(name: str, location: Location) -> Any:
+            outcome = self.sync(location.asked or location.paths, name=location.name, as_of=as_of)
+            cycle.stages[name] = outcome.summary()
             if outcome.stopped:
                 raise StoppedEarly(outcome.stopped)
-            return cycle.stages["sync"]
+            return cycle.stages[name]
 
         with self._lease():
-            source, name = self._source_and_name(None, None)
+            known = self._known_locations()
+            sources = {f" {place.name}" if len(known) > 1 else "": place for place in known}
             # The sync is what matters, so the stages before it leave it half of the time.
-            if not is_file(source):
-                stage("new_members", lambda: self._add_members(str(source), name, as_of), 0.5)
+            for suffix, place in sources.items():
+                if isinstance(place.asked, str):
+                    members = partial(self._add_members, place.asked, place.name, as_of)
+                    stage(f"new_members{suffix}", members, 0.5)
             if settings.logs:
                 stage("new_queries", lambda: self._read_logs(as_of), 0.5)
             if settings.retrain_days:
                 stage("labels", lambda: sum(row["checked"] for row in self.label(as_of=as_of)), 0.5)
                 stage("training", self._retrain_if_due, 0.5)
             stage("scored", lambda: len(self.score(as_of=as_of)), 0.75)
-            stage("sync", sync, 1)
+            for suffix, place in sources.items():
+                stage(f"sync{suffix}", partial(sync, f"sync{suffix}", place), 1)
             if keep:
                 stage("pruned", lambda: self.prune(keep, as_of=as_of), 1)
         return cycle

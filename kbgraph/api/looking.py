@@ -61,6 +61,8 @@ class Looking(Base):
         if as_of is not None:
             at = seconds(self._now(as_of))
             first = stored.pruned_to or min((h.since for h in stored.holdings.values()), default=at)
+            if at < first and (successor := self.resolve(entity_id)) != entity_id:
+                return self.show(successor, as_of=as_of)  # a former name has no past of its own
             if at < first:
                 raise InputError(
                     f"The history of {entity_id} starts at {from_seconds(first).isoformat()}. "

@@ -6,13 +6,14 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
-from kbgraph.api.sourcing import Address, Sourcing, is_file, is_live, up_to
+from kbgraph.api.locating import Address, locate
+from kbgraph.api.sourcing import Sourcing, up_to
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When
 from kbgraph.refresh.from_files import refresh_from_files
 from kbgraph.refresh.job import Job, Outcome
-from kbgraph.sources.files import STDIN, open_text
-from kbgraph.sources.options import ReadOptions, layout_of
+from kbgraph.sources.files import open_text
+from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.protocol import Source
 from kbgraph.sources.snapshots import find_snapshots, read_names
 from kbgraph.store.entities import held_ids
@@ -43,22 +44,23 @@ class Refreshing(Sourcing):
 
         There is one outcome for each dated snapshot.
         """
-        if source is not None and not is_file(source):
-            if paths or names or complete or not (ids or sparql):
-                raise InputError("With --source, give --ids or --sparql and no files.")
-            with self._asking(source, contact, hold_back, max_requests, as_of) as asked:
+        location = locate(source or paths, name)
+        if location.asked:
+            if (source and paths) or names or complete or not (ids or sparql):
+                raise InputError(
+                    "With a Wikibase as --source, give --ids or --sparql and no files."
+                )
+            with self._asking(location.asked, contact, hold_back, max_requests, as_of) as asked:
                 return [self._load_members(asked, ids, sparql, name, force, as_of)]
-        if isinstance(source, str | Path):
-            paths += (source,)
-        if sparql or not paths:
+        if sparql or not location.paths or (source and paths):
             raise InputError("Give files or a folder, or --source with --ids or --sparql.")
         options = self._read_options(options, ids)
         if complete and (options.ids is not None or options.claims):
             raise InputError("A filtered file is not the whole source. Leave out --complete.")
-        snapshots = find_snapshots(paths)
+        snapshots = find_snapshots(location.paths)
         is_history = len(snapshots) > 1
         if as_of and is_history:
-            snapshots = up_to(snapshots, self._now(as_of), paths[0])
+            snapshots = up_to(snapshots, self._now(as_of), location.paths[0])
         labels = read_names(Path(names)) if names else {}
         for file in {snapshot.names for snapshot in snapshots}:
             labels = (read_names(file) if file else {}) | labels
@@ -66,10 +68,7 @@ class Refreshing(Sourcing):
         with self._lease():
             for snapshot in snapshots:
                 at = (is_history and snapshot.date) or as_of or snapshot.date
-                with self._reading(snapshot, name, options) as (origin, contents):
-                    if len(paths) == 1 and str(paths[0]) != STDIN and not is_live(origin.address):
-                        origin.address = str(Path(paths[0]).resolve())
-                        origin.layout = layout_of(options)
+                with self._reading(snapshot, location, options) as (origin, contents):
                     origin.names = str(Path(names).resolve()) if names else origin.names
                     outcome = refresh_from_files(
                         self._job("load", origin, at, force),
@@ -92,7 +91,7 @@ class Refreshing(Sourcing):
         name: str | None = None,
         options: ReadOptions | None = None,
         complete: bool | None = None,
-        key: Literal["id", "name"] = "id",
+        key: Literal["id", "name"] | None = None,
         force: bool = False,
         contact: str | None = None,
         hold_back: timedelta | str | None = None,
@@ -124,7 +123,7 @@ class Refreshing(Sourcing):
             dry_run=dry_run,
             force=force,
             complete=settings.complete if complete is None else complete,
-            match_names=key == "name",
+            match_names=(key or settings.key) == "name",
             contact=contact,
             hold_back=hold_back,
             max_requests=max_requests,
@@ -149,13 +148,16 @@ class Refreshing(Sourcing):
         as_of: When | None,
     ) -> Outcome:
         """Refetch the ids that `pick` takes from those that a file has, or all if it gives None."""
-        source, name = self._source_and_name(source, name)
+        location = self._location(source, name)
         with ExitStack() as stack:
             if not dry_run:
                 stack.enter_context(self._lease())
-            if isinstance(source, str | Path) and is_file(source):
-                snapshot = self._newest(source, as_of)
-                reading = self._reading(snapshot, name, self._as_loaded(source, options))
+            if not location.asked:
+                snapshots = find_snapshots(location.paths)
+                if len(snapshots) > 1 or Path(location.paths[0]).is_dir():
+                    snapshots = up_to(snapshots, self._now(as_of), location.paths[0])
+                snapshot = snapshots[-1]
+                reading = self._reading(snapshot, location, self._read_options(options))
                 origin, contents = stack.enter_context(reading)
                 self._loaded(origin.name)
                 job = self._job(command, origin, as_of or snapshot.date, force, dry_run)
@@ -168,12 +170,16 @@ class Refreshing(Sourcing):
                     complete=complete,
                     match_names=match_names,
                 )
+            if complete:
+                raise InputError("--complete is for files. A live source tells of its deletions.")
             from kbgraph.refresh.from_source import refresh_from_source
 
             asked = stack.enter_context(
-                self._asking(source, contact, hold_back, max_requests, as_of)
+                self._asking(location.asked, contact, hold_back, max_requests, as_of)
             )
-            job = self._job(command, self._loaded(name or asked.name), as_of, force, dry_run)
+            job = self._job(
+                command, self._loaded(location.name or asked.name), as_of, force, dry_run
+            )
             if (ids := pick(job, None)) is None:
                 ids = held_ids(self.db, job.origin.name, gone=True)
             return refresh_from_source(job, asked, ids, real_time=not as_of)
@@ -201,7 +207,7 @@ class Refreshing(Sourcing):
         with self._lease():
             origin = read_origin(self.db, name or source.name)
             origin.sparql = query or origin.sparql
-            origin.address = source.address if isinstance(source, Wikibase) else ""
+            origin.url, origin.paths = source.address if isinstance(source, Wikibase) else "", []
             job = self._job("load", origin, as_of, force)
             return refresh_from_source(
                 job, source, list(dict.fromkeys(members)), real_time=not as_of

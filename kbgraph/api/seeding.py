@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from kbgraph.api.base import Row
+from kbgraph.api.locating import locate
 from kbgraph.api.refreshing import Refreshing
-from kbgraph.api.sourcing import is_live
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When
 
@@ -122,8 +122,8 @@ class Seeding(Refreshing):
         from kbgraph.store.origins import read_origins
 
         settings = self.settings.sync
-        loaded = [origin.address for origin in read_origins(self.db).values()]
-        live = list(filter(is_live, [source] if source else [settings.source, *loaded]))
+        loaded = [origin.url for origin in read_origins(self.db).values()]
+        live = [p for p in ([source] if source else [settings.source, *loaded]) if locate(p).asked]
         if not live:
             raise InputError("--discover needs a live source: --source wikidata, or an api.php.")
         budget = settings.budget if budget is None else budget

@@ -11,7 +11,7 @@ import typer
 
 from kbgraph.cli import correct, db, demand, evaluate, look, predict, reason, refresh, start, topics
 from kbgraph.cli.output import printable
-from kbgraph.errors import KbgraphError
+from kbgraph.errors import InputError, KbgraphError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -87,6 +87,9 @@ def main(arguments: list[str] | None = None) -> None:
     except KbgraphError as error:
         log.error("Error: %s", error)
         sys.exit(error.exit_code)
+    except OverflowError:
+        log.error("Error: A number or a date is too large. Give a smaller one.")
+        sys.exit(InputError.exit_code)
     except OSError as error:
         log.error("Error: %s. Fix that, then run the command again.", error)
         sys.exit(1)

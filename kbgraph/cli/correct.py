@@ -47,8 +47,8 @@ def verify(
         as_of=as_of,
     )
     print_edits(found.edits, output)
-    verb = "were repaired" if repair else "differ"
-    log.info(f"Compared {found.compared:,} entities: {found.differing:,} {verb}.")
+    verb = "repaired" if repair else "differing"
+    log.info(f"Entities compared: {found.compared:,}; {verb}: {found.differing:,}.")
     if found.interval:
         log.info(
             "Of the whole copy, {:.1%} to {:.1%} differ (95% confidence).".format(*found.interval)
@@ -122,4 +122,4 @@ def prune(
     as_of: AsOf = None,
 ) -> None:
     """Forget old history. It can then be neither shown, undone nor trained on."""
-    log.info("Forgot %d changes.", open_kb(context).prune(older_than, as_of=as_of))
+    log.info("Changes forgotten: %d.", open_kb(context).prune(older_than, as_of=as_of))

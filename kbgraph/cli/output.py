@@ -1,7 +1,6 @@
 """Print rows as a table, CSV or JSON. Whatever a row holds stays text."""
 
 import csv
-import json
 import os
 import re
 import shutil
@@ -9,6 +8,8 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
+
+import msgspec
 
 from kbgraph.cli.options import OutputFormat
 
@@ -43,7 +44,8 @@ def printable(text: str) -> str:
 
 
 def to_json(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=_plain)
+    # Unlike the json module, this writes NaN and infinity as null, which every reader takes.
+    text = msgspec.json.format(msgspec.json.encode(value, enc_hook=_plain), indent=0).decode()
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

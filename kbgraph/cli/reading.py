@@ -33,8 +33,8 @@ def _wikibase(help: str, **more: Any) -> Any:
 
 
 SourceAddress = Annotated[
-    str | None,
-    typer.Option(metavar="PATH|URL", help="A file, a folder, an api.php address, or wikidata."),
+    list[str] | None,
+    typer.Option(metavar="PATH|URL", help="An api.php address, wikidata, a folder, or files."),
 ]
 Name = Annotated[str | None, typer.Option(help="The source that owns these statements.")]
 Force = Annotated[bool, typer.Option("--force", help="Go on even if much would be removed.")]
@@ -45,7 +45,9 @@ MaxRequests = Annotated[int | None, _wikibase("Stop after this many requests.", 
 Complete = Annotated[
     bool, _files("--complete", help="It is the whole source: retire what it lacks.")
 ]
-KeyOption = Annotated[Key, _files(help="With name, recognise renamed entities and attributes.")]
+KeyOption = Annotated[
+    Key | None, _files(help="With name, recognise renamed entities and attributes.")
+]
 EntityColumn = Annotated[str, _files(help="The column of entities.")]
 AttributeColumn = Annotated[str, _files(help="The column of attributes.")]
 ValueColumn = Annotated[str, _files(help="The column of values.")]

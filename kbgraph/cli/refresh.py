@@ -38,7 +38,7 @@ def load(
     name: reading.Name = None,
     force: reading.Force = False,
     complete: reading.Complete = False,
-    key: reading.KeyOption = reading.Key.id,
+    key: reading.KeyOption = None,
     entity_column: reading.EntityColumn = "entity",
     attribute_column: reading.AttributeColumn = "attribute",
     value_column: reading.ValueColumn = "value",
@@ -66,7 +66,7 @@ def load(
         names=names,
         options=reading.read_options(context),
         complete=complete,
-        key=key.value,
+        key=key.value if key else "id",
         force=force,
         contact=contact,
         hold_back=hold_back,
@@ -87,7 +87,7 @@ def sync(
     name: reading.Name = None,
     force: reading.Force = False,
     complete: reading.Complete = False,
-    key: reading.KeyOption = reading.Key.id,
+    key: reading.KeyOption = None,
     entity_column: reading.EntityColumn = "entity",
     attribute_column: reading.AttributeColumn = "attribute",
     value_column: reading.ValueColumn = "value",
@@ -110,7 +110,7 @@ def sync(
         name=name,
         options=reading.read_options(context),
         complete=complete or None,
-        key=key.value,
+        key=key.value if key else None,
         force=force,
         contact=contact,
         hold_back=hold_back,
@@ -154,17 +154,18 @@ def label(
 
 
 _REMARKS = {
-    "not_seen": "not seen in the source, and left as they were",
-    "older": "left alone, since the graph has a newer copy than this source (see --as-of)",
-    "held_back": "with an edit that waits out the hold-back",
-    "conflicts": "where the source disagrees with your corrections: `kbgraph query conflicts`",
+    "not_seen": "Entities not seen in the source, and so left alone: {:,}.",
+    "untracked": "Entities in the source that are not tracked: {:,}. `kbgraph load` adds them.",
+    "older": "Entities left alone because the graph's copy is newer: {:,}. See --as-of.",
+    "held_back": "Entities with an edit that waits out the hold-back: {:,}.",
+    "conflicts": "Entities where the source and you disagree: {:,}. See `kbgraph query conflicts`.",
 }
 
 
 def _remark_on(outcome: "Outcome") -> None:
     for count, remark in _REMARKS.items():
-        if number := outcome.counts[count]:
-            log.warning(f"{number:,} {'entity' if number == 1 else 'entities'} {remark}.")
+        if number := outcome.counts.get(count):
+            log.warning(remark.format(number))
     for pair in outcome.doubtful:
         log.warning("Left apart: the {kind} {old!r} may now be {new!r} ({doubt}).".format(**pair))
     if outcome.stopped:

@@ -22,13 +22,18 @@ def is_suppression(term: Statement) -> bool:
     return term.property.startswith(_RULE)
 
 
+def suppressed(rule: Statement) -> str:
+    """The attribute that a rule hides. Any other statement gives its own."""
+    return rule.property.removeprefix(_RULE)
+
+
 class Corrections:
     def __init__(self, pinned: Iterable[Statement]) -> None:
         self._whole: set[str] = set()
         self._hidden: set[tuple[str, str]] = set()
         self._pins: dict[str, set[str]] = defaultdict(set)
         for fact in pinned:
-            attribute = fact.property.removeprefix(_RULE)
+            attribute = suppressed(fact)
             if not is_suppression(fact):
                 self._pins[attribute].add(fact.value.text)
             if fact == suppression(attribute):

@@ -9,7 +9,8 @@ from kbgraph.graph.entities import Statement
 from kbgraph.graph.stored import EdgeType, Holding
 
 # Only a "source" change is a modification label. "first" is a source's first word on an entity.
-ChangeKind = Literal["source", "first", "pin", "undo", "repair"]
+# "kept" pins what the user edited with Cypher, and is never undone.
+ChangeKind = Literal["source", "first", "pin", "kept", "undo", "repair"]
 Event = Literal["track", "untrack", "retire", "merge", "restore", "rename", "mend"]
 Status = Literal["Tracked", "Gone", ""]
 

@@ -33,6 +33,7 @@ class Holding(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     held_back: int | None = None
     undone: bool = False
     undone_to: int | None = None  # the revision that undo went back to
+    mentioned_as: str | None = None  # its label before it was tracked, for undo
     labelled: bool = False  # its past before `since` has been read from the source's revisions
 
     @property

@@ -20,7 +20,7 @@ from kbgraph.store.timeline import read_labels, read_timeline
 def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> list[Reason]:
     place = read_place(db, entity_id)
     if place is None:
-        raise InputError(f"{entity_id} is not tracked, so it has no rank. Load it first.")
+        raise InputError(f"{entity_id} is not tracked, so it has no rank. See `kbgraph show`.")
     timeline = read_timeline(db, [entity_id])
     timeline = replace(timeline, names=timeline.names | read_labels(db, timeline.values))
     days, checked = runtime.settings.window_days, int(timeline.checks.at[-1])

@@ -65,16 +65,19 @@ class Draft:
         else:
             del self.holdings[origin]
 
-    def keep_hand_edits(self, origin: str, upstream: Entity) -> None:
-        """Turn what the user changed with Cypher into pins, so that no sync overwrites it."""
+    def keep_hand_edits(self, origin: str | None = None, upstream: Entity | None = None) -> None:
+        """Turn what the user changed with Cypher into pins, so that nothing overwrites it.
+
+        That is its terms, and its statements from `origin` if that is about to become `upstream`.
+        """
         terms = list(self._hand_edited_terms().values())
-        statements = self._adopt_statements(origin, upstream)
+        statements = self._adopt_statements(origin, upstream) if origin and upstream else []
         if added := terms + statements:
             pinned = self._terms.get(PIN, [])
             rules = sorted({suppression(fact.property) for fact in added} - set(pinned))
             replaced = [t for t in pinned if any(t.property == new.property for new in terms)]
             self._terms[PIN] = sorted([t for t in pinned if t not in replaced] + terms + rules)
-            self.changes.append(Change(PIN, "pin", diff(replaced, added + rules)))
+            self.changes.append(Change(PIN, "kept", diff(replaced, added + rules)))
 
     def overwrite_hand_edits(self) -> None:
         """Have the step put back a label or a description that was changed with Cypher."""
@@ -144,7 +147,8 @@ class Draft:
         return {
             name: Statement(self._display.attribute(name, terms), Value("text", text))
             for name, text in on_node.items()
-            if isinstance(text, str) and self._shown.get(name, text) != text
+            if isinstance(text, str) and self._shown.get(name) != text
+            if name in self._shown or name != "label"  # a names file labels what no source does
             if _status(self.stored.holdings)[0] == "Tracked"
         }
 

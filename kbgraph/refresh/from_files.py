@@ -55,14 +55,15 @@ class _Comparison:
         job, contents = self._job, self._contents
         planner, plan = self._plan(Renames())
         if self._only is None:
-            seen = planner.tally.entities["tracked"]
+            seen, untracked = (planner.tally.entities[key] for key in ("tracked", "untracked"))
         else:
             holdings = read_holdings(job.db, job.origin.name, list(contents.ids)).values()
             seen = len(self._lacking) + sum(holding.state == "tracked" for holding, _ in holdings)
+            untracked = len(contents.ids) - len(holdings)
 
         pairs = renames.attribute_pairs(plan, contents)
         if seen < held or self._lacking:
-            pairs += renames.entity_pairs(job.db, job.origin.name, contents)
+            pairs += renames.entity_pairs(job.db, job.origin.name, contents, job.command == "load")
         taken = [pair for pair in pairs if pair.sure and match_names]
         job.outcome.doubtful = [pair.row() for pair in pairs if pair not in taken]
         if taken:
@@ -71,7 +72,9 @@ class _Comparison:
             attributes = {pair.old: pair.new for pair in taken if pair.kind == "attribute"}
             planner, plan = self._plan(Renames(entities, attributes))
             seen += len(entities.keys() - self._lacking)
+            untracked -= min(untracked, len(entities))
         planner.tally.entities["not_seen"] = held - seen
+        planner.tally.entities["untracked"] = untracked
         return planner, plan
 
     def _plan(self, renamed: Renames) -> tuple[Planner, Spool[Step]]:

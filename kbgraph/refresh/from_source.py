@@ -31,7 +31,8 @@ def refresh_from_source(
         fetch = _Fetch(job, source, ids, use_feed=real_time)
         planner = job.planner(from_file=False, live=real_time)
         plan.extend(planner.steps(fetch))
-        planner.tally.entities["not_seen"] += len(fetch.unanswered)
+        if not fetch.failure:  # after one, the rest were never asked for
+            planner.tally.entities["not_seen"] += len(fetch.unanswered)
         if job.approve(planner, plan):
             namer, now = Namer(job.db, {}), seconds(job.at)
             if wiki:

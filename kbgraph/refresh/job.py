@@ -121,6 +121,8 @@ class Job:
     def _count(self, planner: Planner) -> None:
         tally = planner.tally
         self.outcome.counts = {name: tally.entities[name] for name in COUNTS}
+        if self.command == "sync" and planner.from_file:
+            self.outcome.counts["untracked"] = tally.entities["untracked"]
         self.outcome.counts |= {name: tally.edits[name] for name in ("add", "replace", "remove")}
 
 

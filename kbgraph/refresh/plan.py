@@ -1,5 +1,6 @@
 """Compare what a source says with the graph, and give the steps that close the gap. No writes."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
@@ -15,6 +16,8 @@ from kbgraph.store.database import Database
 from kbgraph.store.entities import read_entities, read_holdings
 
 _BATCH_STATEMENTS = 100_000
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,11 @@ class Planner:
                 step = self._step(stored.get(stored_id) or Stored(stored_id), reading, holding)
                 self.tally.count(step, self.origin)
                 yield step
+                if step.renamed_from:  # the old name is held as merged, so that it keeps answering
+                    former, gone = Draft(Stored(stored_id), self.display), Gone(stored_id, step.id)
+                    yield self._first_step(
+                        former, gone, self._after(gone, Holding(self.at, self.run))
+                    )
 
     def _next_holding(self, reading: Reading, held: tuple[Holding, int] | None) -> Holding | None:
         """What the holding becomes, or None where the entity needs no step."""
@@ -87,10 +95,12 @@ class Planner:
 
     def _first_holding(self, reading: Reading) -> Holding | None:
         if not (self.track_new or reading.id in self._merge_targets):
+            self.tally.entities["untracked"] += 1
             return None
         # An id that is asked for after its merge is kept too, so that it answers.
         if isinstance(reading, Entity) or (isinstance(reading, Gone) and reading.merged_into):
             return self._after(reading, Holding(self.at, self.run))
+        log.warning("The source has no entity %s.", reading.id)
         self.tally.entities["not_seen"] += 1
         return None
 
@@ -122,7 +132,11 @@ class Planner:
     def _must_compare(self, reading: Reading, before: Holding) -> bool:
         if isinstance(reading, Unchanged):
             return False
-        return self.repair or (before.undone and self.redo_undone) or reading.id in self._old_ids
+        if self.repair or (before.undone and self.redo_undone) or reading.id in self._old_ids:
+            return True
+        # A link follows its node through a rename, even if the source still gives the old name.
+        renamed = self.renames.entities
+        return bool(renamed) and any(s.value.text in renamed for s in _content(reading).statements)
 
     def _step(self, stored: Stored, reading: Reading, holding: Holding) -> Step:
         draft = Draft(self._following_renames(stored), self.display)
@@ -145,6 +159,10 @@ class Planner:
     def _first_step(self, draft: Draft, reading: Reading, holding: Holding) -> Step:
         entity = _content(reading)
         self.tally.entities["new"] += isinstance(reading, Entity)
+        if draft.stored.holdings:
+            draft.keep_hand_edits()
+        elif draft.stored.label:
+            holding = replace(holding, mentioned_as=str(draft.stored.label))
         draft.begin(self.origin, entity)
         draft.hold(self.origin, self._settled(holding, reading))
         step = draft.step()
@@ -152,7 +170,7 @@ class Planner:
         step.check = "extra" if draft.stored.holdings else "first"
         if draft.stored.holdings:
             edits = [Edit(None, fact) for fact in entity.terms + entity.statements]
-            step.changes = [Change(self.origin, "first", edits, entity.revision)]
+            step.changes.append(Change(self.origin, "first", edits, entity.revision))
         return step
 
     def _edit(self, draft: Draft, reading: Reading, holding: Holding) -> None:

@@ -38,30 +38,31 @@ class Pair(NamedTuple):
         return self._asdict() | {"doubt": self.doubt or "likely; --key name would rename it"}
 
 
-def entity_pairs(db: Database, origin: str, contents: Contents) -> list[Pair]:
+def entity_pairs(db: Database, origin: str, contents: Contents, redo_undone: bool) -> list[Pair]:
     names = {key for key in contents.ids if not _ID_SHAPED.fullmatch(key)}
-    if not names:
+    tracked = set(held_ids(db, origin)) if names else set()
+    missing = [key for key in tracked - contents.ids if not _ID_SHAPED.fullmatch(key)]
+    if not (missing and (names := names - tracked)):
         return []
-    held = set(held_ids(db, origin, gone=True))
-    missing = [
-        key for key in set(held_ids(db, origin)) - contents.ids if not _ID_SHAPED.fullmatch(key)
-    ]
-    if not (missing and (names := names - held)):
-        return []
-    vanished = {key: _facts(s.copy(origin)) for key, s in read_entities(db, missing).items()}
+    stored = read_entities(db, missing)
+    vanished = {key: _facts(entity.copy(origin)) for key, entity in stored.items()}
     appeared = {e.id: _facts(e) for e in contents if isinstance(e, Entity) and e.id in names}
     pairs = list(_pairs("entity", vanished, appeared))
     taken = read_entities(db, [pair.new for pair in pairs])
     shared = {pair: vanished[pair.old] & appeared[pair.new] for pair in pairs if pair.sure}
     ordinary = _shared_with_others(shared, contents)
-    return [
-        pair._replace(doubt="the new name is in the graph already")
-        if pair.sure and pair.new in taken
-        else pair._replace(doubt="others agree as much")
-        if pair in ordinary
-        else pair
-        for pair in pairs
-    ]
+
+    def doubt(pair: Pair) -> str | None:
+        holdings, other = stored[pair.old].holdings, taken.get(pair.new)
+        if other and [h.merged_into for h in other.holdings.values()] != [pair.old]:
+            return "the new name is in the graph already"
+        if len(holdings) > 1:
+            return "another source still uses the old name"
+        if holdings[origin].undone and not redo_undone:
+            return "an edit to it was undone"
+        return "others agree as much" if pair in ordinary else None
+
+    return [pair._replace(doubt=pair.doubt or doubt(pair)) for pair in pairs]
 
 
 def attribute_pairs(plan: Iterable[Step], contents: Contents) -> list[Pair]:

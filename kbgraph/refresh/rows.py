@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from kbgraph.graph import Edit
+from kbgraph.graph.corrections import is_suppression, suppressed
 from kbgraph.graph.steps import Change, Step
 
 
@@ -20,6 +21,18 @@ def change_rows(change: Change) -> Iterator[dict[str, Any]]:
         old, new = (change.other, None) if change.event == "rename" else (None, change.other)
         yield {"operation": change.event, "attribute": None, "old": old, "new": new, "note": None}
     for edit in change.edits:
+        if rule := next((s for s in (edit.new, edit.old) if s and is_suppression(s)), None):
+            operation, attribute = "suppress" if edit.new else "unsuppress", suppressed(rule)
+            note = "your correction" if rule.value.text else "your correction, for every value"
+            old = rule.value.text or None
+            yield {
+                "operation": operation,
+                "attribute": attribute,
+                "old": old,
+                "new": None,
+                "note": note,
+            }
+            continue
         yield {
             "operation": edit.operation,
             "attribute": edit.attribute,
@@ -31,7 +44,7 @@ def change_rows(change: Change) -> Iterator[dict[str, Any]]:
 
 def _beyond_the_text(edit: Edit, change: Change) -> Iterator[str]:
     old, new = edit.old, edit.new
-    if change.kind == "pin":
+    if change.kind in ("pin", "kept"):
         yield "your correction"
     if not (old and new):
         yield from (s.value.kind for s in (old, new) if s and s.value.kind.endswith("value"))

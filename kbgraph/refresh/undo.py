@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from kbgraph.errors import KbgraphError
 from kbgraph.graph import Edit, Entity, Statement
-from kbgraph.graph.display import Display
+from kbgraph.graph.display import Display, label_key
 from kbgraph.graph.edits import compared
 from kbgraph.graph.steps import Change, Step
-from kbgraph.graph.stored import PIN, Stored
+from kbgraph.graph.stored import PIN, Holding, Stored
 from kbgraph.refresh.draft import Draft
 from kbgraph.refresh.past import reverted
 from kbgraph.store.database import Database
@@ -25,26 +25,36 @@ def undo_steps(db: Database, display: Display, undone: Undoable) -> Iterator[Ste
     holdings = read_holdings(db, origin, held_ids(db, origin, gone=True) if undone.began else [])
     begun = [key for key, (holding, _) in holdings.items() if holding.run == run]
     ids = list(dict.fromkeys(changed_by(db, run) + begun))
-    renames = []
+    renames, former_names = [], {}
     for start in range(0, len(ids), PAGE):
         page = ids[start : start + PAGE]
         history = read_history(db, page)
         for stored in read_entities(db, page).values():
             step = _undo(Draft(stored, display), history[stored.id], run, origin)
-            if step.renamed_from:  # last, so that the other steps still find it under its new id
+            if step.renamed_from:
                 renames.append(step)
+            elif step.status == "" and stored.holdings[origin].merged_into:
+                former_names[step.id] = step
             else:
                 yield step
-    yield from renames
+    # Last, so that the other steps still find an entity under its new id. Renaming it back
+    # hands that id to the node that stood for its old one.
+    for step in renames:
+        yield step
+        if former := former_names.pop(step.id, None):
+            yield replace(former, id=step.renamed_from)
+    yield from former_names.values()
 
 
 def _undo(draft: Draft, history: list[Entry], run: int, origin: str) -> Step:
     stored, now = draft.stored, draft.holdings.get(origin)
     later = [e for e in history if e.run > run and e.standing]
     if now and now.run == run:
-        return _untrack(draft, later, run, origin)
+        return _untrack(draft, later, now, origin)
     later = [entry for entry in later if entry.change.origin == origin]
-    change = next(e.change for e in history if e.run == run and e.change.origin == origin)
+    change = [e.change for e in history if e.run == run and e.change.origin == origin][-1]
+    if origin != PIN:
+        draft.keep_hand_edits()
     target, misfits = reverted(draft.copy(origin), change.edits)
     clashes = misfits + _refilled(change.edits, later)
     if clashes or any(e.change.event or change.event for e in later):
@@ -61,14 +71,18 @@ def _undo(draft: Draft, history: list[Entry], run: int, origin: str) -> Step:
     return draft.step(change.other if change.event == "rename" else None)
 
 
-def _untrack(draft: Draft, later: list[Entry], run: int, origin: str) -> Step:
+def _untrack(draft: Draft, later: list[Entry], holding: Holding, origin: str) -> Step:
     alone = len(draft.holdings) == 1
     if later := [e for e in later if e.change.origin in (origin, PIN if alone else origin)]:
-        raise _refusal(draft.stored, run, later, [])
+        raise _refusal(draft.stored, holding.run, later, [])
     edits = draft.become(origin, Entity(draft.stored.id))
     draft.hold(origin, None)
     draft.changes.append(Change(origin, "undo", [] if alone else edits, event="untrack"))
-    return draft.step()
+    step = draft.step()
+    if alone and (label := holding.mentioned_as):
+        step.properties |= {"label": label, "label_key": label_key(label)}
+        step.properties["named_at"] = 0 if holding.revision else None
+    return step
 
 
 def _refilled(edits: list[Edit], later: list[Entry]) -> list[Edit]:

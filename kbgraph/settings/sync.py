@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -8,7 +8,7 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     source: Annotated[
         str,
-        Meta(description="A file, a folder, an api.php address or wikidata. Empty: as loaded."),
+        Meta(description="A file, a folder, an api.php address or wikidata. Empty: as last read."),
     ] = ""
     name: Annotated[str, Meta(description="The source's name in the graph. Empty: its own.")] = ""
     budget: Annotated[int, Meta(ge=1, description="Entities to check in one sync.")] = 1000
@@ -18,6 +18,9 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
     hold_back: Annotated[
         str, Meta(description="How long edits by anonymous or temporary accounts wait.")
     ] = "6h"
+    key: Annotated[
+        Literal["id", "name"], Meta(description="With name, renames in a table are recognised.")
+    ] = "id"
     complete: Annotated[
         bool, Meta(description="The file is the whole source: retire what it lacks.")
     ] = False

@@ -24,6 +24,8 @@ EDGE_KEYS = (
     "references",
 )
 
+CHANGE_KEYS = (*Change.__struct_fields__, "since", "at", "attributes", "edit_count")
+
 Query = tuple[str, dict[str, Any]]
 
 

@@ -9,7 +9,7 @@ import msgspec
 from kbgraph.graph import Edit
 from kbgraph.graph.steps import Change
 from kbgraph.graph.stored import Holding
-from kbgraph.store.batches import change_properties, to_json
+from kbgraph.store.batches import CHANGE_KEYS, change_properties, to_json
 from kbgraph.store.database import Database
 from kbgraph.store.entities import decode_holding
 
@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     change: Change
     at: int
     run: int
-    standing: bool  # neither an undo nor undone
+    standing: bool  # an edit that can be undone, and has not been
 
 
 class Past(NamedTuple):
@@ -79,7 +79,9 @@ def prune(db: Database, before: int) -> int:
     """Forget the changes and checks before a time, and count the changes."""
     # Checks first: a check that outlived its change would read as "unchanged".
     db.write_in_batches("history/prune_checks", before=before)
-    count: int = db.write_in_batches("history/prune_changes", before=before)[0]["count"]
+    count: int = db.write_in_batches("history/prune_changes", before=before, keys=CHANGE_KEYS)[0][
+        "count"
+    ]
     return count
 
 

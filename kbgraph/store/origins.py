@@ -11,8 +11,9 @@ from kbgraph.store.database import Database
 
 class Origin(msgspec.Struct, omit_defaults=True):
     name: str
-    address: str = ""  # of the last file, folder or wiki that it came from
-    layout: dict[str, str] = {}  # the columns, format and encoding of the files there
+    url: str = ""  # of its Wikibase, or else:
+    paths: list[str] = []  # the files or the folder that it was last read from
+    layout: dict[str, str] = {}  # their columns, format and encoding
     names: str = ""  # the path of its names file
     sparql: str = ""  # the query that defines its members
     link_attributes: set[str] = set()  # once a link, always a link, however small the next file

@@ -12,7 +12,7 @@ import msgspec
 
 from kbgraph.errors import StoppedEarly
 from kbgraph.graph.steps import Step
-from kbgraph.store.batches import EDGE_KEYS, Context, Query, check_queries, queries
+from kbgraph.store.batches import CHANGE_KEYS, EDGE_KEYS, Context, Query, check_queries, queries
 from kbgraph.store.database import Database, Transaction
 from kbgraph.store.lease import Lease
 from kbgraph.store.leaves import LEAF_KEYS
@@ -86,7 +86,7 @@ def _quick_switching() -> Iterator[None]:
 def _remove(tx: Transaction, steps: list[Step]) -> None:
     loose = [step.id for step in steps if step.status == ""]
     if loose:
-        tx.run("write/forget", ids=loose)
+        tx.run("write/forget", ids=loose, keys=CHANGE_KEYS)
     if rows := [{"id": s.id, **msgspec.structs.asdict(edge)} for s in steps for edge in s.drop]:
         loose += tx.run("write/drop", rows=rows, edge_keys=EDGE_KEYS, leaf_keys=LEAF_KEYS)[0][0]
     if loose:

@@ -78,7 +78,7 @@ def test_sync_prints_one_row_for_each_edit(cli, towns, table):
         ("remove", "alias"),
         ("replace", "size"),
     ]
-    assert "2 entities not seen" in done.err
+    assert "not seen in the source, and so left alone: 2" in done.err
     assert cli("sync", "--source", later, "--format", "json").rows == []
 
 

@@ -60,3 +60,37 @@ def test_a_renamed_attribute_is_replaced_in_place_and_passes_the_guard(kb, table
     counts = kb.sync(table(*rows("date of birth")), key="name").counts
     assert (counts["replace"], counts["remove"]) == (200, 0)
     assert cypher(kb, "MATCH ()-[r:ATTRIBUTE]->() RETURN DISTINCT r.name") == [("date of birth",)]
+
+
+def test_loading_a_folder_again_does_not_bring_the_old_name_back(kb, table, tmp_path):
+    for month, name in enumerate(("Holm Tools", "Holm Tools Ltd", "Holm Tools"), 1):
+        table(*firm(name), name=f"h/2020-0{month}-01.csv")
+        for _ in range(2):
+            kb.load(tmp_path / "h", key="name")
+            assert exported(kb) == sorted(firm(name))
+    assert kb.resolve("Holm Tools Ltd") == "Holm Tools"
+    assert len(kb.show("Holm Tools Ltd", as_of="2020-01-15")) == 3
+
+
+def test_an_undone_rename_rests_until_it_is_loaded_again(kb, table):
+    kb.load(table(*firm("Holm Tools")))
+    kb.sync(later := table(*firm("Holm Tools Ltd")), key="name")
+    kb.undo()
+    assert cypher(kb, "MATCH (e:Entity) RETURN e.id") == [("Holm Tools",)]
+    assert kb.sync(later, key="name").edits == []
+    kb.load(later, key="name")
+    assert exported(kb) == sorted(firm("Holm Tools Ltd"))
+
+
+def test_a_link_keeps_the_old_name_if_the_source_does(kb, table):
+    kb.load(table(*with_supplier("Holm Tools")))
+    rows = [*firm("Holm Tools Ltd"), ("Shop", "supplier", "Holm Tools")]
+    kb.sync(table(*rows), key="name")
+    assert exported(kb) == sorted(rows)
+
+
+def test_a_name_that_another_source_uses_is_not_taken_away(kb, table):
+    kb.load(table(*firm("Holm Tools")))
+    kb.load(table(("Holm Tools", "rating", "AAA")), name="ratings")
+    [pair] = kb.sync(table(*firm("Holm Tools Ltd")), key="name").doubtful
+    assert "another source" in pair["doubt"]

@@ -108,3 +108,40 @@ def test_verify_gives_an_interval_for_a_sample(kb, table):
     found = kb.verify(later, sample=100, seed=0)
     assert found.compared == 100
     assert 0.1 < found.interval[0] < 0.25 < found.interval[1] < 0.4
+
+
+@pytest.mark.parametrize("then", ["undo", "another source", "pin and undo"])
+def test_terms_edited_with_cypher_outlive_every_kind_of_write(kb, table, then):
+    kb.load(table(NAME))
+    kb.sync(table(("Q1", "label", "uno")))
+    cypher(kb, "MATCH (e:Tracked) SET e.label = 'mine', e.description = 'mine too'")
+    if then == "another source":
+        kb.load(table(("Q1", "description", "theirs")), name="other")
+    else:
+        if then != "undo":
+            kb.pin("Q1", "label", "pinned")
+        kb.undo()
+    assert cypher(kb, "MATCH (e:Tracked) RETURN e.label, e.description") == [("mine", "mine too")]
+
+
+def test_a_leaf_comes_back_with_the_users_data_after_its_load_was_undone(kb, table):
+    kb.load(file := table(("Q1", "size", "5")))
+    cypher(kb, "MATCH (v:Value) SET v.note = 'mine'")
+    kb.undo()
+    kb.load(file)
+    assert cypher(kb, "MATCH (:Tracked)-[r]->(v) RETURN type(r), v.note") == [("ATTRIBUTE", "mine")]
+
+
+def test_notes_on_a_conflict_or_a_change_outlive_them(kb, table):
+    kb.load(table(("Q1", "size", "5")), as_of="2020-01-01")
+    kb.sync(table(("Q1", "size", "6")), as_of="2020-02-01")
+    kb.pin("Q1", "size", "7")
+    cypher(kb, "MATCH (c:Conflict) CREATE (:Note)-[:ON]->(c)")
+    cypher(kb, "MATCH (c:Change {kind: 'source'}) SET c.note = 'mine'")
+    kb.unpin("Q1", "size")
+    kb.prune("1d")
+    assert (kb.status()["conflicts"], cypher(kb, "MATCH (:Note)-->(c) RETURN c.ours")) == (
+        0,
+        [(["7"],)],
+    )
+    assert cypher(kb, "MATCH (c:Change {kind: 'source'}) RETURN c.note") == [("mine",)]

@@ -72,6 +72,9 @@ def test_ids_as_people_give_them(file):
     given = ["q1, wd:Q2", "https://www.wikidata.org/wiki/Property:P3#top", "Q1", result, plain]
     assert parse_ids(given) == ["Q1", "Q2", "P3", "Q5", "Q6", "Q7", "Q8"]
     assert len(parse_ids([",".join(f"Q{n}" for n in range(1, 2001))])) == 2000
+    assert parse_ids(
+        [file("cars.csv", "itemLabel,item\nAudi Q7,Q758776\nP1,https://a.example/Q9\n")]
+    ) == ["Q758776", "Q9"]
     for bad, message in [
         ("ids.tx", "not an id"),
         (file("b", "Q1\nQx\n"), "line 2"),

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 from kbgraph.errors import InputError
@@ -36,7 +37,7 @@ def parse_ids(items: Iterable[str | Path]) -> list[str]:
 
 
 def _read_ids(path: str) -> Iterator[str]:
-    """Read a plain list, or the first id of each row of a table, such as a query's result."""
+    """Read a plain list, or one id from each row of a table, such as a query's result."""
     has_header = started = False
     with open_text(path) as file:
         for number, line in enumerate(file, 1):
@@ -44,9 +45,11 @@ def _read_ids(path: str) -> Iterator[str]:
             if not words or words[0].startswith("#"):
                 continue
             ids = [found for word in words if (found := entity_id(word))]
+            if len(ids) < len(words) or has_header:
+                ids = _id_of_row(line, words)
             if ids:
                 started = True
-                yield from ids if len(ids) == len(words) and not has_header else ids[:1]
+                yield from ids
             elif started:
                 raise InputError(
                     f"{display_name(path)}, line {number}: {line.strip()[:60]!r} holds no id "
@@ -54,6 +57,14 @@ def _read_ids(path: str) -> Iterator[str]:
                 )
             else:
                 has_header = True
+
+
+def _id_of_row(line: str, words: list[str]) -> list[str]:
+    """A label can look like an id or hold one ("Audi Q7"), so an address or a whole cell wins."""
+    addresses = [word for word in words if "://" in word]
+    cells = [cell.strip(" \r\n\"'<>") for cell in re.split(r"[,;|\t]", line)]
+    found = filter(None, map(entity_id, [*addresses, *cells, words[0]]))
+    return list(islice(found, 1))
 
 
 def _words(text: str) -> list[str]:
