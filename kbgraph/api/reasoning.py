@@ -133,7 +133,9 @@ class Reasoning(Correcting):
         return evaluate(Path(path), Effort(epochs, minutes, seed, device), splits, seeds, ranks)
 
     def _rank_values(self, entity_id: str, attribute: str, top: int) -> list[Row]:
-        property_id = self._attribute(read_entities(self.db, [entity_id])[entity_id], attribute)
+        property_id = self._attribute(
+            read_entities(self.db, [entity_id])[entity_id], attribute, new=False
+        )
         found = self._facts().ask(entity_id, property_id, top)
         _, labels = read_labels(self.db, [Statement("", Value("entity", s.value)) for s in found])
         chances = {s: s.score if s.kind == "missing" else 1 - s.score for s in found}

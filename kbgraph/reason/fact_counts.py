@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kbgraph.reason.facts import Facts, co_occurrence, incidence
+from kbgraph.reason.facts import Facts, chunks, co_occurrence, incidence
 
 FEATURES = 16
 
@@ -18,8 +18,8 @@ class FactCounts:
         self.facts = facts
         size = len(facts.entities)
         owners, roles, values = facts.both_ways(facts.triples).T
-        distinct, traits = (roles * size + values).unique(return_inverse=True)
-        self.traits = incidence(owners, traits, size, len(distinct))
+        self.keys, traits = (roles * size + values).unique(return_inverse=True)
+        self.traits = incidence(owners, traits, size, len(self.keys))
         self.holders = self.traits.T.tocsr()
         self.neighbours = incidence(owners, values, size, size)
         self.degree = self.traits.sum(1).clip(1)[:, None]
@@ -29,6 +29,29 @@ class FactCounts:
         # Of the pairs of entities that are linked in one role, the share also linked in another.
         pairs = (owners * size + values).unique(return_inverse=True)[1]
         self.rules = co_occurrence(pairs, roles, facts.role_count)
+
+    def support(self, triples: Tensor) -> Tensor:
+        """For stated triples: how surely the owner's other traits imply it, at best and on average,
+        and how surely they imply another value instead. The owner itself is counted nowhere."""
+        size = len(self.facts.entities)
+        support = torch.zeros(len(triples), 3)
+        for role, rows in chunks(triples[:, 1], size):
+            owners, _, values = triples[rows].T
+            index, traits = self.traits[owners.numpy()].nonzero()
+            used, traits = np.unique(traits, return_inverse=True)
+            in_role = (self.keys // size == role).nonzero()[:, 0]
+            together = self.holders[in_role.numpy()] @ self.holders[used].T
+            stated = torch.searchsorted(self.keys[in_role], role * size + values).numpy()[index]
+            agreeing = together[stated, traits] - 1
+            others = (self.keys[used] // size != role).numpy()[traits]
+            scale = others / (self.commonness[used, 0][traits] + 1)
+            rival = together.max(0).toarray()[traits] - 1 - agreeing
+            table = torch.from_numpy(np.column_stack([agreeing * scale, rival * scale])).float()
+            places, found = torch.from_numpy(index).long(), torch.zeros(len(rows), 3)
+            for column, (source, how) in enumerate([(0, "amax"), (0, "mean"), (1, "amax")]):
+                found[:, column].scatter_reduce_(0, places, table[:, source], how)
+            support[rows] = found
+        return support
 
     def features(self, owners: Tensor, role: int, candidates: Tensor) -> Tensor:
         """(owners, candidates, FEATURES), in memory of about owners x statements."""

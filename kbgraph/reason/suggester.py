@@ -60,7 +60,7 @@ class Suggester(nn.Module):
         self.roles, self.words = roles, words
         self.model = FactModel(words, roles)
         self.absence = Calibration(10)
-        self.doubt = Calibration(8)
+        self.doubt = Calibration(12)
 
     @classmethod
     def trained(cls, facts: Facts, effort: Effort) -> tuple[Self, float]:
@@ -148,7 +148,9 @@ class Suggester(nn.Module):
             read[rows] = scores[torch.arange(len(rows)), values[rows]]
         stated, degree = facts.span(owners, roles)[1], facts.span(owners)[1]
         columns = [read, stated.log(), degree.log(), _usual_counts(facts)[roles].log1p()]
-        return torch.cat(torch.stack(columns, 1).tensor_split(2), 1)
+        support = FactCounts(facts).support(triples)
+        both_ends = torch.stack(columns, 1).tensor_split(2)
+        return torch.cat([*both_ends, (support + 0.01).log(), support[:, 2:] - support[:, :1]], 1)
 
 
 def likely_questions(facts: Facts, owners: Tensor) -> tuple[Tensor, Tensor]:

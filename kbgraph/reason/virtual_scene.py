@@ -57,9 +57,10 @@ class VirtualScene:
     ) -> list[dict[str, Any]]:
         """The likeliest candidates, each with the scenes without which it would lose the most."""
         given = {thing.id for _, thing in self.given}
-        candidates = [thing for thing in candidates if thing.id not in given]
+        named = {target for scene in story.scenes for _, target in scene.links} - given
+        candidates = [thing for thing in candidates if thing.id in named]
         ids = [thing.id for thing in candidates]
-        scores = self.scores(scorer, roles, story, ids)
+        scores = self.scores(scorer, roles, story, ids) if ids else torch.empty(0)
         if not scores.isfinite().any():
             raise InputError(f"Nothing in {story.id} can be {self.find}. Try --candidates all.")
         chances = scores.softmax(0)
