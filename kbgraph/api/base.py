@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import platformdirs
 
@@ -18,6 +18,9 @@ from kbgraph.store.database import Database, Driver, connect
 from kbgraph.store.lease import Lease
 from kbgraph.store.migrations import migrate
 from kbgraph.store.server import USER, Server
+
+if TYPE_CHECKING:
+    from kbgraph.topics.embedding import Embedder
 
 Row = dict[str, Any]
 
@@ -99,6 +102,11 @@ class Base:
 
     def _now(self, as_of: When | None = None) -> datetime:
         return parse_time(as_of or self._clock())
+
+    def _embedder(self) -> "Embedder":
+        from kbgraph.topics.embedding import Embedder
+
+        return Embedder(self.settings.topics, self.home / "cache")
 
     def _lease(self) -> Lease:
         return self._held_lease

@@ -15,12 +15,11 @@ class Clustering(Base):
         """
         from kbgraph.store.candidates import count_tracked
         from kbgraph.store.topics import read_topics
-        from kbgraph.topics.embedding import Embedder
         from kbgraph.topics.update import update_topics
 
         if k is not None and not 1 <= k <= MOST_TOPICS:
             raise InputError(f"Cannot make {k} topics. Give --k from 1 to {MOST_TOPICS}.")
-        embedder = Embedder(self.settings.topics, self.home / "cache")
+        embedder = self._embedder()
         if not count_tracked(self.db):
             raise InputError("No entity is tracked yet. Run `kbgraph load` first.")
         with self._lease():

@@ -81,9 +81,8 @@ class Predicting(Looking):
 
     def _runtime(self, device: str) -> "Runtime":
         from kbgraph.predict.runtime import Runtime
-        from kbgraph.topics.embedding import Embedder
 
-        embedder = Embedder(self.settings.topics, self.home / "cache")
+        embedder = self._embedder()
         return Runtime(self.settings.predict, embedder, self.settings.topics.language, device)
 
     @contextmanager

@@ -11,9 +11,8 @@ class Reporting(Base):
         """Write one HTML page on freshness, the model, topics and changes, and give its path."""
         from kbgraph.evaluate.overview import describe_graph
         from kbgraph.evaluate.report import write_report
-        from kbgraph.topics.embedding import Embedder
 
         now, path = self._now(as_of), Path(file).resolve()
-        embedder = Embedder(self.settings.topics, self.home / "cache")
+        embedder = self._embedder()
         write_report(describe_graph(self.db, self.settings, embedder, now), path)
         return path

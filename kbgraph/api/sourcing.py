@@ -17,6 +17,7 @@ from kbgraph.sources.options import ReadOptions, layout_of
 from kbgraph.sources.protocol import Source
 from kbgraph.sources.snapshots import Snapshot
 from kbgraph.store.origins import Origin, read_origin
+from kbgraph.tuning import bulk_work
 
 if TYPE_CHECKING:
     from kbgraph.sources.wikibase import Wikibase
@@ -65,7 +66,7 @@ class Sourcing(Locating):
         text = tables.text_attributes - {*options.link_attributes} | {*options.text_attributes}
         links = tables.link_attributes - text | {*options.link_attributes}
         options = replace(options, link_attributes=links, text_attributes=text)
-        with snapshot.read(options) as contents:
+        with bulk_work(), snapshot.read(options) as contents:
             origin = read_origin(self.db, name or contents.default_name)
             if origin.name == tables.name:
                 origin.link_attributes, origin.text_attributes = contents.links, text

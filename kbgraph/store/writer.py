@@ -1,10 +1,8 @@
 """The one write path. Steps commit in bounded batches, and no entity is ever split across two."""
 
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import partial
 from itertools import count
 
@@ -16,6 +14,7 @@ from kbgraph.store.batches import CHANGE_KEYS, EDGE_KEYS, Context, Query, check_
 from kbgraph.store.database import Database, Transaction
 from kbgraph.store.lease import Lease
 from kbgraph.store.leaves import LEAF_KEYS
+from kbgraph.tuning import bulk_work
 
 BATCH_RECORDS = 20_000
 BATCH_BYTES = 16_000_000
@@ -30,7 +29,7 @@ class Writer:
 
     def write(self, steps: Iterable[Step], advance: Callable[[int], None] = lambda _: None) -> None:
         """Commit the steps in order. Each batch is prepared while the last is with the server."""
-        with _quick_switching(), ThreadPoolExecutor(1) as thread:
+        with bulk_work(), ThreadPoolExecutor(1) as thread:
             running: Future[None] | None = None
             for batch in _batches(steps):
                 prepared = list(queries(batch, self._context))
@@ -70,17 +69,6 @@ class Writer:
     def _mind_deadline(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise StoppedEarly("The deadline passed. What was written is kept; run again to go on.")
-
-
-@contextmanager
-def _quick_switching() -> Iterator[None]:
-    """Python hands the GIL over every 5 ms, and the server would idle that long on each message."""
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(0.0001)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(interval)
 
 
 def _remove(tx: Transaction, steps: list[Step]) -> None:
