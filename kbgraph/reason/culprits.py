@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 
 from kbgraph.errors import InputError
+from kbgraph.graph.stories import Story, Thing
 from kbgraph.reason.ranking import ranks
 from kbgraph.reason.slots import Questions, Scorer, Slots
 from kbgraph.reason.story_files import local_name
 from kbgraph.reason.virtual_scene import VirtualScene
 from kbgraph.sources.files import open_text
-from kbgraph.store.scenes import Story, Thing
 
 LAST_TRIPLES = 64
 

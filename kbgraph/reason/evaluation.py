@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from kbgraph.errors import InputError
+from kbgraph.graph.stories import Story
 from kbgraph.reason import culprits, hidden_slots
 from kbgraph.reason.link_prediction import frequency_ranks, link_ranks, read_splits
 from kbgraph.reason.ranking import Row, figures
@@ -18,7 +19,6 @@ from kbgraph.reason.story_files import read_story_files, story_files
 from kbgraph.reason.story_kinds import KINDS, train_on_stories
 from kbgraph.reason.training import Effort
 from kbgraph.reason.virtual_scene import PLACEMENTS
-from kbgraph.store.scenes import Story
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ import torch
 from msgspec.structs import replace
 from torch import Tensor
 
+from kbgraph.graph.stories import Story
 from kbgraph.reason.ranking import ranks
 from kbgraph.reason.slots import Questions, Scorer, Slots
-from kbgraph.store.scenes import Story
 
 HIDDEN_ROLES = ("subject", "whom", "what", "where")
 HIDDEN_SHARE = 0.1

@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
+from kbgraph.graph.stories import Story
 from kbgraph.reason.encoder import PADDING, Encoder, Passages
 from kbgraph.reason.slots import Questions, Slots, cut_into_passages, role_names
 from kbgraph.reason.training import Effort, choose_device, fast_products, fit, shares
-from kbgraph.store.scenes import Story
 
 EPOCHS = 40
 WIDTH = 64

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from kbgraph.graph.stories import MISSING_SCENE, Story, Thing
 from kbgraph.reason.encoder import PADDING, Passages
-from kbgraph.store.scenes import MISSING_SCENE, Story, Thing
 
 PASSAGE_LENGTH = 40
 MAIN_ROLES = ("subject", "whom", "what", "where", "to", "from", "how", "why")

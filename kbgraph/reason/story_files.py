@@ -10,7 +10,7 @@ import pyoxigraph as rdf
 
 from kbgraph.errors import InputError
 from kbgraph.graph.entities import MAX_KEY_LENGTH
-from kbgraph.store.scenes import MISSING_SCENE, Scene, Story, Thing
+from kbgraph.graph.stories import MISSING_SCENE, Scene, Story, Thing
 
 SUFFIXES = (".ttl", ".nt", ".n3", ".rdf")
 SCENE_KINDS = {"Situation", "Statement", "Thought", "Talk"}

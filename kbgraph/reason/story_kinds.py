@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from kbgraph.errors import InputError
+from kbgraph.graph.stories import Story
 from kbgraph.reason.paper_model import PaperModel
 from kbgraph.reason.slots import Slots
 from kbgraph.reason.story_model import StoryModel
 from kbgraph.reason.training import Effort, seeded
-from kbgraph.store.scenes import Story
 
 AnyStoryModel = StoryModel | PaperModel
 KINDS: dict[str, type[AnyStoryModel]] = {"default": StoryModel, "paper": PaperModel}

@@ -12,12 +12,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, embedding, pad
 
+from kbgraph.graph.stories import Story, Thing
 from kbgraph.reason.blend import Blend
 from kbgraph.reason.encoder import PADDING, CopyHead, Encoder, Passages
 from kbgraph.reason.slots import MAIN_ROLES, Questions, Slots, cut_into_passages, role_names
 from kbgraph.reason.story_counts import FEATURES, StoryCounts, words
 from kbgraph.reason.training import Effort, choose_device, fast_products, fit, shares
-from kbgraph.store.scenes import Story, Thing
 
 EPOCHS = 60
 WIDTH = 48

@@ -11,9 +11,9 @@ from rapidfuzz import fuzz, process
 from torch import Tensor
 
 from kbgraph.errors import InputError
+from kbgraph.graph.stories import Scene, Story, Thing
 from kbgraph.reason.slots import Questions, Scorer, Slots
 from kbgraph.reason.story_counts import words
-from kbgraph.store.scenes import Scene, Story, Thing
 
 PLACEMENTS = ("alone", "after", "before")
 ROLE_NICKNAMES = {

@@ -184,6 +184,12 @@ def test_removing_a_statement_leaves_what_other_entities_share(kb, table):
     assert exported(kb) == [("Q1", "label", "one"), *shared[2:]]
 
 
+def test_a_large_load_commits_in_bounded_batches(kb, table):
+    kb.load(table(*[(f"Q{n // 50}", "near", f"Q{n}") for n in range(50, 45_000)]))
+    assert cypher(kb, "MATCH (run:Run) RETURN run.batches") == [(3,)]
+    assert kb.status()["statements"] == 44_950
+
+
 def test_real_history_syncs_to_its_last_snapshot(kb, data, table):
     *earlier, last = sorted((data / "history" / "brands").glob("2*"))
     kb.load(*earlier[-4:])
