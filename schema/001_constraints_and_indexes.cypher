@@ -16,6 +16,7 @@ CREATE INDEX kbgraph_priority IF NOT EXISTS FOR (n:Tracked) ON (n.priority);
 CREATE INDEX kbgraph_demand IF NOT EXISTS FOR (n:Tracked) ON (n.demand);
 CREATE INDEX kbgraph_checked_at IF NOT EXISTS FOR (n:Tracked) ON (n.checked_at);
 
+CREATE INDEX kbgraph_probability IF NOT EXISTS FOR (n:Tracked) ON (n.update_probability);
 CREATE INDEX kbgraph_label_key IF NOT EXISTS FOR (n:Entity) ON (n.label_key);
 CREATE INDEX kbgraph_named_at IF NOT EXISTS FOR (n:Entity) ON (n.named_at);
 CREATE INDEX kbgraph_held_back IF NOT EXISTS FOR (n:Tracked) ON (n.held_back);

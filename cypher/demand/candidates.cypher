@@ -1,7 +1,11 @@
-// What the scheduler knows of the entities that a source holds: all, or the heads of the indexes.
+// What the scheduler knows of the entities that a source holds: all, those in a file, or the heads
+// of the indexes.
 CALL () {
   WITH 1 AS one WHERE $everything
   MATCH (e:Tracked) RETURN e
+  UNION
+  UNWIND $ids AS id
+  MATCH (e:Entity {id: id}) RETURN e
   UNION
   MATCH (e:Gone) RETURN e
   UNION

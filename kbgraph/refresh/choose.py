@@ -1,6 +1,6 @@
 """Run the scheduler on the graph as it stands now, with no model at hand."""
 
-from collections.abc import Container
+from collections.abc import Collection
 from datetime import datetime
 
 import numpy as np
@@ -27,7 +27,7 @@ def choose(
     origin: str,
     budget: int,
     now: datetime,
-    available: Container[str] | None = None,
+    available: Collection[str] | None = None,
 ) -> list[str]:
     """The ids to refetch from a source, best first. `available` is what a file source holds."""
     stored = _read(db, origin, budget, available)
@@ -62,12 +62,15 @@ def stale_share(db: Database, settings: Settings, now: datetime) -> float | None
 
 
 def _read(
-    db: Database, origin: str, budget: int, available: Container[str] | None
+    db: Database, origin: str, budget: int, available: Collection[str] | None
 ) -> Stored | None:
     """Read further down the indexes for as long as too few of their entities can be fetched."""
     tracked = count_tracked(db)
     head = max(_HEAD_PER_PLACE * budget, _SHORTEST_HEAD)
-    while _HEADS_IN_SMALL_GRAPH * head < tracked:
+    pool = tracked if available is None else min(tracked, len(available))
+    # A file with a small part of the graph would have too few entities among the heads.
+    head = max(head, budget * _HEAD_PER_PLACE * tracked // max(pool, 1))
+    while _HEADS_IN_SMALL_GRAPH * head < pool:
         stored = read_candidates(db, origin, head, available)
         if stored and len(stored.ids) >= 2 * budget:
             return stored

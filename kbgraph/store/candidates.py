@@ -1,6 +1,6 @@
 """Read what the scheduler needs to know of entities, as columns."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,11 +48,17 @@ def count_tracked(db: Database) -> int:
 
 
 def read_candidates(
-    db: Database, origin: str, head: int | None, available: Container[str] | None
+    db: Database, origin: str, head: int | None, available: Collection[str] | None
 ) -> Stored | None:
     """The entities that the source can be asked for: all, or those that lead an index."""
+    by_id = list(available) if head is None and available is not None else []
+    everything = head is None and available is None
     (record,) = db.read(
-        "demand/candidates", key=f"checked:{origin}", everything=head is None, head=head or 0
+        "demand/candidates",
+        key=f"checked:{origin}",
+        everything=everything,
+        ids=by_id,
+        head=head or 0,
     )
     rows = sorted(row for row in record["rows"] if available is None or row[0] in available)
     if not rows:
