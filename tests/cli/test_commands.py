@@ -131,7 +131,10 @@ def test_a_closed_pipe_is_quiet(kb):
         assert run.stderr.read() == b""
 
 
+@pytest.mark.timeout(60)
 def test_ctrl_c_is_quiet_and_gives_up_the_lease(kb):
+    # Under a shell's `&` SIGINT is ignored, and children inherit that but not a handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(
         [*KBGRAPH, "load", "-"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
     ) as run:
