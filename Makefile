@@ -28,7 +28,7 @@ bench-scale: .venv/dev
 	$(BIN)/python -m benchmarks.scale
 
 faults: .venv/dev
-	$(BIN)/python -m tests.faults "$(KBGRAPH_DATA)"/history/brands/2019-0[89]-*
+	$(BIN)/python -m tests.faults "$(KBGRAPH_DATA)"/history/brands/2019-08-* "$(KBGRAPH_DATA)"/history/brands/2022-02-*
 
 # One environment; each of these files marks an extra that is installed in it.
 .venv/dev .venv/bench: pyproject.toml

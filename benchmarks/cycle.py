@@ -98,9 +98,9 @@ def run(bench: Bench) -> Result:
         kb.load(newest)  # a sync that also tracks the new entities, as a reload does
         return scored, sum(len(call.args[4]) for call in epochs.call_args_list)
 
-    ours = bench.time(cycle, reset)
+    ours = bench.time(cycle, reset, repeats=2)
     (scored, steps), graph = ours.value, statements_in(kb)
-    peer = bench.time(lambda: chained(bench, steps), reset)
+    peer = bench.time(lambda: chained(bench, steps), reset, repeats=2)
     # We keep an entity that a snapshot lacks, and a reload loses it.
     held = Table(newest).entities
     assert {row for row in graph if row[0] in held} == statements_in(kb)

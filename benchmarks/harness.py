@@ -85,6 +85,21 @@ class Bench:
             peak = max(peak, memory.peak_mb - memory.start_mb)
         return Timing(seconds, peak, value)
 
+    def race(
+        self,
+        works: dict[str, Callable[[], Any]],
+        setup: Callable[[], Any],
+        check: Callable[[], Any],
+    ) -> dict[str, Timing]:
+        """Time each after a run that warms the server up. One far behind gets only that run."""
+        timings: dict[str, Timing] = {}
+        for name, work in works.items():
+            first = self.time(work, setup, repeats=1)
+            behind = any(first.median > 2.5 * other.median for other in timings.values())
+            timings[name] = first if behind else self.time(work, setup)
+            check()
+        return timings
+
 
 class MemoryWatch:
     """Samples the resident memory of a process, by default this one, from a thread."""

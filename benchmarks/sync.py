@@ -46,11 +46,11 @@ def run(bench: Bench) -> Result:
 
     bench.time(partial(sync, after), partial(sync, before))  # warms the JIT
     ours = bench.time(partial(sync, after), partial(sync, before))
-    graph, peers = statements_in(kb), {}
-    for name, load in LOADERS.items():
-        load(bench.emptied(), before)
-        peers[name] = bench.time(lambda load=load: load(bench.emptied(), after))
-        assert statements_in(kb) == graph
+    graphs = [statements_in(kb)]
+    # Each reload deletes the graph that the one before it left.
+    reloads = {n: lambda load=load: load(bench.emptied(), after) for n, load in LOADERS.items()}
+    peers = bench.race(reloads, lambda: None, lambda: graphs.append(statements_in(kb)))
+    assert all(graph == graphs[0] for graph in graphs)
     counts = ours.value.counts
     note = f"{counts['changed']:,} of {counts['changed'] + counts['unchanged']:,} entities changed"
     return Result("sync", 10.0, ours, peers, [note])
