@@ -13,7 +13,7 @@ class Clustering(Base):
         `k` is the number of first-level topics; by default it is taken at the elbow. Topics keep
         their ids and their entities from call to call, unless `k` changes or `refit` is set.
         """
-        from kbgraph.store.candidates import count_tracked
+        from kbgraph.store.entities import count_tracked
         from kbgraph.store.topics import read_topics
         from kbgraph.topics.update import update_topics
 

@@ -89,7 +89,7 @@ class Predicting(Looking):
     def _writing(self, device: str) -> Iterator["Runtime"]:
         """Join the other ranks, if any. The first holds the lease for all."""
         from kbgraph.predict.ranks import joined_ranks
-        from kbgraph.store.candidates import count_tracked
+        from kbgraph.store.entities import count_tracked
 
         if not count_tracked(self.db):
             raise InputError("No entity is tracked yet. Run `kbgraph load` first.")

@@ -149,7 +149,7 @@ class Seeding(Refreshing):
         return Linker(graph_index(self.db, settings, self.home / "cache"), settings)
 
     def _need_names(self) -> None:
-        from kbgraph.store.candidates import count_tracked
+        from kbgraph.store.entities import count_tracked
 
         if not count_tracked(self.db):
             raise InputError("No entity is tracked yet. Run `kbgraph load` or `seeds --discover`.")

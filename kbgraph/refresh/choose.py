@@ -9,8 +9,9 @@ from kbgraph.demand.guess import Standing, decay, number_topics, unseen_demand, 
 from kbgraph.graph.times import DAY, seconds
 from kbgraph.refresh.schedule import Candidates, Floats, counted_rate, schedule, stale_chance
 from kbgraph.settings import Settings
-from kbgraph.store.candidates import State, Stored, count_tracked, read_candidates, read_sample
+from kbgraph.store.candidates import State, Stored, read_candidates, read_sample
 from kbgraph.store.database import Database
+from kbgraph.store.entities import count_tracked
 
 # A large graph gives this many candidates from each index for each place in the budget.
 _HEAD_PER_PLACE = 5

@@ -43,10 +43,6 @@ class Sample(NamedTuple):
     tracked: int
 
 
-def count_tracked(db: Database) -> int:
-    return int(db.read("entities/count_tracked")[0]["count"])
-
-
 def read_candidates(
     db: Database, origin: str, head: int | None, available: Collection[str] | None
 ) -> Stored | None:

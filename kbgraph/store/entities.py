@@ -41,15 +41,18 @@ def held_ids(db: Database, origin: str | None = None, *, gone: bool = False) -> 
     return ids
 
 
+def count_tracked(db: Database) -> int:
+    return int(db.read("entities/count_tracked")[0]["count"])
+
+
 def count_held(db: Database, origin: str) -> int:
     """How many tracked entities this source has not retired."""
     origins = read_origins(db)
     if origin not in origins:
         return 0
-    # With one source the count store answers, whatever the size of the graph.
-    name = "entities/count_tracked" if len(origins) == 1 else "entities/count_held"
-    count: int = db.read(name, held=f"held:{origin}")[0]["count"]
-    return count
+    if len(origins) == 1:  # the count store answers, whatever the size of the graph
+        return count_tracked(db)
+    return int(db.read("entities/count_held", held=f"held:{origin}")[0]["count"])
 
 
 def stream_entities(db: Database, ids: Sequence[str]) -> Iterator[Stored]:

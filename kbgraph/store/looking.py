@@ -10,6 +10,7 @@ from kbgraph.graph import Statement
 from kbgraph.graph.display import label_key
 from kbgraph.graph.times import DAY
 from kbgraph.store.database import Database
+from kbgraph.store.entities import count_tracked
 
 _ID_OR_ADDRESS = re.compile(r"(?:\S*[/:])?([QP][1-9][0-9]*)", re.IGNORECASE)
 _NEAR_ENOUGH = 70
@@ -43,7 +44,7 @@ def read_labels(
 
 
 def read_status(db: Database, now: int) -> dict[str, Any]:
-    half = db.read("entities/count_tracked")[0]["count"] // 2
+    half = count_tracked(db) // 2
     status = db.read("look/status", half=half)[0].data()
     for which in ("newest", "median", "oldest"):
         checked = status.pop(which)
