@@ -20,10 +20,10 @@ from benchmarks.score import stock_scores
 from benchmarks.tensors import read_data
 from benchmarks.train import stock_epoch
 from benchmarks.write_scores import write_maps
-from kbgraph.predict import paper
-from kbgraph.predict.gcn import BATCH, StarGCN, adam
+from kbgraph.predict.paper import model as paper
+from kbgraph.predict.paper.gcn import BATCH, StarGCN, adam
+from kbgraph.predict.paper.stars import Lexicon
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.stars import Lexicon
 from kbgraph.topics.encoders import ENGLISH, fetch
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from sentence_transformers import SentenceTransformer
 
 from benchmarks.harness import Bench, Result
-from kbgraph.store.topics import read_all
+from kbgraph.store.learned.topics import read_all
 from kbgraph.topics.embedding import Embedder
 from kbgraph.topics.encoders import ENGLISH, fetch
 from kbgraph.topics.texts import text_of

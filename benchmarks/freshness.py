@@ -14,14 +14,16 @@ import numpy as np
 
 from benchmarks.linking import questions
 from kbgraph import KnowledgeBase
-from kbgraph.demand.catalogue import named_in
 from kbgraph.demand.guess import number_topics
 from kbgraph.demand.hot import read_hot_list
-from kbgraph.demand.index import NameIndex
-from kbgraph.demand.linker import Linker
+from kbgraph.demand.linking.catalogue import named_in
+from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.linker import Linker
+from kbgraph.evaluate.commands import replay_history
 from kbgraph.evaluate.contents import Report
 from kbgraph.evaluate.freshness import BUDGETS, Audience, replay, replay_start
 from kbgraph.evaluate.sections import with_topics
+from kbgraph.predict.runtime import Runtime
 from kbgraph.settings import Settings
 from kbgraph.settings.schedule import ScheduleSettings
 
@@ -74,6 +76,6 @@ def show(figures):
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     kb = KnowledgeBase(settings=SETTINGS)
-    history = kb._history(folder / "history" / "notable", fewest=2)
-    _, placing = with_topics(Report(title=""), history, kb._runtime("cpu"))
+    history = replay_history(kb.workspace, folder / "history" / "notable", fewest=2)
+    _, placing = with_topics(Report(title=""), history, Runtime.of(kb.workspace, "cpu"))
     show(compare(folder, history, *map(number_topics, placing)))

@@ -13,8 +13,8 @@ from pykeen.training import LCWATrainingLoop
 from pykeen.triples import CoreTriplesFactory
 
 from benchmarks.harness import Bench, MemoryWatch, Result, Timing
-from kbgraph.reason.fact_model import FactModel
-from kbgraph.reason.link_prediction import Splits, filtered_ranks, read_splits
+from kbgraph.reason.facts.link_prediction import Splits, filtered_ranks, read_splits
+from kbgraph.reason.facts.model import FactModel
 from kbgraph.reason.training import Effort, seeded
 
 OUR_EPOCHS = 4

@@ -15,10 +15,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.linking import questions, read_entities
-from kbgraph.demand.evidence import NameEvidence, PhraseEvidence
-from kbgraph.demand.index import NameIndex
-from kbgraph.demand.linker import Linker, choose_mentions
-from kbgraph.demand.senses import list_forms, name_evidence
+from kbgraph.demand.linking.evidence import NameEvidence, PhraseEvidence
+from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.linker import Linker, choose_mentions
+from kbgraph.demand.linking.senses import list_forms, name_evidence
 from kbgraph.settings.demand import DemandSettings
 
 GRAPHS = {"queries/catalog.csv.gz": 1.0, "history/notable/2001-04-25.csv.gz": 0.5}

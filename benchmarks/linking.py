@@ -13,11 +13,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from benchmarks.harness import Bench, Result
-from kbgraph.demand.catalogue import labels_and_aliases
-from kbgraph.demand.index import NameIndex
-from kbgraph.demand.linker import Linker
-from kbgraph.demand.senses import Named
-from kbgraph.demand.words import name_key, split
+from kbgraph.demand.linking.catalogue import labels_and_aliases
+from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.linker import Linker
+from kbgraph.demand.linking.senses import Named
+from kbgraph.demand.linking.words import name_key, split
 from kbgraph.graph import is_term
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.sources.files import open_text

@@ -17,7 +17,7 @@ from itertools import count
 from benchmarks.harness import MemoryWatch
 from kbgraph import KnowledgeBase
 from kbgraph.settings import Settings
-from kbgraph.store.user_queries import saved_queries
+from kbgraph.store.read.queries import saved_queries
 from kbgraph.synthetic import FIRST_DAY, WINDOW, write_example
 
 SIZES = (100, 10_000, 100_000, 1_000_000)

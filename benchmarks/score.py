@@ -8,8 +8,8 @@ from torch_geometric.loader import DataLoader
 from benchmarks.harness import Bench, Result
 from benchmarks.tensors import prepare, read_stars
 from benchmarks.train import stock_logits
-from kbgraph.predict.gcn import StarGCN, logits
-from kbgraph.predict.paper import seeded_network
+from kbgraph.predict.paper.gcn import StarGCN, logits
+from kbgraph.predict.paper.model import seeded_network
 
 
 @torch.inference_mode()

@@ -11,8 +11,8 @@ from pathlib import Path
 import torch
 
 from kbgraph.graph.entities import is_id, is_term
-from kbgraph.reason.facts import Facts, chunks
-from kbgraph.reason.suggester import Suggester, falsify, likely_questions
+from kbgraph.reason.facts.graph import Facts, chunks
+from kbgraph.reason.facts.suggester import Suggester, falsify, likely_questions
 from kbgraph.reason.training import Effort, seeded
 from kbgraph.sources.delimited import read_columns
 

@@ -8,11 +8,11 @@ from torch_geometric.data import Data
 
 from benchmarks.harness import Bench, Result
 from kbgraph import KnowledgeBase
+from kbgraph.predict.paper.stars import KINDS, Lexicon, Stars, kinds_of, star_data
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.stars import KINDS, Lexicon, Stars, kinds_of, star_data
 from kbgraph.predict.windows import Windows
-from kbgraph.store.entities import held_ids
-from kbgraph.store.timeline import read_timeline
+from kbgraph.store.read.entities import held_ids
+from kbgraph.store.read.timeline import read_timeline
 from kbgraph.topics.clustering import nearest
 from kbgraph.topics.embedding import Embedder
 

@@ -9,10 +9,10 @@ from torch_geometric.nn import global_mean_pool
 
 from benchmarks.harness import Bench, Result
 from benchmarks.tensors import prepare
-from kbgraph.predict.gcn import BATCH, StarGCN, adam, train_epoch
-from kbgraph.predict.paper import seeded_network
-from kbgraph.predict.stars import Stars
-from kbgraph.store.timeline import read_timeline
+from kbgraph.predict.paper.gcn import BATCH, StarGCN, adam, train_epoch
+from kbgraph.predict.paper.model import seeded_network
+from kbgraph.predict.paper.stars import Stars
+from kbgraph.store.read.timeline import read_timeline
 
 _EPOCHS = 3
 

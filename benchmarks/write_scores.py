@@ -6,8 +6,8 @@ import numpy as np
 
 from benchmarks.harness import Bench, Result
 from kbgraph import KnowledgeBase
-from kbgraph.store.entities import held_ids
-from kbgraph.store.scores import write_predictions
+from kbgraph.store.learned.scores import write_predictions
+from kbgraph.store.read.entities import held_ids
 from tests.helpers import cypher
 
 # The graph's name for each of write_predictions' columns.

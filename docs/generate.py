@@ -9,7 +9,7 @@ import typer.main
 
 from kbgraph.cli.app import app
 from kbgraph.settings.template import sections
-from kbgraph.store.user_queries import saved_queries
+from kbgraph.store.read.queries import saved_queries
 
 NOTICE = "<!-- Written by `make docs`. -->"
 

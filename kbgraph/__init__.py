@@ -1,26 +1,9 @@
-"""Keep a Neo4j copy of an encyclopedia fresh where its users look."""
+"""Keep a Neo4j copy of an encyclopedia fresh where its users look.
 
-from typing import TYPE_CHECKING, Any
+What is slow to import is listed in its package's `__init__.pyi`, and loads when first used. So
+`kbgraph --help` does not wait for the Neo4j driver, nor `status` for PyTorch.
+"""
 
-from kbgraph.errors import GuardError, InputError, KbgraphError, LeaseError, StoppedEarly
+import lazy_loader
 
-if TYPE_CHECKING:
-    from kbgraph.api import KnowledgeBase
-
-__all__ = [
-    "GuardError",
-    "InputError",
-    "KbgraphError",
-    "KnowledgeBase",
-    "LeaseError",
-    "StoppedEarly",
-]
-
-
-def __getattr__(name: str) -> Any:
-    # On demand, so that `kbgraph --help` does not wait for the Neo4j driver.
-    if name == "KnowledgeBase":
-        from kbgraph.api import KnowledgeBase
-
-        return KnowledgeBase
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

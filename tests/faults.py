@@ -18,7 +18,7 @@ from kbgraph import KnowledgeBase
 from tests.helpers import cypher, empty
 
 # Smaller batches than the product's give a kill more boundaries to fall between.
-COMMAND = "import kbgraph.store.writer as w; w.BATCH_RECORDS = 100; import kbgraph.__main__"
+COMMAND = "import kbgraph.store.write.writer as w; w.BATCH_RECORDS = 100; import kbgraph.__main__"
 
 
 def state(kb):
@@ -71,7 +71,7 @@ class FaultRun:
             process.kill()
             process.wait()
 
-        with kb._lease():  # waits for a commit that was on its way
+        with kb.workspace.writing():  # waits for a commit that was on its way
             left = state(kb)
         assert old.keys() <= left.keys() <= new.keys()
         assert all(entity in (old.get(key), new[key]) for key, entity in left.items())

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from kbgraph.store import browser
 from kbgraph.store.resources import SCHEMA
+from kbgraph.store.server import browser
 from tests.chromium import chromium_page
 from tests.helpers import cypher, write_table
 

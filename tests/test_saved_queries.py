@@ -2,7 +2,7 @@
 
 import pytest
 
-from kbgraph.store.user_queries import saved_queries
+from kbgraph.store.read.queries import saved_queries
 from tests.wikibase import ANONYMOUS, StandIn
 
 

@@ -63,7 +63,7 @@ def link(
     output: Format = OutputFormat.table,
 ) -> None:
     """Show the entities that each line of a log names. Nothing is written."""
-    from kbgraph.demand.entries import LogOptions
+    from kbgraph.demand.logs.entries import LogOptions
 
     options = LogOptions(shape.value, field, time_format=time_format, encoding=encoding)
     rows = open_kb(context).link(path, options=options, typos=typos, paper_filter=paper_filter)
@@ -106,7 +106,7 @@ def seeds(
     output: Format = OutputFormat.table,
 ) -> None:
     """Add a log's demand to the graph. Lines that were read before do not count again."""
-    from kbgraph.demand.entries import LogOptions
+    from kbgraph.demand.logs.entries import LogOptions
 
     found = open_kb(context).seeds(
         *paths,

@@ -51,7 +51,7 @@ def history(
     context: typer.Context, entity: EntityName, output: Format = OutputFormat.table
 ) -> None:
     """List every edit to an entity, with its run and the source's revision."""
-    from kbgraph.api.looking import HISTORY_COLUMNS
+    from kbgraph.answer.look import HISTORY_COLUMNS
 
     print_rows(open_kb(context).history(entity), output, HISTORY_COLUMNS)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from kbgraph.api import KnowledgeBase
+    from kbgraph import KnowledgeBase
 
 
 class OutputFormat(StrEnum):
@@ -31,6 +31,6 @@ EntityName = Annotated[str, typer.Argument(metavar="ID", help="An entity's id or
 
 def open_kb(context: typer.Context) -> "KnowledgeBase":
     """The knowledge base of --home. It is closed when the command ends."""
-    from kbgraph.api import KnowledgeBase
+    from kbgraph import KnowledgeBase
 
     return context.with_resource(KnowledgeBase(context.find_root().params["home"]))

@@ -1,1 +1,5 @@
 """What users ask about: query logs, the name linker, and demand that decays."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

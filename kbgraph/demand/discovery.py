@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Mapping, Sequence
 
-from kbgraph.demand.words import UNCOMMON, name_key
+from kbgraph.demand.linking.words import UNCOMMON, name_key
 from kbgraph.graph import is_id
 from kbgraph.progress import task
 from kbgraph.sources.wikibase import Candidate, Wikibase

@@ -4,14 +4,15 @@ from datetime import datetime
 
 import numpy as np
 
-from kbgraph.demand.guess import Floats, Standing, decay, number_topics, with_guess
+from kbgraph.demand.guess import Standing, decay, number_topics, with_guess
+from kbgraph.graph.arrays import Doubles
 from kbgraph.graph.times import DAY, seconds
 from kbgraph.settings import Settings
 from kbgraph.store.database import Database
-from kbgraph.store.demand import read_standing
+from kbgraph.store.learned.demand import read_standing
 
 
-def expected_demand(db: Database, settings: Settings, now: datetime) -> tuple[list[str], Floats]:
+def expected_demand(db: Database, settings: Settings, now: datetime) -> tuple[list[str], Doubles]:
     """The tracked ids, each with its decayed demand plus a guess from its links and topic."""
     columns = read_standing(db)
     days = (seconds(now) - np.array(columns["demand_at"])) / DAY

@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from kbgraph.graph import is_id
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from kbgraph.graph.arrays import Doubles, Ints
 
 # Good and Turing: the unseen get as many questions as the entities seen once. In a long-tailed
 # log those are about half of the entities seen.
@@ -30,19 +28,19 @@ class Standing(NamedTuple):
     popularity: ArrayLike
 
 
-def decay(days: ArrayLike, half_life_days: float) -> Floats:
+def decay(days: ArrayLike, half_life_days: float) -> Doubles:
     """The share of demand that is left after so many days. Nothing grows back."""
     return np.asarray(0.5 ** np.clip(np.asarray(days) / half_life_days, 0, _MOST_HALVINGS))
 
 
-def prominence(standing: Standing) -> Floats:
+def prominence(standing: Standing) -> Doubles:
     """How well known each entity is, up to a common factor. Always positive."""
     popularity = np.clip(np.nan_to_num(standing.popularity), 0, _MOST_POPULAR)
     size = np.sqrt(np.add(standing.statements, 1) * _or_median(popularity))
     return np.asarray(size * np.add(standing.links_in, 1) ** 0.4 / id_numbers(standing.ids) ** 0.3)
 
 
-def id_numbers(ids: Sequence[str]) -> Floats:
+def id_numbers(ids: Sequence[str]) -> Doubles:
     """A Wikibase numbers its items as they are made, and the famous come first."""
     return _or_median(np.array([float(id[1:16]) if is_id(id) else 0 for id in ids])) + 100
 
@@ -53,13 +51,13 @@ def number_topics(topics: Sequence[str | None]) -> Ints:
     return np.array([numbers.get(topic or "", -1) for topic in topics], dtype=np.int64)
 
 
-def unseen_demand(demand: Floats) -> float:
+def unseen_demand(demand: Doubles) -> float:
     """The demand to share out by guess, in the units of the demand seen."""
     asked = demand[demand > 0]
     return _SEEN_ONCE * len(asked) * float(np.median(asked)) if len(asked) else 1.0
 
 
-def with_guess(demand: Floats, standing: Standing, topic: Ints) -> Floats:
+def with_guess(demand: Doubles, standing: Standing, topic: Ints) -> Doubles:
     """Demand plus a guess, which favours prominent entities and the topics asked about."""
     guess = prominence(standing)
     asked = demand > 0
@@ -70,7 +68,7 @@ def with_guess(demand: Floats, standing: Standing, topic: Ints) -> Floats:
     return np.asarray(demand + guess / guess.sum() * unseen_demand(demand))
 
 
-def _or_median(values: Floats) -> Floats:
+def _or_median(values: Doubles) -> Doubles:
     """Zero stands for unknown, and becomes a typical value."""
     known = values > 0
     return np.where(known, values, np.median(values[known]) if known.any() else 1)

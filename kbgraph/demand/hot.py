@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from kbgraph.demand.index import NameIndex
-from kbgraph.demand.words import name_key
+from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.words import name_key
 from kbgraph.errors import InputError
 from kbgraph.sources.delimited import HEAD_LINES, find_header
 from kbgraph.sources.files import open_text

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from kbgraph.demand.entries import Entry
-from kbgraph.demand.linker import Linker
+from kbgraph.demand.linking.linker import Linker
+from kbgraph.demand.logs.entries import Entry
 from kbgraph.graph.times import DAY
 
 

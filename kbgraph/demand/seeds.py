@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from kbgraph.demand.entries import Entry
 from kbgraph.demand.guess import decay
-from kbgraph.demand.linker import Linker
-from kbgraph.demand.logs import Log
+from kbgraph.demand.linking.linker import Linker
+from kbgraph.demand.logs.entries import Entry
+from kbgraph.demand.logs.files import Log
 from kbgraph.graph.times import DAY, from_seconds, seconds
 from kbgraph.progress import task
 from kbgraph.store.database import Database
-from kbgraph.store.demand import Mark, read_asked, read_top, write_demand
+from kbgraph.store.learned.demand import Mark, read_asked, read_top, write_demand
 
 # Past twice this many unmatched names, the rarer half is forgotten.
 _MOST_NAMES = 10_000

@@ -11,9 +11,9 @@ from kbgraph.evaluate.contents import Curve, Report, Table
 from kbgraph.evaluate.freshness import replay_start
 from kbgraph.evaluate.metrics import attribute_measures, margin
 from kbgraph.graph.timeline import Timeline
-from kbgraph.predict.blend import Blend
-from kbgraph.predict.features import edit_table
-from kbgraph.predict.network import GraphNetwork
+from kbgraph.predict.default.blend import Blend
+from kbgraph.predict.default.features import edit_table
+from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.predictor import Forecast, Predictor
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.training import Model, train

@@ -13,21 +13,22 @@ from typing import Any
 
 import numpy as np
 
-from kbgraph.demand.catalogue import named_in
-from kbgraph.demand.entries import LogOptions
 from kbgraph.demand.guess import Standing, with_guess
 from kbgraph.demand.hot import read_hot_list
-from kbgraph.demand.index import NameIndex
-from kbgraph.demand.linker import Linker
-from kbgraph.demand.logs import Log
+from kbgraph.demand.linking.catalogue import named_in
+from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.linker import Linker
+from kbgraph.demand.logs.entries import LogOptions
+from kbgraph.demand.logs.files import Log
 from kbgraph.demand.periods import split_demand
 from kbgraph.errors import InputError
 from kbgraph.evaluate.policies import POLICIES, PREDICTING, Policy, View, hot_list
 from kbgraph.graph import is_term
-from kbgraph.graph.timeline import Mask, Timeline
+from kbgraph.graph.arrays import Doubles, Ints, Mask
+from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.progress import task
-from kbgraph.refresh.schedule import Candidates, Floats, Ints, counted_rate, divergence
+from kbgraph.refresh.schedule import Candidates, counted_rate, divergence
 from kbgraph.settings import Settings
 from kbgraph.settings.schedule import ScheduleSettings
 
@@ -35,15 +36,15 @@ BUDGETS = (0.05, 0.1, 0.2)
 _KNOWN_SHARE = 0.7
 
 # Change rates a day for all of a timeline's entities, from that timeline alone.
-Predictor = Callable[[Timeline], Floats]
+Predictor = Callable[[Timeline], Doubles]
 
 
 @dataclass(frozen=True)
 class Audience:
     """What is asked about, by the positions of a timeline's entities."""
 
-    asked: Floats  # in the log that the policies see
-    asked_next: Floats  # in the period that scores them
+    asked: Doubles  # in the log that the policies see
+    asked_next: Doubles  # in the period that scores them
     hot: Sequence[int] | None = None  # a hot list, from its top
 
 

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from sklearn.metrics import brier_score_loss, precision_recall_fscore_support, roc_auc_score
 
-from kbgraph.graph.timeline import Floats, Mask
+from kbgraph.graph.arrays import Floats, Mask
 
 _FEWEST_FOR_AN_AUC = 20
 

@@ -17,12 +17,12 @@ from kbgraph.graph.times import DAY, from_seconds, seconds
 from kbgraph.refresh.rows import change_rows
 from kbgraph.refresh.schedule import Candidates, counted_rate, divergence, schedule, stale_chance
 from kbgraph.settings import Settings
-from kbgraph.store import overview
 from kbgraph.store.database import Database
 from kbgraph.store.history import read_history
-from kbgraph.store.looking import read_status
+from kbgraph.store.learned.topics import read_some
 from kbgraph.store.names import read_properties
-from kbgraph.store.topics import read_some
+from kbgraph.store.read import overview
+from kbgraph.store.read.lookup import read_status
 from kbgraph.topics.embedding import Embedder
 from kbgraph.topics.texts import text_of
 from kbgraph.topics.update import read_fit

@@ -20,11 +20,12 @@ from sklearn.tree import DecisionTreeClassifier
 from kbgraph.errors import InputError
 from kbgraph.evaluate.contents import Curve, Report, Table
 from kbgraph.evaluate.metrics import classification, margin
-from kbgraph.graph.timeline import Floats, Ints, Mask, Timeline
-from kbgraph.predict.gcn import adam, logits, train_epoch
-from kbgraph.predict.paper import EPOCHS, seeded_network
+from kbgraph.graph.arrays import Floats, Ints, Mask
+from kbgraph.graph.timeline import Timeline
+from kbgraph.predict.paper.gcn import adam, logits, train_epoch
+from kbgraph.predict.paper.model import EPOCHS, seeded_network
+from kbgraph.predict.paper.stars import Lexicon, Stars
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.stars import Lexicon, Stars
 from kbgraph.predict.texts import text_sample
 from kbgraph.predict.windows import Windows
 from kbgraph.progress import task

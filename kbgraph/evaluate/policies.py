@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from kbgraph.demand.guess import unseen_demand
-from kbgraph.refresh.schedule import Candidates, Floats, Ints, schedule, stale_chance
+from kbgraph.graph.arrays import Doubles, Ints
+from kbgraph.refresh.schedule import Candidates, schedule, stale_chance
 from kbgraph.settings.schedule import ScheduleSettings
 
 _BISECTIONS = 50
@@ -17,13 +18,13 @@ class View:
     """What a policy knows of the entities that it may refetch."""
 
     candidates: Candidates
-    asked: Floats  # the log's demand, with no guess
+    asked: Doubles  # the log's demand, with no guess
     changes: Ints
-    watched_days: Floats
-    hot_rank: Floats  # infinite off the hot list
+    watched_days: Doubles
+    hot_rank: Doubles  # infinite off the hot list
     window_days: float
     settings: ScheduleSettings
-    luck: Floats  # random numbers, to break ties
+    luck: Doubles  # random numbers, to break ties
 
 
 Policy = Callable[[View, int], Ints]
@@ -66,7 +67,7 @@ def lambda_crawl(view: View, budget: int) -> Ints:
     importance = view.asked + unseen_demand(view.asked) / len(rate)
     importance /= importance.sum()
 
-    def visit_rates(log_price: float) -> Floats:
+    def visit_rates(log_price: float) -> Doubles:
         # No entity can be visited more than once a window.
         ideal = (np.sqrt(rate**2 + 4 * importance * rate / np.exp(log_price)) - rate) / 2
         return np.asarray(np.minimum(ideal, 1 / view.window_days))
@@ -96,6 +97,6 @@ POLICIES: dict[str, Policy] = {
 PREDICTING = (likeliest_to_change, paper, kbgraph)
 
 
-def _best(view: View, budget: int, *scores: Floats) -> Ints:
+def _best(view: View, budget: int, *scores: Doubles) -> Ints:
     """The highest by the first score, then by the next."""
     return np.lexsort((view.luck, *(-score for score in reversed(scores))))[:budget]

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.manifold import TSNE
 
 from kbgraph.evaluate.contents import Point
-from kbgraph.topics import Vectors
+from kbgraph.graph.arrays import Vectors
 
 MAP_SIZE = 800
 _FEWEST = 4

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from kbgraph.graph.entities import Entity, Statement
-from kbgraph.graph.steps import Conflict
 from kbgraph.graph.stored import PIN
 from kbgraph.graph.values import Value
+from kbgraph.graph.writes import Conflict
 
 # A suppression is kept among the pinned terms, so history and undo treat it like any other edit.
 _RULE = "suppress@"

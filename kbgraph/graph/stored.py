@@ -13,10 +13,10 @@ PIN = "pin"
 
 EdgeType = Literal["ATTRIBUTE", "DEPRECATED_ATTRIBUTE", "SUPPRESSED_ATTRIBUTE", "RETIRED_ATTRIBUTE"]
 # "retired" is missing from a complete file; "deleted" and "merged" are the source's own word.
-State = Literal["tracked", "retired", "deleted", "merged"]
+Presence = Literal["tracked", "retired", "deleted", "merged"]
 
 
-class Holding(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class SourceState(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """What we remember about one source's copy of one entity."""
 
     since: int  # when it was first seen
@@ -26,7 +26,7 @@ class Holding(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     terms: int = 0
     statements: int = 0
     revision: int | None = None
-    state: State = "tracked"
+    state: Presence = "tracked"
     merged_into: str | None = None
     selection: int = 0  # a digest of the settings that chose what to keep
     live: bool = False  # read from the wiki itself, so its change feed covers what came after
@@ -40,11 +40,11 @@ class Holding(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     def shown_revision(self) -> int | None:
         return self.undone_to if self.undone else self.revision
 
-    def sized(self, entity: Entity) -> "Holding":
+    def sized(self, entity: Entity) -> "SourceState":
         """With the counts that the guard needs of an entity whose statements it does not read."""
         return replace(self, terms=len(entity.terms), statements=len(entity.statements))
 
-    def event_after(self, before: "Holding") -> Literal["restore", "merge", "retire"] | None:
+    def event_after(self, before: "SourceState") -> Literal["restore", "merge", "retire"] | None:
         if self.state == "tracked":
             return None if before.state == "tracked" else "restore"
         if before.state != "tracked" and before.merged_into == self.merged_into:
@@ -68,9 +68,9 @@ class Edge(msgspec.Struct, frozen=True, gc=False):
         return self.written is not None and self.written != checksum(self.statement.value.text)
 
 
-class Stored(msgspec.Struct):
+class StoredEntity(msgspec.Struct):
     id: str
-    holdings: dict[str, Holding] = {}  # by origin, the first source first
+    holdings: dict[str, SourceState] = {}  # by origin, the first source first
     terms: dict[str, list[Statement]] = {}  # by origin
     edges: list[Edge] = []
     label: str | None = None

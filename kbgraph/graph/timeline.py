@@ -8,13 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from kbgraph.graph.arrays import Ints, Mask
 from kbgraph.graph.entities import is_term
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float32]
-Mask = NDArray[np.bool_]
 
 FOREVER = np.iinfo(np.int64).max
 

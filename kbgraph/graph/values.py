@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-Kind = Literal[
+ValueKind = Literal[
     "entity",  # text is the target's id
     "text",  # a table's cell or a term: untyped
     "string",  # a Wikibase string, URL, external id or media file
@@ -21,7 +21,7 @@ Kind = Literal[
 class Value(msgspec.Struct, frozen=True, order=True, array_like=True, omit_defaults=True, gc=False):
     """A value, losslessly. `detail` is canonical JSON of whatever `text` does not say."""
 
-    kind: Kind
+    kind: ValueKind
     text: str
     detail: str = ""
 

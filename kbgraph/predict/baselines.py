@@ -4,7 +4,8 @@ from typing import Self
 
 import numpy as np
 
-from kbgraph.graph.timeline import Floats, Ints, Timeline
+from kbgraph.graph.arrays import Floats, Ints
+from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.predict.predictor import Forecast, Predictor
 from kbgraph.predict.runtime import Runtime

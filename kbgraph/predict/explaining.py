@@ -12,9 +12,9 @@ from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.scoring import even_odds
 from kbgraph.refresh.schedule import stale_chance
 from kbgraph.store.database import Database
-from kbgraph.store.models import current_model
-from kbgraph.store.scores import Place, read_place
-from kbgraph.store.timeline import read_labels, read_timeline
+from kbgraph.store.learned.models import current_model
+from kbgraph.store.learned.scores import Place, read_place
+from kbgraph.store.read.timeline import read_labels, read_timeline
 
 
 def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> list[Reason]:

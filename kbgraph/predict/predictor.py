@@ -5,7 +5,8 @@ from typing import Generic, NamedTuple, Self, TypeVar
 import msgspec
 import numpy as np
 
-from kbgraph.graph.timeline import Floats, Ints, Timeline
+from kbgraph.graph.arrays import Floats, Ints
+from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.windows import Windows
 

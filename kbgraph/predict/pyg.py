@@ -7,8 +7,8 @@ from torch_geometric.data import Data
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.texts import texts_at
 from kbgraph.store.database import Database
-from kbgraph.store.entities import held_ids
-from kbgraph.store.timeline import read_timelines
+from kbgraph.store.read.entities import held_ids
+from kbgraph.store.read.timeline import read_timelines
 
 
 def to_pyg(db: Database, runtime: Runtime, *, embed: bool) -> Data:

@@ -8,11 +8,11 @@ import numpy as np
 from kbgraph.graph import is_term
 from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import from_seconds
-from kbgraph.predict.blend import Blend
-from kbgraph.predict.features import Features, family_of
-from kbgraph.predict.groups import Members
-from kbgraph.predict.network import GraphNetwork
-from kbgraph.predict.paper import PaperModel
+from kbgraph.predict.default.blend import Blend
+from kbgraph.predict.default.features import Features, family_of
+from kbgraph.predict.default.groups import Members
+from kbgraph.predict.default.network import GraphNetwork
+from kbgraph.predict.paper.model import PaperModel
 from kbgraph.predict.predictor import OTHER, Forecast
 from kbgraph.predict.runtime import Runtime
 

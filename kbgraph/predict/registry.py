@@ -14,10 +14,10 @@ from kbgraph.predict.files import load_model, save_model
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.training import Metrics, Model, contest, train
 from kbgraph.predict.windows import Windows
-from kbgraph.settings.predict import Kind
+from kbgraph.settings.predict import ModelKind
 from kbgraph.store.database import Database
-from kbgraph.store.models import Current, ModelRecord, add_model, current_model
-from kbgraph.store.timeline import labelled_ids, read_timeline
+from kbgraph.store.learned.models import Current, ModelRecord, add_model, current_model
+from kbgraph.store.read.timeline import labelled_ids, read_timeline
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class Registry:
     def load(self, current: Current) -> Model:
         return load_model(self._runtime.embedder.name, self._path(current.id))
 
-    def retrain(self, kind: Kind, now: datetime, *, force: bool) -> tuple[Model, bool]:
+    def retrain(self, kind: ModelKind, now: datetime, *, force: bool) -> tuple[Model, bool]:
         """The new model, and whether it became the current one. Only the leading rank writes."""
         runtime, ranks = self._runtime, self._runtime.ranks
         current = current_model(self._db)
@@ -50,7 +50,7 @@ class Registry:
         ranks.join([])  # no rank may go on to score before the model is saved
         return model, better
 
-    def _rival(self, current: Current | None, kind: Kind) -> Model | None:
+    def _rival(self, current: Current | None, kind: ModelKind) -> Model | None:
         """Asking for another kind of model is a choice, and an unusable one is no rival."""
         if current is None or current.kind != kind:
             return None

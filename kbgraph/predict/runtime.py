@@ -12,6 +12,7 @@ from kbgraph.errors import InputError
 from kbgraph.predict.ranks import Ranks
 from kbgraph.settings.predict import PredictSettings
 from kbgraph.topics.embedding import Embedder
+from kbgraph.workspace import Workspace
 
 if TYPE_CHECKING:
     import torch
@@ -24,6 +25,12 @@ class Runtime:
     language: str = "en"
     device_name: str = "auto"
     ranks: Ranks = field(default_factory=Ranks)
+
+    @classmethod
+    def of(cls, workspace: Workspace, device: str) -> "Runtime":
+        settings = workspace.settings
+        embedder = Embedder(settings.topics, workspace.cache)
+        return cls(settings.predict, embedder, settings.topics.language, device)
 
     @cached_property
     def device(self) -> "torch.device":

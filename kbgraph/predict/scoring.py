@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import xxhash
 
+from kbgraph import predict
 from kbgraph.demand.expected import expected_demand
 from kbgraph.graph.times import DAY, seconds
 from kbgraph.predict.runtime import Runtime
@@ -15,9 +16,9 @@ from kbgraph.progress import task
 from kbgraph.refresh.schedule import counted_rate, priority, stale_chance
 from kbgraph.settings import Settings
 from kbgraph.store.database import Database
-from kbgraph.store.models import Current, current_model
-from kbgraph.store.scores import Column, read_scores, write_predictions, write_priorities
-from kbgraph.store.timeline import read_timelines
+from kbgraph.store.learned.models import Current, current_model
+from kbgraph.store.learned.scores import Column, read_scores, write_predictions, write_priorities
+from kbgraph.store.read.timeline import read_timelines
 
 log = logging.getLogger(__name__)
 
@@ -97,10 +98,10 @@ def _predict(
 ) -> Predictions:
     if not ids:
         return Predictions(np.zeros(0), np.zeros(0, object), current.threshold)
-    # Scoring by counted rates, or with nothing changed, should not wait for PyTorch.
-    from kbgraph.predict.registry import Registry
-
-    model, shard = Registry(db, folder, runtime).load(current), runtime.ranks.shard(ids)
+    model, shard = (
+        predict.registry.Registry(db, folder, runtime).load(current),
+        runtime.ranks.shard(ids),
+    )
     rates, attributes = [np.zeros(0, np.float32)], []
     with task("Scoring", total=len(shard)) as advance:
         for timeline in read_timelines(db, shard, history=model.kind != "paper"):

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from kbgraph.graph.timeline import Floats, Ints, Timeline
+from kbgraph.graph.arrays import Floats, Ints
+from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.windows import Windows
 from kbgraph.topics.clustering import FIT_SAMPLE, elbow, fit_centroids

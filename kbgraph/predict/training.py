@@ -3,14 +3,14 @@
 import msgspec
 import numpy as np
 
-from kbgraph.predict.blend import Blend
-from kbgraph.predict.paper import PaperModel
+from kbgraph.predict.default.blend import Blend
+from kbgraph.predict.paper.model import PaperModel
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.validation import Line, best_threshold, curves, measure
 from kbgraph.predict.windows import Windows
-from kbgraph.settings.predict import Kind
+from kbgraph.settings.predict import ModelKind
 
-_PREDICTORS: dict[Kind, type[Blend | PaperModel]] = {"default": Blend, "paper": PaperModel}
+_PREDICTORS: dict[ModelKind, type[Blend | PaperModel]] = {"default": Blend, "paper": PaperModel}
 
 
 class Metrics(msgspec.Struct, frozen=True):
@@ -30,14 +30,14 @@ class Metrics(msgspec.Struct, frozen=True):
 
 
 class Model(msgspec.Struct, frozen=True):
-    kind: Kind
+    kind: ModelKind
     predictor: Blend | PaperModel
     threshold: float  # the rate from which an entity is flagged
     trained_until: int  # when its newest label was made
     metrics: Metrics
 
 
-def train(kind: Kind, windows: Windows, runtime: Runtime) -> Model:
+def train(kind: ModelKind, windows: Windows, runtime: Runtime) -> Model:
     earlier, later = windows.split()
     predictor, chosen, rates, rivals, training = _PREDICTORS[kind].validated(
         windows, earlier, later, runtime

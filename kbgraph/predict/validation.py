@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from kbgraph.graph.timeline import Floats, Mask
+from kbgraph.graph.arrays import Floats, Mask
 from kbgraph.predict.windows import Labels
 from kbgraph.refresh.schedule import stale_chance
 

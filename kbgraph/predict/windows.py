@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kbgraph.errors import TooFewLabels
-from kbgraph.graph.timeline import FOREVER, Floats, Ints, Mask, Timeline
+from kbgraph.graph.arrays import Floats, Ints, Mask
+from kbgraph.graph.timeline import FOREVER, Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.predict.ranks import Ranks
 

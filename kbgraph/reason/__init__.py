@@ -1,1 +1,5 @@
 """The masked Transformer: hidden slots of stories, and missing facts of the knowledge base."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

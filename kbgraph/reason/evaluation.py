@@ -11,14 +11,14 @@ from torch import Tensor
 
 from kbgraph.errors import InputError
 from kbgraph.graph.stories import Story
-from kbgraph.reason import culprits, hidden_slots
-from kbgraph.reason.link_prediction import frequency_ranks, link_ranks, read_splits
+from kbgraph.reason.facts.link_prediction import frequency_ranks, link_ranks, read_splits
 from kbgraph.reason.ranking import Row, figures
-from kbgraph.reason.slots import Scorer, Slots, role_names
-from kbgraph.reason.story_files import read_story_files, story_files
-from kbgraph.reason.story_kinds import KINDS, train_on_stories
+from kbgraph.reason.stories import culprits, hidden_slots
+from kbgraph.reason.stories.files import read_story_files, story_files
+from kbgraph.reason.stories.kinds import KINDS, train_on_stories
+from kbgraph.reason.stories.slots import Scorer, Slots, role_names
+from kbgraph.reason.stories.virtual_scene import PLACEMENTS
 from kbgraph.reason.training import Effort
-from kbgraph.reason.virtual_scene import PLACEMENTS
 
 log = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from kbgraph.errors import KbgraphError
-from kbgraph.reason.paper_model import PaperModel
-from kbgraph.reason.story_model import StoryModel
-from kbgraph.reason.suggester import Suggester
+from kbgraph.reason.facts.suggester import Suggester
+from kbgraph.reason.stories.model import StoryModel
+from kbgraph.reason.stories.paper import PaperModel
 
 FORMAT = "1"
 

@@ -1,1 +1,5 @@
 """Choosing what to refetch, diffing it, applying it and undoing it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

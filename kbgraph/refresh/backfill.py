@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from more_itertools import sliced
 from msgspec.structs import replace
 
 from kbgraph.graph import Entity
-from kbgraph.graph.steps import Change
-from kbgraph.graph.stored import Stored
+from kbgraph.graph.stored import StoredEntity
 from kbgraph.graph.times import from_seconds
+from kbgraph.graph.writes import Change
 from kbgraph.progress import task
-from kbgraph.refresh.diff import diff
 from kbgraph.refresh.past import copies_as_of
+from kbgraph.refresh.plan.diff import diff
 from kbgraph.sources.wikibase import Wikibase
 from kbgraph.store.database import Database
-from kbgraph.store.entities import held_ids, read_entities, read_holdings
 from kbgraph.store.history import Past, read_history, write_pasts
+from kbgraph.store.read.entities import held_ids, read_entities, read_holdings
 
 _BATCH = 200
 
@@ -32,10 +33,10 @@ def backfill(
     with task("Reading past revisions", sum(map(len, by_first_sight.values()))) as advance:
         for since, ids in by_first_sight.items():
             times = [since - back * window_seconds for back in range(windows, 0, -1)]
-            for start in range(0, len(ids), _BATCH):
+            for page in sliced(ids, _BATCH):
                 pasts: list[Past] = []
                 try:
-                    for past in _pasts(db, wiki, origin, ids[start : start + _BATCH], times):
+                    for past in _pasts(db, wiki, origin, page, times):
                         pasts.append(past)
                         advance(1)
                 finally:
@@ -58,7 +59,7 @@ def _pasts(
 
 
 def _past(
-    stored: Stored, origin: str, first: Entity, states: list[tuple[int, Entity | None]]
+    stored: StoredEntity, origin: str, first: Entity, states: list[tuple[int, Entity | None]]
 ) -> Past:
     holding = stored.holdings[origin]
     known = [(holding.since, first)]

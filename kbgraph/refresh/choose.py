@@ -6,12 +6,13 @@ from datetime import datetime
 import numpy as np
 
 from kbgraph.demand.guess import Standing, decay, number_topics, unseen_demand, with_guess
+from kbgraph.graph.arrays import Doubles
 from kbgraph.graph.times import DAY, seconds
-from kbgraph.refresh.schedule import Candidates, Floats, counted_rate, schedule, stale_chance
+from kbgraph.refresh.schedule import Candidates, counted_rate, schedule, stale_chance
 from kbgraph.settings import Settings
-from kbgraph.store.candidates import State, Stored, read_candidates, read_sample
 from kbgraph.store.database import Database
-from kbgraph.store.entities import count_tracked
+from kbgraph.store.read.candidates import Freshness, StoredCandidates, read_candidates, read_sample
+from kbgraph.store.read.entities import count_tracked
 
 # A large graph gives this many candidates from each index for each place in the budget.
 _HEAD_PER_PLACE = 5
@@ -64,7 +65,7 @@ def stale_share(db: Database, settings: Settings, now: datetime) -> float | None
 
 def _read(
     db: Database, origin: str, budget: int, available: Collection[str] | None
-) -> Stored | None:
+) -> StoredCandidates | None:
     """Read further down the indexes for as long as too few of their entities can be fetched."""
     tracked = count_tracked(db)
     head = max(_HEAD_PER_PLACE * budget, _SHORTEST_HEAD)
@@ -79,7 +80,7 @@ def _read(
     return read_candidates(db, origin, None, available)
 
 
-def _demand(state: State, settings: Settings, now: datetime) -> tuple[Floats, Floats]:
+def _demand(state: Freshness, settings: Settings, now: datetime) -> tuple[Doubles, Doubles]:
     """The demand from logs, and what `score` expected brought up to date (NaN if unscored)."""
     half_life = settings.demand.half_life_days
     asked = np.nan_to_num(state.demand * decay(_days_since(state.demand_at, now), half_life))
@@ -91,10 +92,10 @@ def _demand(state: State, settings: Settings, now: datetime) -> tuple[Floats, Fl
     return asked, np.maximum(scored, asked)
 
 
-def _rates(state: State) -> Floats:
+def _rates(state: Freshness) -> Doubles:
     history = np.nan_to_num([state.changes, state.checks, state.watched_seconds / DAY])
     return np.where(np.isnan(state.change_rate), counted_rate(*history), state.change_rate)
 
 
-def _days_since(times: Floats, now: datetime) -> Floats:
+def _days_since(times: Doubles, now: datetime) -> Doubles:
     return np.maximum(seconds(now) - times, 0) / DAY

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Set
 
 from kbgraph.graph import Gone, Reading
 from kbgraph.graph.spool import Spool
-from kbgraph.graph.steps import Step
+from kbgraph.graph.writes import EntityWrite
 from kbgraph.progress import task
-from kbgraph.refresh import renames
 from kbgraph.refresh.job import Job, Outcome
-from kbgraph.refresh.naming import Namer
-from kbgraph.refresh.plan import Planner, Renames
+from kbgraph.refresh.naming import LabelResolver
+from kbgraph.refresh.plan import renames
+from kbgraph.refresh.plan.planner import Planner, Renames
 from kbgraph.sources.contents import Contents
-from kbgraph.store.entities import count_held, held_ids, read_holdings
+from kbgraph.store.read.entities import count_held, held_ids, read_holdings
 
 
 def refresh_from_files(
@@ -28,7 +28,7 @@ def refresh_from_files(
     db, origin = job.db, job.origin.name
     ask_names = contents.default_name == "wikidata"
     with job.running() as outcome:
-        namer = Namer(db, labels)
+        namer = LabelResolver(db, labels)
         held = count_held(db, origin)
         if job.command == "load" and not held and not job.dry_run:
             # Nothing can be removed, so the writing need not wait for the whole plan.
@@ -51,7 +51,7 @@ class _Comparison:
         self._job, self._contents, self._only = job, contents, only
         self._lacking = set(held_ids(job.db, job.origin.name)) - contents.ids if complete else set()
 
-    def plan_with_renames(self, held: int, match_names: bool) -> tuple[Planner, Spool[Step]]:
+    def plan_with_renames(self, held: int, match_names: bool) -> tuple[Planner, Spool[EntityWrite]]:
         job, contents = self._job, self._contents
         planner, plan = self._plan(Renames())
         if self._only is None:
@@ -77,10 +77,10 @@ class _Comparison:
         planner.tally.entities["untracked"] = untracked
         return planner, plan
 
-    def _plan(self, renamed: Renames) -> tuple[Planner, Spool[Step]]:
+    def _plan(self, renamed: Renames) -> tuple[Planner, Spool[EntityWrite]]:
         track_new = self._job.command == "load"
         planner = self._job.planner(from_file=True, track_new=track_new, renames=renamed)
-        plan: Spool[Step] = Spool(Step, chunk=5000)
+        plan: Spool[EntityWrite] = Spool(EntityWrite, chunk=5000)
         plan.extend(planner.steps(self._readings(renamed)))
         return planner, plan
 

@@ -7,15 +7,15 @@ from itertools import chain
 from kbgraph.errors import KbgraphError, StoppedEarly
 from kbgraph.graph import Reading, Unchanged
 from kbgraph.graph.spool import Spool
-from kbgraph.graph.steps import Step
-from kbgraph.graph.stored import Holding
+from kbgraph.graph.stored import SourceState
 from kbgraph.graph.times import from_seconds, seconds
+from kbgraph.graph.writes import EntityWrite
 from kbgraph.progress import task
 from kbgraph.refresh.job import Job, Outcome
-from kbgraph.refresh.naming import Namer
+from kbgraph.refresh.naming import LabelResolver
 from kbgraph.sources.protocol import Source
 from kbgraph.sources.wikibase import Wikibase
-from kbgraph.store.entities import read_holdings
+from kbgraph.store.read.entities import read_holdings
 
 
 def refresh_from_source(
@@ -27,14 +27,14 @@ def refresh_from_source(
     """
     job.deadline = None  # it stops the fetching, and not the writing of what was fetched
     wiki = source if isinstance(source, Wikibase) else None
-    with job.running() as outcome, Spool[Step](Step, chunk=500) as plan:
+    with job.running() as outcome, Spool[EntityWrite](EntityWrite, chunk=500) as plan:
         fetch = _Fetch(job, source, ids, use_feed=real_time)
         planner = job.planner(from_file=False, live=real_time)
         plan.extend(planner.steps(fetch))
         if not fetch.failure:  # after one, the rest were never asked for
             planner.tally.entities["not_seen"] += len(fetch.unanswered)
         if job.approve(planner, plan):
-            namer, now = Namer(job.db, {}), seconds(job.at)
+            namer, now = LabelResolver(job.db, {}), seconds(job.at)
             if wiki:
                 with fetch.keeping_failure():
                     namer.ask_for_properties(wiki, planner.datatypes, now)
@@ -93,7 +93,7 @@ class _Fetch:
         asked = {key: revision for key, revision in known.items() if key not in quiet}
         return chain(map(Unchanged, quiet), self._source.fetch(asked))
 
-    def _revision(self, holding: Holding) -> int | None:
+    def _revision(self, holding: SourceState) -> int | None:
         """None makes the source send the entity whatever its revision."""
         job = self._job
         again = job.command == "repair" or (job.command == "load" and holding.undone)

@@ -8,20 +8,20 @@ from typing import Any, Literal
 
 from kbgraph.graph.display import Display
 from kbgraph.graph.spool import Spool
-from kbgraph.graph.steps import Step
 from kbgraph.graph.stored import digest
 from kbgraph.graph.times import DAY, seconds
+from kbgraph.graph.writes import EntityWrite
 from kbgraph.progress import task
-from kbgraph.refresh.naming import Namer
-from kbgraph.refresh.plan import Planner
+from kbgraph.refresh.naming import LabelResolver
+from kbgraph.refresh.plan.planner import Planner
 from kbgraph.refresh.rows import step_rows
 from kbgraph.settings import Settings
-from kbgraph.store.batches import Context
 from kbgraph.store.database import Database
 from kbgraph.store.lease import Lease
-from kbgraph.store.origins import Origin, save_origin
 from kbgraph.store.runs import Run, recorded
-from kbgraph.store.writer import Writer
+from kbgraph.store.sources import Origin, save_origin
+from kbgraph.store.write.batches import Context
+from kbgraph.store.write.writer import Writer
 
 COUNTS = ("new", "changed", "unchanged", "not_seen", "older", "held_back", "conflicts")
 
@@ -96,7 +96,7 @@ class Job:
             **options,
         )
 
-    def approve(self, planner: Planner, steps: Spool[Step]) -> bool:
+    def approve(self, planner: Planner, steps: Spool[EntityWrite]) -> bool:
         """Note the plan in the outcome and mind the guard. Say whether to write it."""
         if self.command != "load":
             self.outcome.edits = list(step_rows(steps))
@@ -106,7 +106,13 @@ class Job:
         return not self.dry_run
 
     def write(
-        self, planner: Planner, steps: Iterable[Step], namer: Namer, total: int, *, ask_names: bool
+        self,
+        planner: Planner,
+        steps: Iterable[EntityWrite],
+        namer: LabelResolver,
+        total: int,
+        *,
+        ask_names: bool,
     ) -> None:
         save_origin(self.db, self.origin)
         context = run_context(

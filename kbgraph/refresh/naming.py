@@ -5,8 +5,8 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from kbgraph.graph import is_id
-from kbgraph.graph.steps import Step
 from kbgraph.graph.times import DAY
+from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import names
 from kbgraph.store.database import Database
 from kbgraph.store.names import Property
@@ -22,7 +22,7 @@ OVERDUE = 30 * DAY
 NEW_NAME_REQUESTS, NEW_NAME_REQUESTS_PER_REQUEST = 100, 20
 
 
-class Namer:
+class LabelResolver:
     def __init__(self, db: Database, labels: Mapping[str, str]) -> None:
         self._db = db
         self._labels = labels
@@ -31,7 +31,9 @@ class Namer:
         self.property_names = {p.id: p.label or p.id for p in self._properties.values()}
         self.mentioned: set[str] = set()  # those among `labels` that the steps link to
 
-    def ahead_of(self, steps: Iterable[Step], datatypes: Mapping[str, str]) -> Iterator[Step]:
+    def ahead_of(
+        self, steps: Iterable[EntityWrite], datatypes: Mapping[str, str]
+    ) -> Iterator[EntityWrite]:
         """Pass the steps on, each after the properties that it needs have been written."""
         steps = iter(steps)
         while chunk := list(islice(steps, 1000)):
@@ -39,7 +41,7 @@ class Namer:
             yield from chunk
         self.learn([], datatypes)
 
-    def learn(self, steps: Iterable[Step], datatypes: Mapping[str, str]) -> None:
+    def learn(self, steps: Iterable[EntityWrite], datatypes: Mapping[str, str]) -> None:
         used, tracked = set(), []
         for step in steps:
             facts = [placed.statement for placed in (*step.create, *step.update, *step.remake)]

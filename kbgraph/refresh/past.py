@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from kbgraph.graph import Edit, Entity, Statement, is_term
 from kbgraph.graph.corrections import is_suppression
 from kbgraph.graph.edits import apply_edits
-from kbgraph.graph.stored import PIN, Stored
-from kbgraph.store.history import Entry
+from kbgraph.graph.stored import PIN, StoredEntity
+from kbgraph.store.history import HistoryEntry
 
 
 def reverted(copy: Entity, edits: Sequence[Edit]) -> tuple[Entity, list[Edit]]:
@@ -23,7 +23,9 @@ def sorted_out(entity_id: str, facts: Sequence[Statement]) -> Entity:
     return entity
 
 
-def copies_as_of(stored: Stored, history: Sequence[Entry], at: int) -> dict[str, Entity]:
+def copies_as_of(
+    stored: StoredEntity, history: Sequence[HistoryEntry], at: int
+) -> dict[str, Entity]:
     """By origin, what the graph knew at that time."""
     copies = stored.copies()
     for entry in reversed(history):

@@ -5,10 +5,10 @@ from typing import Any
 
 from kbgraph.graph import Edit
 from kbgraph.graph.corrections import is_suppression, suppressed
-from kbgraph.graph.steps import Change, Step
+from kbgraph.graph.writes import Change, EntityWrite
 
 
-def step_rows(steps: Iterable[Step]) -> Iterator[dict[str, Any]]:
+def step_rows(steps: Iterable[EntityWrite]) -> Iterator[dict[str, Any]]:
     for step in steps:
         began = step.check == "first" and step.status == "Tracked"
         for change in [Change("", "first", [], event="track")] if began else step.changes:

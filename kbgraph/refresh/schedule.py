@@ -6,12 +6,10 @@ Rates are changes a day, and ages are days since the last check.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from kbgraph.graph.arrays import Doubles, Ints
 from kbgraph.settings.schedule import ScheduleSettings
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 NO_TOPIC = -1
 # Every history starts with one imagined change in this many days, so that no rate is zero.
@@ -28,14 +26,14 @@ _SMOOTHING = 0.5
 class Candidates(NamedTuple):
     """The entities that may be refetched, as columns."""
 
-    demand: Floats
-    rate: Floats
-    age: Floats
+    demand: Doubles
+    rate: Doubles
+    age: Doubles
     checks: Ints  # the first sight included
     topic: Ints  # from 0, or NO_TOPIC
 
 
-def counted_rate(changes: ArrayLike, checks: ArrayLike, days: ArrayLike) -> Floats:
+def counted_rate(changes: ArrayLike, checks: ArrayLike, days: ArrayLike) -> Doubles:
     """Change rates from histories: `checks` looks over `days`, of which `changes` found a change.
 
     `checks` includes the first sight. A check finds one change at most, however many happened,
@@ -47,12 +45,12 @@ def counted_rate(changes: ArrayLike, checks: ArrayLike, days: ArrayLike) -> Floa
     return np.asarray((found + 1) / (watched + _PRIOR_DAYS))
 
 
-def stale_chance(rate: ArrayLike, age_days: ArrayLike) -> Floats:
+def stale_chance(rate: ArrayLike, age_days: ArrayLike) -> Doubles:
     """The chance that an entity has changed since its last check."""
     return np.asarray(-np.expm1(-np.asarray(rate, dtype=np.float64) * np.maximum(age_days, 0)))
 
 
-def priority(demand: ArrayLike, rate: ArrayLike, age_days: ArrayLike) -> Floats:
+def priority(demand: ArrayLike, rate: ArrayLike, age_days: ArrayLike) -> Doubles:
     """The fall in stale answers to expect from a refetch now.
 
     That is demand * (1 - (1 + rt) * exp(-rt)) / r. It grows with age, and is low both for what
@@ -81,7 +79,7 @@ def schedule(candidates: Candidates, budget: int, settings: ScheduleSettings) ->
     return np.concatenate((sure, oldest, rest[~np.isin(rest, oldest)]))[:budget]
 
 
-def divergence(topic: Ints, demand: Floats, chosen: Ints) -> float | None:
+def divergence(topic: Ints, demand: Doubles, chosen: Ints) -> float | None:
     """KL(topics of demand || topics of the chosen entities), in bits.
 
     There is none where nothing with a topic is asked about.
@@ -96,12 +94,12 @@ def divergence(topic: Ints, demand: Floats, chosen: Ints) -> float | None:
     return float(wanted[asked] @ np.log2(wanted[asked] / given))
 
 
-def _topic_shares(topic: Ints, demand: Floats) -> Floats:
+def _topic_shares(topic: Ints, demand: Doubles) -> Doubles:
     totals = np.bincount(topic + 1, demand)[1:].astype(np.float64)
     return totals / (totals.sum() or 1)
 
 
-def _divergence_saved(gain: Floats, topic: Ints, demand: Floats) -> Floats:
+def _divergence_saved(gain: Doubles, topic: Ints, demand: Doubles) -> Doubles:
     """The bits of divergence that each entity saves, once the better ones of its topic are in.
 
     A topic's next entity always saves less than the one before. So taking the largest sums of

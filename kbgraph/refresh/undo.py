@@ -8,17 +8,17 @@ from kbgraph.errors import KbgraphError
 from kbgraph.graph import Edit, Entity, Statement
 from kbgraph.graph.display import Display, label_key
 from kbgraph.graph.edits import compared
-from kbgraph.graph.steps import Change, Step
-from kbgraph.graph.stored import PIN, Holding, Stored
-from kbgraph.refresh.draft import Draft
+from kbgraph.graph.stored import PIN, SourceState, StoredEntity
+from kbgraph.graph.writes import Change, EntityWrite
 from kbgraph.refresh.past import reverted
+from kbgraph.refresh.plan.draft import Draft
 from kbgraph.store.database import Database
-from kbgraph.store.entities import PAGE, held_ids, read_entities, read_holdings
-from kbgraph.store.history import Entry, changed_by, read_history
+from kbgraph.store.history import HistoryEntry, changed_by, read_history
+from kbgraph.store.read.entities import PAGE, held_ids, read_entities, read_holdings
 from kbgraph.store.runs import Undoable
 
 
-def undo_steps(db: Database, display: Display, undone: Undoable) -> Iterator[Step]:
+def undo_steps(db: Database, display: Display, undone: Undoable) -> Iterator[EntityWrite]:
     """Raises if a later run stands in the way, so plan all of it before writing any."""
     run, origin = undone.id, undone.origin
     # A first load leaves no change behind, only the run's number in each holding.
@@ -46,7 +46,7 @@ def undo_steps(db: Database, display: Display, undone: Undoable) -> Iterator[Ste
     yield from former_names.values()
 
 
-def _undo(draft: Draft, history: list[Entry], run: int, origin: str) -> Step:
+def _undo(draft: Draft, history: list[HistoryEntry], run: int, origin: str) -> EntityWrite:
     stored, now = draft.stored, draft.holdings.get(origin)
     later = [e for e in history if e.run > run and e.standing]
     if now and now.run == run:
@@ -71,7 +71,9 @@ def _undo(draft: Draft, history: list[Entry], run: int, origin: str) -> Step:
     return draft.step(change.other if change.event == "rename" else None)
 
 
-def _untrack(draft: Draft, later: list[Entry], holding: Holding, origin: str) -> Step:
+def _untrack(
+    draft: Draft, later: list[HistoryEntry], holding: SourceState, origin: str
+) -> EntityWrite:
     alone = len(draft.holdings) == 1
     if later := [e for e in later if e.change.origin in (origin, PIN if alone else origin)]:
         raise _refusal(draft.stored, holding.run, later, [])
@@ -85,7 +87,7 @@ def _untrack(draft: Draft, later: list[Entry], holding: Holding, origin: str) ->
     return step
 
 
-def _refilled(edits: list[Edit], later: list[Entry]) -> list[Edit]:
+def _refilled(edits: list[Edit], later: list[HistoryEntry]) -> list[Edit]:
     """The edits whose old statement a later run has put back, or put another in the place of."""
     added = [edit.new for entry in later for edit in entry.change.edits if edit.new]
     places = {_place(statement) for statement in added}
@@ -98,7 +100,9 @@ def _place(statement: Statement) -> object:
     return statement.id or compared(statement)
 
 
-def _refusal(stored: Stored, run: int, later: list[Entry], clashes: list[Edit]) -> KbgraphError:
+def _refusal(
+    stored: StoredEntity, run: int, later: list[HistoryEntry], clashes: list[Edit]
+) -> KbgraphError:
     what = f"{clashes[0].attribute} of {stored.id}" if clashes else stored.id
     if later:
         cause = f"run {later[-1].run} has changed {what} since. Undo that run first"

@@ -8,10 +8,11 @@ import msgspec
 from kbgraph.errors import InputError
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.settings.predict import PredictSettings
+from kbgraph.settings.run import RunSettings
 from kbgraph.settings.schedule import ScheduleSettings
 from kbgraph.settings.server import ServerSettings
 from kbgraph.settings.source import SourceSettings
-from kbgraph.settings.sync import RunSettings, SyncSettings
+from kbgraph.settings.sync import SyncSettings
 from kbgraph.settings.topics import TopicSettings
 
 FILE_NAME = "kbgraph.toml"

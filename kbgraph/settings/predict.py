@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Kind = Literal["default", "paper"]
+ModelKind = Literal["default", "paper"]
 Signal = Literal["history", "peers", "text", "links", "topic"]
 
 
@@ -12,7 +12,7 @@ class PredictSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """How change is predicted."""
 
     model: Annotated[
-        Kind, Meta(description="What `train` fits without --model: `default` or `paper`.")
+        ModelKind, Meta(description="What `train` fits without --model: `default` or `paper`.")
     ] = "default"
     window_days: Annotated[
         float,

@@ -20,32 +20,32 @@ class Cell(msgspec.Struct, frozen=True, array_like=True, gc=False):
     value: str | Value  # a table's text, or an RDF object, whose kind is known already
 
 
-class Part(msgspec.Struct, array_like=True):
+class RowGroup(msgspec.Struct, array_like=True):
     """Rows, as two columns."""
 
     entities: list[str] = []
     cells: list[Cell] = []
 
 
-Row = tuple[str, Cell]
+TableRow = tuple[str, Cell]
 
 
 class GroupedRows:
     """Iterates over parts of the rows. All the rows of an entity are in one part, in order."""
 
-    def __init__(self, rows: Iterator[Row]) -> None:
-        self._spools: list[Spool[Part]] = []
+    def __init__(self, rows: Iterator[TableRow]) -> None:
+        self._spools: list[Spool[RowGroup]] = []
         self._held = _take(rows)
         self.ids = set(self._held.entities)
         if len(self._held.entities) == ROWS_IN_MEMORY:
-            self._spools = [Spool(Part, chunk=1) for _ in range(PARTS)]
+            self._spools = [Spool(RowGroup, chunk=1) for _ in range(PARTS)]
             while self._held.entities:
                 self._spill()
                 self._held = _take(rows)
                 self.ids.update(self._held.entities)
 
     def _spill(self) -> None:
-        parts = [Part() for _ in self._spools]
+        parts = [RowGroup() for _ in self._spools]
         for entity, cell in zip(self._held.entities, self._held.cells, strict=True):
             part = parts[crc32(entity.encode()) % PARTS]
             part.entities.append(entity)
@@ -53,11 +53,11 @@ class GroupedRows:
         for spool, part in zip(self._spools, parts, strict=True):
             spool.append(part)
 
-    def __iter__(self) -> Iterator[Part]:
+    def __iter__(self) -> Iterator[RowGroup]:
         if not self._spools:
             yield self._held
         for spool in self._spools:
-            part = Part()
+            part = RowGroup()
             for piece in spool:
                 part.entities += piece.entities
                 part.cells += piece.cells
@@ -68,8 +68,8 @@ class GroupedRows:
             spool.close()
 
 
-def _take(rows: Iterator[Row]) -> Part:
-    part = Part()
+def _take(rows: Iterator[TableRow]) -> RowGroup:
+    part = RowGroup()
     for entity, cell in islice(rows, ROWS_IN_MEMORY):
         part.entities.append(entity)
         part.cells.append(cell)

@@ -14,10 +14,10 @@ from kbgraph.sources.files import display_name, open_binary
 
 MAX_RECORD_BYTES = 256 * 2**20
 
-Line = tuple[int, bytes]  # the number of a record's first line, and its text
+JsonRecord = tuple[int, bytes]  # the number of a record's first line, and its text
 
 
-def read_records(path: Path) -> Iterator[Line]:
+def read_records(path: Path) -> Iterator[JsonRecord]:
     """Yield each record. Files of one record a line are streamed, whatever their size."""
     name = display_name(path)
     with open_binary(path) as file:
@@ -39,14 +39,14 @@ def read_records(path: Path) -> Iterator[Line]:
         yield first[0], text
 
 
-def broken_line(record: Line, error: Exception) -> int:
+def broken_line(record: JsonRecord, error: Exception) -> int:
     """The line of a record on which the decoder gave up."""
     number, text = record
     offset = re.search(r"\(byte (\d+)\)", str(error))
     return number + (text.count(b"\n", 0, int(offset[1])) if offset else 0)
 
 
-def _lines(file: BinaryIO, name: str) -> Iterator[Line]:
+def _lines(file: BinaryIO, name: str) -> Iterator[JsonRecord]:
     for number, text in enumerate(iter(lambda: file.readline(MAX_RECORD_BYTES), b""), 1):
         if len(text) == MAX_RECORD_BYTES:
             raise _too_large(name, number)
@@ -54,7 +54,7 @@ def _lines(file: BinaryIO, name: str) -> Iterator[Line]:
             yield number, text.removeprefix(BOM_UTF8)
 
 
-def _dump_lines(lines: Iterator[Line], name: str) -> Iterator[Line]:
+def _dump_lines(lines: Iterator[JsonRecord], name: str) -> Iterator[JsonRecord]:
     closed = False
     for number, text in lines:
         closed = text.strip() == b"]"

@@ -13,7 +13,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph import Value, canonical_json
 from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.sources.files import display_name, open_binary
-from kbgraph.sources.grouping import Cell, Row
+from kbgraph.sources.grouping import Cell, TableRow
 from kbgraph.sources.options import Keep
 
 _TERMS = {
@@ -35,7 +35,9 @@ _WIKIBASE_MACHINERY = re.compile(
 )
 
 
-def read_triples(path: Path, keep: Keep, skipped: Counter[str], *, turtle: bool) -> Iterator[Row]:
+def read_triples(
+    path: Path, keep: Keep, skipped: Counter[str], *, turtle: bool
+) -> Iterator[TableRow]:
     """Yield a row for each triple that is kept, and count those that have no place."""
     name, languages = display_name(path), keep.language_codes
     attribute_name = cache(_key)

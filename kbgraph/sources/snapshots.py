@@ -14,7 +14,7 @@ from kbgraph.errors import InputError
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.dumps import DumpContents
 from kbgraph.sources.files import STDIN, extension, open_binary
-from kbgraph.sources.grouping import Row
+from kbgraph.sources.grouping import TableRow
 from kbgraph.sources.options import Format, ReadOptions
 from kbgraph.sources.tables import TableContents, read_names, read_rows
 
@@ -132,7 +132,9 @@ def _format(path: Path) -> Format:
     return next((format for format, opening in _OPENINGS.items() if opening.match(start)), "csv")
 
 
-def _rows(path: Path, format: Format, options: ReadOptions, skipped: Counter[str]) -> Iterator[Row]:
+def _rows(
+    path: Path, format: Format, options: ReadOptions, skipped: Counter[str]
+) -> Iterator[TableRow]:
     if format in _RDF:
         from kbgraph.sources.rdf import read_triples  # only RDF needs Oxigraph
 

@@ -14,12 +14,12 @@ from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.delimited import BadRow
 from kbgraph.sources.files import ENCODING, extension
-from kbgraph.sources.grouping import Cell, GroupedRows, Row
+from kbgraph.sources.grouping import Cell, GroupedRows, TableRow
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.spreadsheet import is_number, unescape_cell
 
 
-def read_rows(path: Path, options: ReadOptions, *, parquet: bool) -> Iterator[Row]:
+def read_rows(path: Path, options: ReadOptions, *, parquet: bool) -> Iterator[TableRow]:
     """Yield a table's rows, with clean keys and their values as they are."""
     columns = (options.entity_column, options.attribute_column, options.value_column)
     rows = _read_columns(path, columns, options.encoding, parquet=parquet)
@@ -49,7 +49,7 @@ class TableContents(Contents):
     default_name = "tables"
 
     def __init__(
-        self, rows: Iterator[Row], options: ReadOptions, skipped: Counter[str], *, is_set: bool
+        self, rows: Iterator[TableRow], options: ReadOptions, skipped: Counter[str], *, is_set: bool
     ) -> None:
         """In a set of rows, as RDF is, a repeat counts once. A table keeps its repeats."""
         claims = [Claim.parse(text) for text in options.claims]

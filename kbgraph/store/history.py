@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import msgspec
 
 from kbgraph.graph import Edit
-from kbgraph.graph.steps import Change
-from kbgraph.graph.stored import Holding
-from kbgraph.store.batches import CHANGE_KEYS, change_properties, to_json
+from kbgraph.graph.stored import SourceState
+from kbgraph.graph.writes import Change
 from kbgraph.store.database import Database
-from kbgraph.store.entities import decode_holding
+from kbgraph.store.read.entities import decode_holding
+from kbgraph.store.write.batches import CHANGE_KEYS, change_properties, to_json
 
 _decode_edits = msgspec.json.Decoder(list[Edit]).decode
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     change: Change
     at: int
     run: int
@@ -27,16 +27,16 @@ class Past(NamedTuple):
     """What happened to an entity before its first check."""
 
     id: str
-    holding: Holding
+    holding: SourceState
     checks: list[int]
     changes: list[tuple[int, int, Change]]  # since, at
 
 
-def read_history(db: Database, ids: Sequence[str]) -> dict[str, list[Entry]]:
+def read_history(db: Database, ids: Sequence[str]) -> dict[str, list[HistoryEntry]]:
     """Each entity's entries, oldest first."""
     history = defaultdict(list)
     for entity_id, change, at, run, standing in db.read("history/read", ids=ids):
-        history[entity_id].append(Entry(_change(change), at, run, standing))
+        history[entity_id].append(HistoryEntry(_change(change), at, run, standing))
     return history
 
 

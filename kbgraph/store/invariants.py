@@ -1,8 +1,8 @@
 """What must hold of the graph whatever its sources say."""
 
 from kbgraph.store.database import Database
-from kbgraph.store.leaves import LEAF_KEYS
 from kbgraph.store.names import read_properties
+from kbgraph.store.write.leaves import LEAF_KEYS
 
 
 def broken_invariants(db: Database) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 import msgspec
+from more_itertools import sliced
 
 from kbgraph.graph.display import label_key
 from kbgraph.store.database import Database
@@ -45,8 +46,8 @@ def name_entities(
 ) -> None:
     """Label those of these entities that are in the graph and have no label from a source."""
     rows = [(key, label, label and label_key(label)) for key, label in labels.items()]
-    for start in range(0, len(rows), _BATCH):
-        db.write("names/write_entities", rows=rows[start : start + _BATCH], named_at=named_at)
+    for page in sliced(rows, _BATCH):
+        db.write("names/write_entities", rows=page, named_at=named_at)
 
 
 def longest_unnamed(db: Database, limit: int) -> list[tuple[str, int]]:

@@ -1,7 +1,5 @@
 """Text embeddings, and the topics that they cluster into."""
 
-import numpy as np
-from numpy.typing import NDArray
+import lazy_loader
 
-# One row for each text, or for each topic.
-Vectors = NDArray[np.float32]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kbgraph.topics import Vectors
+from kbgraph.graph.arrays import Vectors
 
 FIT_SAMPLE = 20_000
 _ELBOW_SAMPLE = 3_000

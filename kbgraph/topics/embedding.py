@@ -6,11 +6,12 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
+from more_itertools import sliced
 
 from kbgraph.errors import InputError
+from kbgraph.graph.arrays import Vectors
 from kbgraph.progress import task
 from kbgraph.settings.topics import TopicSettings
-from kbgraph.topics import Vectors
 from kbgraph.topics.cache import Stored, VectorCache
 from kbgraph.topics.encoders import DEFAULT_WIDTH, ENGLISH, MULTILINGUAL, load_encoder
 
@@ -88,8 +89,7 @@ def _folder_name(folder: Path) -> str:
 
 
 def _steps(texts: list[str]) -> Iterator[list[str]]:
-    for start in range(0, len(texts), _TEXTS_PER_STEP):
-        yield texts[start : start + _TEXTS_PER_STEP]
+    yield from sliced(texts, _TEXTS_PER_STEP)
 
 
 def _normalize(vectors: Vectors) -> Vectors:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from kbgraph.errors import InputError, KbgraphError
-from kbgraph.topics import Vectors
+from kbgraph.graph.arrays import Vectors
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -14,12 +14,13 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+from more_itertools import sliced
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from kbgraph.topics import Vectors
+from kbgraph.graph.arrays import Vectors
 
 _TOKENS_PER_BATCH = 512  # Small enough for the activations to stay in the processor's cache.
 _FUSED = "com.microsoft"  # The domain of ONNX Runtime's own operators.
@@ -67,8 +68,7 @@ def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
         by_length[len(ids)].append(row)
     for length, rows in by_length.items():
         size = _TOKENS_PER_BATCH // length
-        for start in range(0, len(rows), size):
-            yield rows[start : start + size]
+        yield from sliced(rows, size)
 
 
 class _Network:

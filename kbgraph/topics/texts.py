@@ -3,7 +3,7 @@
 import msgspec
 import regex
 
-from kbgraph.store.topics import Described
+from kbgraph.store.learned.topics import Described
 
 _KINDS = ("summary", "description", "label")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)

@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from kbgraph.topics import Vectors
+from kbgraph.graph.arrays import Vectors
 from kbgraph.topics.clustering import elbow, fit_centroids, nearest
 from kbgraph.topics.naming import keywords
 

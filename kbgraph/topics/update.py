@@ -6,13 +6,14 @@ import secrets
 from typing import NamedTuple
 
 import msgspec
+from more_itertools import sliced
 from xxhash import xxh3_64_intdigest
 
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.progress import task
 from kbgraph.settings.topics import TopicSettings
-from kbgraph.store import topics as store
 from kbgraph.store.database import Database
+from kbgraph.store.learned import topics as store
 from kbgraph.topics.clustering import FIT_SAMPLE, Elbow, elbow
 from kbgraph.topics.embedding import Embedder
 from kbgraph.topics.encoders import ENGLISH
@@ -114,8 +115,8 @@ def _grow(
 
 def _place(db: Database, language: str, embedder: Embedder, fit: Fit, ids: list[str]) -> None:
     with task("Placing entities", total=len(ids)) as advance:
-        for start in range(0, len(ids), _CHUNK):
-            entities = store.read_some(db, ids[start : start + _CHUNK])
+        for page in sliced(ids, _CHUNK):
+            entities = store.read_some(db, page)
             texts = {entity.id: text_of(entity, language) for entity in entities}
             topics = place(fit.tree, embedder.embed(list(texts.values())))
             fingerprints = [_fingerprint(id, text, fit.salt) for id, text in texts.items()]

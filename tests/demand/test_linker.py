@@ -2,9 +2,9 @@ import pytest
 
 from benchmarks.linking import accuracy, read_entities
 from kbgraph.demand.discovery import clear_match
-from kbgraph.demand.index import NameIndex
-from kbgraph.demand.linker import Linker
-from kbgraph.demand.senses import Named
+from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.linker import Linker
+from kbgraph.demand.linking.senses import Named
 from kbgraph.errors import InputError
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.sources.wikibase import Candidate

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgraph.demand.entries import Entry, LogOptions
-from kbgraph.demand.logs import LONGEST_LINE, Log
+from kbgraph.demand.logs.entries import Entry, LogOptions
+from kbgraph.demand.logs.files import LONGEST_LINE, Log
 from kbgraph.errors import InputError
 
 AT = datetime(2026, 10, 9, 10, 15, 32, tzinfo=UTC).timestamp()

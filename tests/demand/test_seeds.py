@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from kbgraph.demand import seeds
-from kbgraph.demand.index import NameIndex
+from kbgraph.demand.linking.index import NameIndex
 from tests.helpers import cypher, write_table
 from tests.sources.support import CONTACT
 from tests.wikibase.fixtures import wiki  # noqa: F401

@@ -8,8 +8,8 @@ from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.training import train
 from kbgraph.predict.validation import measure
 from kbgraph.settings import Settings
-from kbgraph.store.entities import held_ids
-from kbgraph.store.timeline import read_timeline
+from kbgraph.store.read.entities import held_ids
+from kbgraph.store.read.timeline import read_timeline
 from kbgraph.synthetic import write_example
 from kbgraph.topics.embedding import Embedder
 from tests.helpers import cypher

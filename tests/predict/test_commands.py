@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from kbgraph.predict.blend import Blend
+from kbgraph.predict.default.blend import Blend
 from kbgraph.synthetic import write_example
 from tests.helpers import cypher, write_table
 

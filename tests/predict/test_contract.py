@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from kbgraph.predict.baselines import PastRate, RowCount
-from kbgraph.predict.blend import Blend
-from kbgraph.predict.network import GraphNetwork
-from kbgraph.predict.paper import PaperModel
+from kbgraph.predict.default.blend import Blend
+from kbgraph.predict.default.network import GraphNetwork
+from kbgraph.predict.paper.model import PaperModel
 from kbgraph.predict.validation import measure
 from kbgraph.predict.windows import Windows
 from tests.predict.histories import timeline_of, until, with_another_future

@@ -4,8 +4,8 @@ import torch
 from torch_geometric.data import Batch
 from torch_geometric.nn import global_mean_pool
 
-from kbgraph.predict.gcn import StarGCN
-from kbgraph.predict.stars import Lexicon, Stars
+from kbgraph.predict.paper.gcn import StarGCN
+from kbgraph.predict.paper.stars import Lexicon, Stars
 from kbgraph.predict.windows import Windows
 from tests.predict.histories import timeline_of, with_another_future
 

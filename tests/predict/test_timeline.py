@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbgraph.graph.times import DAY, from_seconds
-from kbgraph.store.timeline import read_timeline, read_timelines
+from kbgraph.store.read.timeline import read_timeline, read_timelines
 from tests.helpers import cypher, empty, write_table
 from tests.predict.histories import states, timeline_of
 
@@ -51,8 +51,8 @@ def test_edited_names_the_attributes_that_each_check_found_changed():
 
 def test_pages_and_chunks_join_up(kb, example, timeline, monkeypatch):
     kb.load(example.folder)
-    monkeypatch.setattr("kbgraph.store.timeline._PAGE", 70)
-    monkeypatch.setattr("kbgraph.store.timeline._CHUNK", 160)
+    monkeypatch.setattr("kbgraph.store.read.timeline._PAGE", 70)
+    monkeypatch.setattr("kbgraph.store.read.timeline._CHUNK", 160)
     first, second = read_timelines(kb.db, timeline.ids)
     assert states(first) | states(second) == states(timeline)
     assert first.names["P1"] == "league position"

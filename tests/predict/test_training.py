@@ -5,10 +5,10 @@ from sklearn.metrics import roc_auc_score
 
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.graph.times import DAY
-from kbgraph.predict.blend import calibrate
+from kbgraph.predict.default.blend import calibrate
+from kbgraph.predict.default.groups import Members
+from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.files import load_model, save_model
-from kbgraph.predict.groups import Members
-from kbgraph.predict.network import GraphNetwork
 from kbgraph.predict.predictor import Forecast
 from kbgraph.predict.training import train
 from kbgraph.predict.validation import best_threshold, measure

@@ -6,10 +6,11 @@ import torch
 
 from kbgraph import KnowledgeBase
 from kbgraph.errors import InputError
-from kbgraph.reason import fact_network, facts
-from kbgraph.reason.facts import Facts
-from kbgraph.reason.link_prediction import link_ranks, read_splits, read_triples
-from kbgraph.reason.stored_facts import StoredFacts
+from kbgraph.reason.facts import graph as facts
+from kbgraph.reason.facts import network as fact_network
+from kbgraph.reason.facts.graph import Facts
+from kbgraph.reason.facts.link_prediction import link_ranks, read_splits, read_triples
+from kbgraph.reason.facts.stored import StoredFacts
 from kbgraph.reason.training import Effort
 from tests.helpers import cypher, write_table
 from tests.reason.worlds import citizens
@@ -101,7 +102,7 @@ def test_a_statement_and_its_qualifiers_are_one_scene(kb, tmp_path):
     entity = {"id": "Q1", "type": "item", "claims": {"P39": [statement]}}
     (tmp_path / "one.jsonl").write_text(json.dumps(entity))
     kb.load(tmp_path / "one.jsonl")
-    graph = StoredFacts(kb.db, tmp_path, kb._now()).facts
+    graph = StoredFacts(kb.db, tmp_path, kb.workspace.now()).facts
     _, slots = graph.known(torch.tensor([graph.entities.index("Q1")]))
     assert [(graph.entities[value], scene) for *_, value, scene in slots] == [("Q2", 0), ("Q3", 0)]
 

@@ -2,9 +2,9 @@ import pytest
 
 from kbgraph.errors import InputError
 from kbgraph.graph.stories import MISSING_SCENE
-from kbgraph.reason.story_files import MAX_SCENES, local_name, read_story, read_story_files
-from kbgraph.reason.virtual_scene import match, match_role, match_thing, persons
-from kbgraph.store.scenes import read_stories
+from kbgraph.reason.stories.files import MAX_SCENES, local_name, read_story, read_story_files
+from kbgraph.reason.stories.virtual_scene import match, match_role, match_thing, persons
+from kbgraph.store.learned.scenes import read_stories
 from tests.helpers import cypher
 from tests.reason.worlds import write_story
 

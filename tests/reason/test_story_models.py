@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from kbgraph import KnowledgeBase
 from kbgraph.errors import KbgraphError
-from kbgraph.reason import culprits
 from kbgraph.reason.files import load_model, save_model
-from kbgraph.reason.hidden_slots import hidden_ranks, hide_slots
 from kbgraph.reason.ranking import ranks
-from kbgraph.reason.slots import Questions, Slots, role_names
-from kbgraph.reason.story_counts import StoryCounts
-from kbgraph.reason.story_files import read_story
-from kbgraph.reason.story_kinds import KINDS, train_on_stories
+from kbgraph.reason.stories import culprits
+from kbgraph.reason.stories.counts import StoryCounts
+from kbgraph.reason.stories.files import read_story
+from kbgraph.reason.stories.hidden_slots import hidden_ranks, hide_slots
+from kbgraph.reason.stories.kinds import KINDS, train_on_stories
+from kbgraph.reason.stories.slots import Questions, Slots, role_names
 from kbgraph.reason.training import Effort
 from tests.reason.worlds import CAST, write_play
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from kbgraph.graph import Edit, Statement, Value
 from kbgraph.graph.edits import apply_edits
-from kbgraph.refresh.diff import diff
+from kbgraph.refresh.plan.diff import diff
 
 statements = st.builds(
     Statement,

@@ -1,7 +1,7 @@
 import pytest
 
 from kbgraph.errors import InputError, KbgraphError
-from kbgraph.sources.wikibase import Candidate, Name, parse_ids
+from kbgraph.sources.wikibase import Candidate, EntityLabel, parse_ids
 from tests.sources.support import client, facts, hours_ago, items
 from tests.wikibase import faults
 
@@ -18,11 +18,11 @@ def test_names_follow_merges_and_survive_a_bad_id(wiki):
     with client(wiki) as source:
         names = source.names(["Q1", "Q2", "Q4", "Q2147483648", "Q5", "P1", "L1-F1"])
         assert set(names) == {
-            Name("Q1", "item 3", merged_into="Q3"),
-            Name("Q2", "item 3", merged_into="Q3"),
-            Name("Q4"),
-            Name("Q5", "everywhere"),
-            Name("P1", "kind", "wikibase-item"),
+            EntityLabel("Q1", "item 3", merged_into="Q3"),
+            EntityLabel("Q2", "item 3", merged_into="Q3"),
+            EntityLabel("Q4"),
+            EntityLabel("Q5", "everywhere"),
+            EntityLabel("P1", "kind", "wikibase-item"),
         }
 
 

@@ -62,7 +62,7 @@ def test_the_users_own_routing_driver_serves_and_stays_open(kb, server, table):
 
 
 def test_a_second_run_says_who_holds_the_lease(kb, table):
-    with kb._lease():
+    with kb.workspace.writing():
         command = [sys.executable, "-m", "kbgraph", "load", table(("Q1", "a", "1"))]
         second = subprocess.run(command, capture_output=True, text=True)
     assert second.returncode == 1

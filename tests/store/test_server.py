@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from kbgraph import InputError, KbgraphError, KnowledgeBase
-from kbgraph.store.jars import fetch_jars
+from kbgraph.store.server.jars import fetch_jars
 from kbgraph.synthetic import write_example
 from tests.faults import FaultRun
 from tests.helpers import cypher, exported

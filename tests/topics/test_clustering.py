@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kbgraph.store.topics import Described
+from kbgraph.store.learned.topics import Described
 from kbgraph.topics.clustering import elbow, fit_centroids, nearest
 from kbgraph.topics.naming import keywords, split_words
 from kbgraph.topics.texts import text_of

@@ -5,7 +5,7 @@ import pytest
 from kbgraph import KnowledgeBase
 from kbgraph.settings import Settings
 from kbgraph.settings.topics import TopicSettings
-from kbgraph.store import topics as store
+from kbgraph.store.learned import topics as store
 from kbgraph.topics import update
 from tests.helpers import cypher, write_table
 

@@ -1,14 +1,14 @@
 """MediaWiki's Action API: errors under HTTP 200, continuation, batches and redirects."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import TypeVar
 
 import httpx
 import msgspec
+from more_itertools import chunked
 
 from kbgraph.errors import KbgraphError
-from kbgraph.sources.wikibase.replies import Page, Query, Reply
+from kbgraph.sources.wikibase.replies import Page, QueryResult, Reply
 from kbgraph.sources.wikibase.transport import Broken, Busy, Transport
 
 T = TypeVar("T")
@@ -39,12 +39,12 @@ class Api:
             self.url, {"action": action, **params, **self._common}, self._read
         )
 
-    def query(self, **params: str | int) -> Iterator[Query]:
+    def query(self, **params: str | int) -> Iterator[QueryResult]:
         """Yield each part of a query's result, asking for the next only when it is wanted."""
         more: dict[str, str | int] = {}
         while True:
             reply = self.call("query", **params, **more)
-            yield reply.query or Query()
+            yield reply.query or QueryResult()
             if not reply.more:
                 return
             if reply.more == more:
@@ -84,9 +84,7 @@ class Api:
 
 
 def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+    return chunked(items, size)
 
 
 def _follow(title: str, hops: dict[str, str]) -> str | None:

@@ -22,7 +22,7 @@ WIKIDATA_SPARQL = "https://query.wikidata.org/sparql"
 LAST_REQUESTS, LAST_SECONDS = 5, 60
 
 
-class Name(NamedTuple):
+class EntityLabel(NamedTuple):
     id: str
     label: str | None = None
     datatype: str | None = None
@@ -102,7 +102,7 @@ class Wikibase:
         """
         return history.past_states(self._site, id_revisions, times)
 
-    def names(self, ids: Iterable[str]) -> Iterator[Name]:
+    def names(self, ids: Iterable[str]) -> Iterator[EntityLabel]:
         """A name for each id that the wiki answers for; a deleted one has no label."""
         for batch in batches(filter(is_id, ids)):
             missing = []
@@ -118,7 +118,7 @@ class Wikibase:
             documents = dict(self._site.documents(sorted(targets), "info|labels|datatype"))
             for entity_id in missing:
                 found = documents.get(ends.get(entity_id) or "")
-                yield self._name(entity_id, found) if found else Name(entity_id)
+                yield self._name(entity_id, found) if found else EntityLabel(entity_id)
 
     def search(self, name: str) -> list[Candidate]:
         """Items whose label or alias starts like the name, best first."""
@@ -140,12 +140,12 @@ class Wikibase:
             )
         return sparql.select(self._transport, endpoint, query)
 
-    def _name(self, entity_id: str, document: Document) -> Name:
+    def _name(self, entity_id: str, document: Document) -> EntityLabel:
         labels = {t.property: t.value.text for t in parse_entity(document, self._site.keep).terms}
         keys = [f"label@{code}" for code in (*self._settings.languages, "mul")]
         label = next((labels[key] for key in keys if key in labels), None)
         merged_into = document.id if document.id != entity_id else None
-        return Name(entity_id, label, document.datatype, merged_into)
+        return EntityLabel(entity_id, label, document.datatype, merged_into)
 
     def _with_summaries(self, entities: Iterable[Entity]) -> Iterable[Entity]:
         if not self._settings.summaries:

@@ -7,7 +7,7 @@ from msgspec import Raw, Struct, field
 from kbgraph.sources.wikibase_json import Map
 
 
-class Slot(Struct):
+class ContentSlot(Struct):
     content: str | None = None  # absent where the text is hidden
 
 
@@ -20,7 +20,7 @@ class Revision(Struct):
     temp: bool = False
     tags: list[str] = []
     sha1: str = ""
-    slots: dict[str, Slot] = {}
+    slots: dict[str, ContentSlot] = {}
 
 
 class Page(Struct):
@@ -36,7 +36,7 @@ class Hop(Struct):
     to: str
 
 
-class Change(Struct):
+class RecentChange(Struct):
     timestamp: datetime
     title: str = ""  # absent from a hidden log entry
 
@@ -52,11 +52,11 @@ class General(Struct):
     sparql: str = field(name="wikibase-sparql", default="")
 
 
-class Query(Struct):
+class QueryResult(Struct):
     pages: list[Page] = []
     normalized: list[Hop] = []
     redirects: list[Hop] = []
-    recentchanges: list[Change] | None = None
+    recentchanges: list[RecentChange] | None = None
     namespaces: dict[str, Namespace] = {}
     general: General = field(default_factory=General)
 
@@ -80,7 +80,7 @@ class Error(Struct):
 class Reply(Struct):
     error: Error | None = None
     more: dict[str, str | int] = field(name="continue", default={})
-    query: Query | None = None
+    query: QueryResult | None = None
     entities: Map[Raw] | None = None
     search: list[Hit] | None = None
     warnings: dict[str, object] = {}

@@ -10,7 +10,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph import Entity, is_id
 from kbgraph.sources.options import Keep
 from kbgraph.sources.wikibase.api import Api, ApiError, batches
-from kbgraph.sources.wikibase.replies import Namespace, Page, Query, Revision
+from kbgraph.sources.wikibase.replies import Namespace, Page, QueryResult, Revision
 from kbgraph.sources.wikibase_json import Document, parse_entity
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ class Site:
         self.api, self.keep = api, keep
 
     @cached_property
-    def info(self) -> Query:
+    def info(self) -> QueryResult:
         return next(self.api.query(meta="siteinfo", siprop="general|namespaces"))
 
     @cached_property

@@ -17,7 +17,7 @@ from kbgraph.sources.wikibase.ids import entity_id
 from kbgraph.sources.wikibase.transport import Broken, Transport, check_address, check_status
 
 
-class _Term(msgspec.Struct):
+class _Binding(msgspec.Struct):
     type: str
     value: object
 
@@ -27,7 +27,7 @@ class _Head(msgspec.Struct):
 
 
 class _Rows(msgspec.Struct):
-    bindings: list[dict[str, _Term]]
+    bindings: list[dict[str, _Binding]]
 
 
 class _Result(msgspec.Struct):

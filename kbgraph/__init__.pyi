@@ -1,0 +1,10 @@
+from . import cycle as cycle
+from . import demo as demo
+from . import settings as settings
+from . import sources as sources
+from .errors import GuardError as GuardError
+from .errors import InputError as InputError
+from .errors import KbgraphError as KbgraphError
+from .errors import LeaseError as LeaseError
+from .errors import StoppedEarly as StoppedEarly
+from .knowledge_base import KnowledgeBase as KnowledgeBase

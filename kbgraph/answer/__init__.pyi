@@ -1,0 +1,3 @@
+from . import cypher as cypher
+from . import export as export
+from . import look as look

@@ -1,0 +1,116 @@
+"""Looking at the graph: status, one entity, its history."""
+
+from collections.abc import Mapping
+
+from kbgraph.errors import InputError
+from kbgraph.graph import Entity
+from kbgraph.graph.corrections import Corrections, is_suppression
+from kbgraph.graph.stored import PIN
+from kbgraph.graph.times import When, from_seconds, seconds
+from kbgraph.refresh.choose import stale_share
+from kbgraph.refresh.past import copies_as_of
+from kbgraph.refresh.rows import change_rows
+from kbgraph.store.history import read_history
+from kbgraph.store.read import lookup
+from kbgraph.store.read.entities import read_entities
+from kbgraph.workspace import Row, Workspace
+
+FACT_COLUMNS = (
+    "entity",
+    "attribute",
+    "name",
+    "value",
+    "label",
+    "rank",
+    "qualifiers",
+    "origin",
+    "note",
+)
+HISTORY_COLUMNS = (
+    "at",
+    "run",
+    "origin",
+    "revision",
+    "operation",
+    "attribute",
+    "old",
+    "new",
+    "note",
+)
+
+
+def status(workspace: Workspace, *, as_of: When | None = None) -> Row:
+    now = workspace.now(as_of)
+    status = lookup.read_status(workspace.db, seconds(now))
+    return status | {"stale_answers": stale_share(workspace.db, workspace.settings, now)}
+
+
+def show(workspace: Workspace, entity: str, *, as_of: When | None = None) -> list[Row]:
+    entity_id = lookup.find(workspace.db, entity)
+    if as_of is None:
+        entity_id = lookup.follow_merges(workspace.db, entity_id)
+    stored = read_entities(workspace.db, [entity_id])[entity_id]
+    copies = stored.copies()
+    if as_of is not None:
+        at = seconds(workspace.now(as_of))
+        first = stored.pruned_to or min((h.since for h in stored.holdings.values()), default=at)
+        if at < first and (successor := lookup.resolve(workspace.db, entity_id)) != entity_id:
+            return show(workspace, successor, as_of=as_of)  # a former name has no past of its own
+        if at < first:
+            raise InputError(
+                f"The history of {entity_id} starts at {from_seconds(first).isoformat()}. "
+                "Give a later --as-of."
+            )
+        copies = copies_as_of(stored, read_history(workspace.db, [entity_id])[entity_id], at)
+    if rows := _fact_rows(workspace, entity_id, copies):
+        return rows
+    state = next((h.state for h in stored.holdings.values()), "only mentioned")
+    only = {"entity": entity_id, "attribute": "label", "name": "label", "value": stored.label}
+    return [dict.fromkeys(FACT_COLUMNS) | only | {"note": None if as_of else state}]
+
+
+def history(workspace: Workspace, entity: str) -> list[Row]:
+    entity_id = lookup.find(workspace.db, entity)
+    history = read_history(workspace.db, [entity_id])
+    if not history:  # a former name has none of its own
+        history = read_history(workspace.db, [lookup.follow_merges(workspace.db, entity_id)])
+    return [
+        {
+            "at": from_seconds(at),
+            "run": run,
+            "origin": change.origin,
+            "revision": change.revision,
+        }
+        | row
+        for entries in history.values()
+        for change, at, run, _ in entries
+        for row in change_rows(change)
+    ]
+
+
+def _fact_rows(workspace: Workspace, entity_id: str, copies: Mapping[str, Entity]) -> list[Row]:
+    pins = copies[PIN]
+    corrections = Corrections(pins.terms + pins.statements)
+    terms = [(o, t) for o, copy in copies.items() for t in copy.terms if not is_suppression(t)]
+    terms.sort(key=lambda pair: not pair[1].property.startswith("label"))
+    statements = [(o, s) for o, copy in copies.items() for s in copy.statements]
+    statements.sort(key=lambda pair: (len(pair[1].property), pair[1]))
+    names, labels = lookup.read_labels(workspace.db, [statement for _, statement in statements])
+    return [
+        {
+            "entity": entity_id,
+            "attribute": fact.property,
+            "name": names.get(fact.property, fact.property),
+            "value": fact.value.text,
+            "label": labels.get(fact.value.text) if fact.value.kind == "entity" else None,
+            "rank": fact.rank if fact.id or fact.rank != "normal" else None,
+            "qualifiers": fact.qualifiers or None,
+            "origin": origin,
+            "note": "suppressed"
+            if origin != PIN and corrections.hides(fact)
+            else fact.value.kind
+            if fact.value.kind in ("somevalue", "novalue")
+            else None,
+        }
+        for origin, fact in terms + statements
+    ]

@@ -1,0 +1,185 @@
+"""Find the entities that a query names."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
+from heapq import nlargest
+from operator import mul
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from kbgraph.demand.linking.evidence import CONTEXT_WEIGHT, PHRASE_WEIGHTS, PhraseEvidence
+from kbgraph.demand.linking.index import MOST_WORDS_MISSPELT, NameIndex
+from kbgraph.demand.linking.query import EXACT, PLURAL, Query, Slip, read_word
+from kbgraph.demand.linking.senses import LONGEST_NAME
+from kbgraph.demand.linking.sparql import direct_ids
+from kbgraph.demand.linking.unmatched import unmatched_names
+from kbgraph.demand.linking.words import GRAMMAR, RARE, sound, split
+from kbgraph.settings.demand import DemandSettings
+
+LONGEST_QUERY = 1000
+# In log odds. F1 is highest when a match is taken at a chance of about half the F1 itself.
+_THRESHOLD = -0.5
+# A question is about something, so its best candidate needs less.
+_LONE_THRESHOLD = -1.2
+# A word straight after a name often only says which one is meant: "cleveland ohio".
+_QUALIFIER_THRESHOLD = 0.8
+_LETTERS_PER_EDIT = 4
+_MOST_EDITS = 2
+# A word more frequent than this is never taken for a slip.
+_MOST_DOUBTFUL = 5.2
+_PAPER_SHORTEST = 10
+_PRONOUNS = frozenset(
+    "i me you he him she her it we us they them who whom whose what which this that".split()  # noqa: SIM905
+)
+
+
+class Mention(NamedTuple):
+    """The words `start:end` of a query, read as the name with that key."""
+
+    start: int
+    end: int
+    key: str
+    evidence: PhraseEvidence
+    score: float
+
+
+class Link(NamedTuple):
+    """What a query asks about, in the order of its text."""
+
+    entities: Sequence[str]
+    unmatched: Sequence[str]  # phrases that look like names, but name nothing in the graph
+
+
+class Linker:
+    def __init__(self, index: NameIndex, settings: DemandSettings) -> None:
+        self.index = index
+        self._settings = settings
+        self._word = lru_cache(20_000)(partial(read_word, vocabulary=index.vocabulary))
+        self._link_names = lru_cache(10_000)(self._match)
+
+    def link(self, text: str) -> Link:
+        if (ids := direct_ids(text)) is None:
+            return self._link_names(text[:LONGEST_QUERY])
+        known = {id: self.index.resolve(id) for id in ids}
+        entities = dict.fromkeys(filter(None, known.values()))
+        return Link(tuple(entities), [id for id in ids if not known[id]])
+
+    def _match(self, text: str) -> Link:
+        query = self.read(text)
+        if not query or (self._settings.paper_filter and not _passes_paper_filter(text, query)):
+            return Link((), ())
+        mentions = choose_mentions(self.candidates(query))
+        entities = dict.fromkeys(self._entity(query, mention) for mention in mentions)
+        return Link(tuple(entities), unmatched_names(query, _covered(mentions)))
+
+    def read(self, text: str) -> Query | None:
+        words = list(map(self._word, split(text)))
+        return Query(words, self.index.vocabulary) if words else None
+
+    def candidates(self, query: Query) -> list[Mention]:
+        """Every phrase that is a name or close to one, likely or not."""
+        found = list(self._exact(query))
+        if self._settings.typos:
+            long_names = [m for m in found if m.end - m.start > 1 and m.score > _THRESHOLD]
+            found += self._misspelt(query, _covered(long_names))
+        return found
+
+    def _exact(self, query: Query) -> Iterator[Mention]:
+        ends = {offset: end for end, offset in enumerate(query.offsets)}
+        for start, offset in enumerate(query.offsets[:-1]):
+            for key in self.index.keys_starting(query.key[offset : offset + LONGEST_NAME]):
+                stop = offset + len(key)
+                if stop in ends:
+                    end, slip = ends[stop], EXACT
+                elif stop + 1 in ends and query.key[stop] == "s" and len(key) > 2:
+                    end, slip = ends[stop + 1], PLURAL
+                else:
+                    continue
+                if query.is_grammar(start, end):
+                    continue
+                # "john adams" is not Douglas Adams.
+                if not (self.index.name(key).surname_only and query.may_be_given_name(start - 1)):
+                    yield self._mention(query, start, end, key, slip)
+
+    def _misspelt(self, query: Query, taken: set[int]) -> Iterator[Mention]:
+        """Names in which one word is misspelt."""
+        for doubtful, word in enumerate(query.folded):
+            frequency = query.frequency[doubtful]
+            if frequency > _MOST_DOUBTFUL or doubtful in taken or query.unspaced[doubtful]:
+                continue
+            if not word.isalpha():
+                continue
+            # Only a rare word may lengthen a name already found, as in "martin luther kinng".
+            for start, end in _windows(query, doubtful, set() if frequency < RARE else taken):
+                for key in self.index.keys_near(query.folded[start:end], doubtful - start):
+                    typed = query.typed(start, end)
+                    most = min(len(typed) // _LETTERS_PER_EDIT, (len(word) + 1) // 3, _MOST_EDITS)
+                    if 0 < (edits := OSA.distance(typed, key)) <= most:
+                        slip = Slip(False, edits, doubtful, sound(typed) == sound(key))
+                        yield self._mention(query, start, end, key, slip)
+
+    def _mention(self, query: Query, start: int, end: int, key: str, slip: Slip) -> Mention:
+        name = self.index.name(key)
+        evidence = query.evidence(start, end, name, slip)
+        score = name.score + sum(map(mul, evidence, PHRASE_WEIGHTS))
+        # A query that is a name and nothing else asks about it, however ordinary the name.
+        whole = end - start == query.size and slip is EXACT
+        return Mention(start, end, key, evidence, max(score, 0) if whole else score)
+
+    def _entity(self, query: Query, mention: Mention) -> str:
+        around = query.folded[: mention.start] + query.folded[mention.end :]
+        return max(
+            self.index.name(mention.key).senses,
+            key=lambda sense: (
+                sense.score + CONTEXT_WEIGHT * len(sense.context.intersection(around))
+            ),
+        ).id
+
+
+def choose_mentions(candidates: list[Mention]) -> list[Mention]:
+    """The likely mentions in the query's order. Of those that overlap, the longest is kept."""
+    likely = [mention for mention in candidates if mention.score > _THRESHOLD]
+    if not likely:
+        asked = [m for m in candidates if m.evidence.in_sentence and m.score > _LONE_THRESHOLD]
+        return nlargest(1, asked, key=lambda mention: mention.score)
+    chosen: list[Mention] = []
+    for mention in sorted(likely, key=lambda m: (m.start - m.end, -m.score)):
+        if all(mention.end <= other.start or other.end <= mention.start for other in chosen):
+            chosen.append(mention)
+    ends = {mention.end for mention in chosen}
+    return sorted(
+        mention
+        for mention in chosen
+        if not (mention.start in ends and mention.evidence.one_word)
+        or mention.score > _QUALIFIER_THRESHOLD
+    )
+
+
+def _covered(mentions: list[Mention]) -> set[int]:
+    return {position for mention in mentions for position in range(mention.start, mention.end)}
+
+
+def _windows(query: Query, doubtful: int, taken: set[int]) -> Iterator[tuple[int, int]]:
+    """The runs of words around a doubtful one that could be a name."""
+    frequency = query.frequency
+    if frequency[doubtful] < RARE:
+        yield doubtful, doubtful + 1
+    for start in range(doubtful, max(doubtful - MOST_WORDS_MISSPELT, -1), -1):
+        if start in taken:
+            return
+        if frequency[start] >= GRAMMAR:
+            continue
+        for last in range(max(doubtful, start + 1), min(start + MOST_WORDS_MISSPELT, query.size)):
+            if last in taken:
+                break
+            if frequency[last] < GRAMMAR and (
+                last == start + 1 or max(frequency[start], frequency[last]) < _MOST_DOUBTFUL
+            ):
+                yield start, last + 1
+
+
+def _passes_paper_filter(text: str, query: Query) -> bool:
+    """Ten characters, and a noun or pronoun. With no tagger, any content word counts as a noun."""
+    has_noun = min(query.frequency) < GRAMMAR or not _PRONOUNS.isdisjoint(query.folded)
+    return has_noun and len(text.strip()) >= _PAPER_SHORTEST

@@ -1,0 +1,1 @@
+"""Query logs, in the shapes that people bring."""

@@ -1,0 +1,162 @@
+"""Stream a query log, and recognise the part of it that was read before."""
+
+import hashlib
+import logging
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+from kbgraph.demand.logs.entries import Entry, LogOptions, Unreadable
+from kbgraph.demand.logs.shapes import Reader, find_shape, line_reader, table_header
+from kbgraph.errors import InputError
+from kbgraph.sources.delimited import HEAD_LINES
+from kbgraph.sources.files import STDIN, display_name, extension, open_binary, open_text
+from kbgraph.store.learned.demand import Mark
+
+LONGEST_LINE = 100_000
+_MOST_LINES_IN_CELL = 200
+_CHUNK = 1 << 20
+_ENDS = ("\n", "\r")
+
+log = logging.getLogger(__name__)
+
+
+class Log:
+    """A log file. Its counts and its mark describe the last pass of `entries`."""
+
+    def __init__(self, path: Path | str, options: LogOptions, name: str | None = None) -> None:
+        self.name = name or display_name(path)
+        self._path = path
+        self._options = options
+        self._rewind()
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self._digest.hexdigest(), self.position)
+
+    def known_length(self, marks: Collection[Mark]) -> int:
+        """The length of the longest start of this log that has a mark."""
+        ids = {mark.id for mark in marks}
+        digest, position, known = hashlib.sha256(), 0, 0
+        with self._open() as file:
+            for length in sorted({mark.length for mark in marks}):
+                while position < length:
+                    if not (text := file.read(min(length - position, _CHUNK))):
+                        return known
+                    digest.update(text.encode())
+                    position += len(text)
+                if digest.hexdigest() in ids:
+                    known = length
+        return known
+
+    def entries(self, start: int = 0) -> Iterator[Entry]:
+        """An entry for each line below the header that begins at `start` or later."""
+        self._rewind()
+        with self._open() as file:
+            # A line over the limit comes in pieces, and only its first piece gives an entry.
+            pieces = iter(partial(file.readline, LONGEST_LINE), "")
+            head = list(islice(pieces, HEAD_LINES))
+            read, header_lines, separator = self._layout(head)
+            number, begins_line = 1, True
+            for text in _join_quoted(chain(head, pieces), separator):
+                ends_line = text.endswith(_ENDS)
+                if begins_line and number > header_lines and self.position >= start:
+                    entry = self._read(read, text, number)
+                    yield entry or Entry()
+                    if not (entry or ends_line or len(text) >= LONGEST_LINE):
+                        break  # It is still being written, and will be whole next time.
+                self._digest.update(text.encode())
+                self.position += len(text)
+                number += text.count("\n") or ends_line
+                begins_line = ends_line
+        if self.unreadable and not (self.queries or start):
+            raise InputError(f"No query can be read in {self.name}. {self.first_fault}.")
+
+    def report_unreadable(self) -> None:
+        if self.unreadable:
+            lines = "1 line" if self.unreadable == 1 else f"{self.unreadable:,} lines"
+            log.warning("%s of %s could not be read. %s.", lines, self.name, self.first_fault)
+
+    def _rewind(self) -> None:
+        self.position = self.queries = self.unreadable = 0
+        self._digest = hashlib.sha256()
+        self.first_fault = ""
+
+    @contextmanager
+    def _open(self) -> Iterator[TextIO]:
+        # Anyone can put a stray byte in a server's log. That costs its line, not the file.
+        with open_text(self._path, self._options.encoding) as file:
+            file.reconfigure(errors="replace")  # type: ignore[attr-defined]
+            yield file
+
+    def _layout(self, head: list[str]) -> tuple[Reader, int, str]:
+        """The reader of lines, how many lines stand above the data, and a table's separator."""
+        shape = find_shape(head, extension(self._path), self._options)
+        header = table_header(head, self._options) if shape == "table" else None
+        if shape == "table" and not header and (first := "".join(head).strip()):
+            raise InputError(
+                f"{self.name} has no column called {self._options.field or 'query'!r}; it starts "
+                f"{first[:80]!r}. Name the column with --field, or give --shape plain."
+            )
+        read = line_reader(shape, header, self._options)
+        return (read, header.index + 1, header.separator) if header else (read, 0, "")
+
+    def _read(self, read: Reader, text: str, number: int) -> Entry | None:
+        try:
+            if len(text) >= LONGEST_LINE:
+                raise Unreadable(f"longer than {LONGEST_LINE:,} characters")
+            entry = read(text.rstrip("\r\n")) if text.strip() else Entry()
+            if "\ufffd" in entry.query or "\0" in entry.query:
+                raise Unreadable("not text in this encoding; name the right one with --encoding")
+        except Unreadable as fault:
+            self.unreadable += 1
+            self.first_fault = self.first_fault or f"Line {number}: {fault}"
+            return None
+        except InputError as error:
+            raise InputError(f"{self.name}, line {number}: {error}") from None
+        self.queries += bool(entry.query)
+        return entry
+
+
+@contextmanager
+def rereadable(path: Path | str, options: LogOptions) -> Iterator[Log]:
+    """A log that can be read twice. What comes down a pipe waits in a temporary file."""
+    if str(path) != STDIN and Path(path).is_file():
+        yield Log(path, options)
+        return
+    with tempfile.TemporaryDirectory(prefix="kbgraph-") as folder:
+        copy = Path(folder, "log")
+        with open_binary(path) as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        yield Log(copy, options, display_name(path))
+
+
+def _join_quoted(lines: Iterable[str], separator: str) -> Iterator[str]:
+    """Join the lines of a quoted cell. A quote that is never closed joins nothing."""
+    if not separator:
+        yield from lines
+        return
+    between = re.escape(separator)
+    opens = re.compile(rf'(?:^|{between})"(?:[^"]|"")*+$').search
+    closes = re.compile(rf'(?:[^"]|"")*+"(?:{between}|\s*$)').match
+    held: list[str] = []
+    for line in lines:
+        odd = line.count('"') % 2
+        if held and odd and closes(line):
+            yield "".join([*held, line])
+            held = []
+            continue
+        if odd or len(held) >= _MOST_LINES_IN_CELL:
+            yield from held
+            held = []
+        if held or (odd and opens(line)):
+            held.append(line)
+        else:
+            yield line
+    yield from held

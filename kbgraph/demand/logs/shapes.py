@@ -1,0 +1,163 @@
+"""The shapes of query logs: telling them apart, and reading one line of each."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache, partial
+from typing import Any
+from urllib.parse import parse_qsl
+
+import msgspec
+
+from kbgraph.demand.logs.entries import (
+    Entry,
+    LogOptions,
+    Shape,
+    Unreadable,
+    find_fields,
+    read_record,
+    read_time,
+)
+from kbgraph.sources.delimited import Header, find_header
+
+Reader = Callable[[str], Entry]
+
+_REQUEST = re.compile(r'\[(\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})\] "(?:[A-Z]+ (\S+))?')
+_ROBOT = re.compile(r"bot\b|crawler|spider|slurp", re.IGNORECASE)
+_SLOWLOG = re.compile(
+    r"\[([\dT :,.-]{19,30})\]\[\w+ *\]\[(?:index\.search\.slowlog|i\.s\.s)\.(\w+)"
+)
+_SLOWLOG_SOURCE = re.compile(r"source\[(\{.*?\})\](?:,|\s*$)")
+_SLOWLOG_FIELD = "elasticsearch.slowlog.source"
+_SEARCH_CLAUSE = re.compile(r"\b(?:match(?:_phrase)?\.[^.]+|query)$")
+_DEEPEST = 12
+_JSON_EXTENSIONS = ("json", "jsonl", "ndjson")
+_TABLE_EXTENSIONS = ("csv", "tsv")
+
+
+def find_shape(head: Sequence[str], extension: str, options: LogOptions) -> Shape:
+    """The shape that most of a log's first lines have."""
+    if options.shape != "auto":
+        return options.shape
+    lines = [line for line in head if line.strip()]
+
+    def mostly(test: Callable[[str], object]) -> bool:
+        return 2 * sum(1 for line in lines if test(line)) >= max(len(lines), 1)
+
+    if mostly(lambda line: _SLOWLOG.match(line) or _SLOWLOG_FIELD in line):
+        return "slowlog"
+    if extension in _JSON_EXTENSIONS or mostly(lambda line: line.lstrip().startswith('{"')):
+        return "jsonl"
+    if mostly(_REQUEST.search):
+        return "access"
+    if extension in _TABLE_EXTENSIONS or options.field:
+        return "table"
+    # "search, rescue" is a query. It takes a tab or a second known column to make a header.
+    header = table_header(head, options)
+    if header and len(header.cells) > 1:
+        fields = find_fields(tuple(header.names), options)
+        if header.separator == "\t" or fields.times or fields.at:
+            return "table"
+    return "plain"
+
+
+def table_header(head: Sequence[str], options: LogOptions) -> Header | None:
+    def has_query(names: list[str]) -> bool:
+        return find_fields(tuple(names), options).query is not None
+
+    # A title such as "Search terms" can stand above the real header.
+    return find_header(head, lambda names: len(names) > 1 and has_query(names)) or find_header(
+        head, has_query
+    )
+
+
+def line_reader(shape: Shape, header: Header | None, options: LogOptions) -> Reader:
+    if header:
+        return partial(_read_row, header, options)
+    if shape == "jsonl":
+        return lambda line: read_record(_read_json(line), options)
+    if shape == "access":
+        return partial(_read_request, options)
+    return _SlowLog() if shape == "slowlog" else Entry
+
+
+def _read_row(header: Header, options: LogOptions, line: str) -> Entry:
+    width = len(header.cells)
+    try:
+        cells = next(header.reader([line]))
+    except csv.Error:
+        # Few programs that write a log add quotes, and users type quotes of their own.
+        cells = line.split(header.separator)
+    if not "".join(cells).strip() or cells[:width] == header.cells:
+        return Entry()
+    if "".join(cells[width:]).strip():
+        if width > 1:
+            raise Unreadable(
+                f"more cells than the header; quote text that has {header.separator!r}"
+            )
+        cells = [line]
+    cells += [""] * (width - len(cells))
+    return read_record(dict(zip(header.cells, cells, strict=False)), options)
+
+
+def _read_json(text: str) -> dict[str, Any]:
+    """An object's values by their dotted paths."""
+    try:
+        value = msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError):
+        raise Unreadable("not a JSON object on one line") from None
+    return dict(_leaves(value, "", _DEEPEST))
+
+
+def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if not isinstance(item, dict | list):
+            yield f"{path}{key}", item
+        elif depth:
+            yield from _leaves(item, f"{path}{key}.", depth - 1)
+
+
+def _read_request(options: LogOptions, line: str) -> Entry:
+    """The common and combined formats of nginx and Apache."""
+    request = _REQUEST.search(line)
+    if not request:
+        raise Unreadable("not an access log line")
+    parameters = dict(parse_qsl((request[2] or "").partition("?")[2]))
+    field = find_fields(tuple(parameters), options).query
+    quoted = line[request.end() :].split('"')
+    if field is None or (len(quoted) > 4 and _ROBOT.search(quoted[4])):
+        return Entry()
+    return Entry(parameters[field], at=_request_time(request[1]))
+
+
+@lru_cache(64)
+def _request_time(text: str) -> float:
+    try:
+        return datetime.strptime(text, "%d/%b/%Y:%H:%M:%S %z").timestamp()
+    except ValueError:
+        raise Unreadable(f"{text!r} is not a time") from None
+
+
+class _SlowLog:
+    """Elasticsearch writes a search once for each shard and phase. It counts once."""
+
+    def __init__(self) -> None:
+        self._last = Entry()
+
+    def __call__(self, line: str) -> Entry:
+        if opening := _SLOWLOG.match(line):
+            time, sources = opening[1], _SLOWLOG_SOURCE.findall(line)
+        else:
+            record = _read_json(line)
+            time, sources = record.get("@timestamp", ""), [record.get(_SLOWLOG_FIELD, "{}")]
+        texts = [
+            text
+            for source in sources
+            for path, text in _read_json(str(source)).items()
+            if isinstance(text, str) and _SEARCH_CLAUSE.search(path)
+        ]
+        entry = Entry(" ".join(dict.fromkeys(texts)), at=read_time(str(time)))
+        last, self._last = self._last, entry
+        repeated = entry.query == last.query and abs((entry.at or 0) - (last.at or 0)) < 1
+        return Entry() if repeated else entry

@@ -1,0 +1,53 @@
+"""The whole cycle on a small synthetic example, in a home of its own."""
+
+import logging
+import shutil
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from kbgraph import demand, predict, topics
+from kbgraph.errors import InputError
+from kbgraph.refresh.commands import Checking
+from kbgraph.settings import Settings
+from kbgraph.store.migrations import clear
+from kbgraph.synthetic import FIRST_DAY, WINDOW, write_example
+from kbgraph.workspace import DEMO_FOLDER, Row, Workspace
+
+BUDGET = 60
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Demo:
+    home: Path
+    scores: list[Row]
+    edits: list[Row]
+
+
+def demo(workspace: Workspace) -> Demo:
+    home = workspace.home / DEMO_FOLDER
+    if home.exists() and any(home.iterdir()) and not (home / "example").is_dir():
+        raise InputError(f"{home} holds something other than a demo. Give another --home.")
+    for stale in ("example", "models"):
+        shutil.rmtree(home / stale, ignore_errors=True)
+    example = write_example(home / "example")
+    *history, newest = example.snapshots
+    today = FIRST_DAY + WINDOW * len(history)
+    settings = Settings(server=workspace.settings.server, topics=workspace.settings.topics)
+    with closing(Workspace(home, private=True, settings=settings)) as own, own.writing():
+        clear(own.db)
+        log.info("load: %d monthly snapshots of a synthetic encyclopedia", len(history))
+        Checking(own).load(example.folder, as_of=today - WINDOW)
+        log.info("seeds: a synthetic query log")
+        demand.commands.seeds(own, example.log, as_of=today)
+        log.info("label: %d changes", sum(row["changed"] for row in Checking(own).label()))
+        log.info("topics: embedding and clustering the descriptions")
+        topics.commands.topics(own)
+        log.info("train: fitting the change predictor")
+        predict.commands.train(own)
+        log.info("score: writing the predictions")
+        scores = predict.commands.score(own, as_of=today)
+        log.info("sync: refetching %d entities from %s", BUDGET, newest.name)
+        return Demo(home, scores, Checking(own).sync(example.folder, budget=BUDGET).edits)

@@ -1,0 +1,84 @@
+"""Start, stop, back up and restore the private server."""
+
+from pathlib import Path
+
+from kbgraph.errors import InputError
+from kbgraph.store.server import backup, browser
+from kbgraph.store.server.control import USER, Server
+from kbgraph.workspace import DEMO_FOLDER, Row, Workspace
+
+
+def start(workspace: Workspace) -> Row:
+    _require_private(
+        workspace,
+    )
+    workspace.db  # noqa: B018 - connecting starts the server and makes the schema
+    workspace.server.start()
+    return status(
+        workspace,
+    )
+
+
+def stop(workspace: Workspace) -> bool:
+    workspace.close()
+    demo = Server(workspace.home / DEMO_FOLDER, workspace.settings.server)
+    return any([workspace.server.stop(), demo.stop()])
+
+
+def status(workspace: Workspace) -> Row:
+    state = workspace.server.running()
+    return {
+        "running": state is not None,
+        "pid": state and state.pid,
+        "uri": state and state.uri,
+        "user": USER,
+        "password_file": str(workspace.server.password_file),
+    }
+
+
+def browser_link(workspace: Workspace) -> str:
+    start(
+        workspace,
+    )
+    state = workspace.server.start()
+    return browser.link(state.http_port, state.bolt_port)
+
+
+def back_up(workspace: Workspace, file: Path | str) -> None:
+    file = Path(file)
+    if file.exists() or not file.parent.is_dir():
+        raise InputError(f"Cannot write {file}. Name a new file in a folder that exists.")
+    _let_go(
+        workspace,
+    )
+    backup.dump(workspace.server, file)
+
+
+def restore(workspace: Workspace, file: Path | str, *, force: bool = False) -> None:
+    if not Path(file).is_file():
+        raise InputError(f"There is no file {file}. Give one that `db backup` wrote.")
+    _require_private(
+        workspace,
+    )
+    if not force and workspace.db.read("schema/holds_data")[0]["held"]:
+        raise InputError("The graph holds data. Back it up, then restore with --force.")
+    _let_go(
+        workspace,
+    )
+    backup.load(workspace.server, Path(file))
+
+
+def _let_go(workspace: Workspace) -> None:
+    _require_private(
+        workspace,
+    )
+    with workspace.writing():  # fails if a run is writing
+        pass
+    workspace.close()
+
+
+def _require_private(workspace: Workspace) -> None:
+    if not workspace.is_private:
+        raise InputError(
+            "This is for the private server, and another is selected. Unset KBGRAPH_NEO4J_URI."
+        )

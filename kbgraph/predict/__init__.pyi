@@ -1,0 +1,5 @@
+from . import commands as commands
+from . import explaining as explaining
+from . import pyg as pyg
+from . import registry as registry
+from . import scoring as scoring

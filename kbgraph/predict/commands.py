@@ -1,0 +1,75 @@
+"""Train a predictor, score the entities with it, and ask it why."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING, get_args
+
+from kbgraph import predict
+from kbgraph.errors import InputError
+from kbgraph.graph.times import DAY, When, seconds
+from kbgraph.predict.ranks import joined_ranks
+from kbgraph.predict.runtime import Runtime
+from kbgraph.settings.predict import ModelKind
+from kbgraph.store.learned.models import last_training
+from kbgraph.store.read import lookup
+from kbgraph.store.read.entities import count_tracked
+from kbgraph.workspace import Row, Workspace
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
+
+
+def train(
+    workspace: Workspace,
+    model: ModelKind | None = None,
+    *,
+    device: str = "auto",
+    force: bool = False,
+) -> list[Row]:
+    kind = model or workspace.settings.predict.model
+    if kind not in get_args(ModelKind):
+        raise InputError(f"There is no model {kind!r}. Give --model default or paper.")
+    with _writing(workspace, device) as runtime:
+        registry = predict.registry.Registry(workspace.db, workspace.models, runtime)
+        trained, kept = registry.retrain(kind, workspace.stamp(), force=force)
+    rows = [
+        {"predictor": name, **measures, "in_use": kept and place == 0}
+        for place, (name, measures) in enumerate(trained.metrics.predictors.items())
+    ]
+    return rows if runtime.ranks.leads else []
+
+
+def training_due(workspace: Workspace, days: float) -> bool:
+    """Whether no model was trained in this many days."""
+    trained_at = last_training(workspace.db)
+    return trained_at is None or seconds(workspace.now()) - trained_at >= days * DAY
+
+
+def score(workspace: Workspace, *, as_of: When | None = None, device: str = "auto") -> list[Row]:
+    now = workspace.stamp(as_of)
+    with _writing(workspace, device) as runtime:
+        return predict.scoring.score(
+            workspace.db, workspace.settings, workspace.models, runtime, now
+        )
+
+
+def explain(workspace: Workspace, entity: str) -> list[Row]:
+    entity_id = lookup.resolve(workspace.db, entity)
+    found = predict.explaining.explain(
+        workspace.db, entity_id, workspace.models, Runtime.of(workspace, "cpu")
+    )
+    return [reason._asdict() for reason in found]
+
+
+def to_pyg(workspace: Workspace, *, embed: bool = True) -> "Data":
+    return predict.pyg.to_pyg(workspace.db, Runtime.of(workspace, "cpu"), embed=embed)
+
+
+@contextmanager
+def _writing(workspace: Workspace, device: str) -> Iterator[Runtime]:
+    """Join the other ranks, if any. The first holds the lease for all."""
+    if not count_tracked(workspace.db):
+        raise InputError("No entity is tracked yet. Run `kbgraph load` first.")
+    with joined_ranks() as ranks, workspace.writing() if ranks.leads else nullcontext():
+        yield replace(Runtime.of(workspace, device), ranks=ranks)

@@ -1,0 +1,101 @@
+"""The graph network at the core of the default model."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import numpy as np
+import torch
+
+from kbgraph.graph.arrays import Floats, Ints
+from kbgraph.graph.timeline import Timeline
+from kbgraph.predict.default.features import Features, Reader, Vocabulary
+from kbgraph.predict.default.groups import choose_groups
+from kbgraph.predict.default.peers import Peers, Tally
+from kbgraph.predict.default.rate_heads import Examples, Inputs, RateHeads, fit_heads
+from kbgraph.predict.predictor import OTHER, Forecast, Predictor
+from kbgraph.predict.runtime import Runtime
+from kbgraph.predict.texts import fit_topics
+from kbgraph.predict.windows import Windows
+from kbgraph.progress import task
+
+_MOST_ATTRIBUTES = 63
+_EXAMPLES_PER_CLASS = 800  # in each window
+_CHUNK = 4096
+
+
+class GraphNetwork(Predictor, frozen=True, tag="graph network"):
+    """It keeps what the groups knew, so scoring an entity reads only that entity."""
+
+    vocabulary: Vocabulary
+    peers: Peers
+    weights: dict[str, Floats]
+    intercept: float
+    losses: list[float]
+
+    @classmethod
+    def fit(cls, windows: Windows, runtime: Runtime) -> Self:
+        vocabulary = _vocabulary(windows, runtime)
+        reader = Reader(windows.timeline, vocabulary, runtime)
+        sampled = windows.sample(_EXAMPLES_PER_CLASS, runtime.random())
+        if len(windows.ends) > 1:  # in the first, no group knew anything yet
+            sampled = sampled.take(sampled.labels.window > 0)
+
+        tally, inputs = Tally(len(vocabulary.groups), len(vocabulary.attributes), runtime.ranks), []
+        with task("Reading windows", total=len(windows.ends)) as advance:
+            for number, end in enumerate(windows.ends.tolist()):
+                examples = reader.state(sampled.checks[sampled.labels.window == number])
+                features = reader.features(examples, tally.peers())
+                inputs.append(Inputs.of(features, runtime.device))
+                window = windows.take(windows.labels.window == number)
+                state, edited = reader.state(window.checks), reader.edited(window.checks + 1)
+                tally.add(state.members, state.counts > 0, edited, window.labels, end)
+                advance(1)
+
+        joined = Inputs(*map(torch.cat, zip(*inputs, strict=True)))
+        heads = RateHeads([*features.entity], [*features.attribute]).to(runtime.device)
+        edited = reader.edited(sampled.checks + 1)
+        losses = fit_heads(
+            heads, Examples(joined, sampled.labels, edited), len(windows.ends), runtime
+        )
+        with torch.no_grad():
+            unchanged = heads.score(joined)[0].cpu().numpy()[~sampled.labels.changed]
+        weights = {name: tensor.cpu().numpy() for name, tensor in heads.state_dict().items()}
+        intercept = float(np.log(vocabulary.mean_rate / runtime.ranks.mean(np.exp(unchanged))))
+        return cls(vocabulary, tally.peers(), weights, intercept, losses)
+
+    def predict(self, timeline: Timeline, checks: Ints, runtime: Runtime) -> Forecast:
+        parts = [self.score(f, runtime) for f in self.features(timeline, checks, runtime)]
+        log_rate, shares = map(np.concatenate, zip(*parts, strict=True))
+        return Forecast(log_rate, self.vocabulary.attributes, shares)
+
+    def features(self, timeline: Timeline, checks: Ints, runtime: Runtime) -> Iterator[Features]:
+        reader = Reader(timeline, self.vocabulary, runtime)
+        for chunk in np.array_split(checks, len(checks) // _CHUNK + 1):
+            yield reader.features(reader.state(chunk), self.peers)
+
+    @torch.no_grad()
+    def score(self, features: Features, runtime: Runtime) -> tuple[Floats, Floats]:
+        """Log rates, and each attribute's share."""
+        heads = RateHeads([*features.entity], [*features.attribute])
+        heads.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
+        score, shares = heads.to(runtime.device).score(Inputs.of(features, runtime.device))
+        return (score + self.intercept).cpu().numpy(), shares.cpu().numpy()
+
+
+def _vocabulary(windows: Windows, runtime: Runtime) -> Vocabulary:
+    timeline, ranks, signals = windows.timeline, runtime.ranks, runtime.settings.signals
+    check, attribute = timeline.edited
+    edits = np.bincount(
+        attribute[np.isin(check, windows.checks + 1)], minlength=len(timeline.attributes)
+    )
+    counts = dict(zip(timeline.attributes, edits.tolist(), strict=True))
+    counts.pop(OTHER, None)
+    centroids = fit_topics(windows, runtime) if "topic" in signals else None
+    return Vocabulary(
+        signals,
+        (*ranks.commonest(counts, _MOST_ATTRIBUTES, 1), OTHER),
+        choose_groups(windows, centroids, runtime),
+        centroids,
+        min(ranks.join(timeline.times[:1].tolist())),
+        windows.mean_rate(ranks),
+    )

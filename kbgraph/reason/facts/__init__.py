@@ -1,0 +1,1 @@
+"""Missing and doubtful statements of the tracked graph."""

@@ -1,0 +1,128 @@
+"""The benchmark of facts: rank both ends of each test triple among all entities."""
+
+import csv
+from collections.abc import Callable, Iterator, Mapping
+from itertools import dropwhile
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from kbgraph.errors import InputError
+from kbgraph.reason.facts.counts import FactCounts
+from kbgraph.reason.facts.graph import Facts, chunks
+from kbgraph.reason.facts.model import (
+    COUNTS,
+    FACTORISED,
+    TRANSFORMER,
+    FactBlend,
+    FactModel,
+    Shortlists,
+)
+from kbgraph.reason.ranking import ranks
+from kbgraph.reason.training import Effort, seeded
+from kbgraph.sources.delimited import SEPARATORS
+from kbgraph.sources.files import open_text
+
+SPLIT_NAMES = (("train",), ("valid", "validation", "dev"), ("test",))
+HEADER_NAMES = {"relation", "predicate", "attribute", "property"}
+ABLATIONS = {
+    "without-transformer": (TRANSFORMER,),
+    "without-factorised": (FACTORISED,),
+    "without-counts": (COUNTS,),
+}
+
+
+class Splits(NamedTuple):
+    everything: Facts
+    train: Facts
+    valid: Tensor
+    test: Tensor
+
+
+def split_files(folder: Path) -> list[Path]:
+    """The files of triples that the folder has, in the order train, valid, test."""
+    files = {file.name.lower().partition(".")[0]: file for file in sorted(folder.glob("*.*"))}
+    found = (next((files[name] for name in names if name in files), None) for names in SPLIT_NAMES)
+    return [file for file in found if file]
+
+
+def read_splits(folder: Path) -> Splits:
+    files = split_files(folder)
+    if len(files) < len(SPLIT_NAMES):
+        raise InputError(
+            f"{folder} needs stories, or train.txt, valid.txt and test.txt of triples."
+        )
+    parts = [list(dict.fromkeys(read_triples(file))) for file in files]
+    for file, part in zip(files, parts, strict=True):
+        if not part:
+            raise InputError(f"{file} holds no triples: add lines of head, relation and tail.")
+    everything = Facts.number([triple for part in parts for triple in part])
+    _, valid, test = everything.triples.split([len(part) for part in parts])
+    train = everything.subset(torch.arange(len(everything.triples)) < len(parts[0]))
+    return Splits(everything, train, valid, test)
+
+
+def read_triples(path: Path) -> Iterator[tuple[str, str, str]]:
+    with open_text(path) as file:
+        lines = [
+            (number, line)
+            for number, line in enumerate(file, 1)
+            if line.strip(SEPARATORS + " \r\n")
+        ]
+    # A tab comes first, since names between tabs may hold any of the others.
+    separator = next((s for s in "\t" + SEPARATORS if lines and s in lines[-1][1]), " ")
+    for number, line in dropwhile(lambda numbered: separator not in numbered[1], lines):
+        try:
+            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        except csv.Error as error:
+            raise InputError(f"{path}, line {number}: {error}. Fix or remove it.") from error
+        cells = [cell.strip() for cell in row if cell.strip()]
+        if len(cells) != 3:
+            raise InputError(f"{path}, line {number}: give a head, a relation and a tail.")
+        if cells[1].lower() not in HEADER_NAMES:
+            yield cells[0], cells[1], cells[2]
+
+
+def link_ranks(splits: Splits, effort: Effort) -> dict[str, Tensor]:
+    """Train, and give the test ranks of the default model and of its parts."""
+    train = splits.train
+    with seeded(effort.seed):
+        model = FactModel(train.entities, train.properties)
+        lessons = model.learn(train, splits.valid, effort)
+        scorers: dict[str, Callable[[Shortlists], Tensor]] = {"default": model.blend}
+        for name, without in ABLATIONS.items():
+            scorers[name] = blend = FactBlend(train.role_count, without)
+            blend.learn(*lessons)
+    scorers["transformer-alone"] = lambda lists: lists.features[..., TRANSFORMER.start]
+    scorers["factorised-alone"] = lambda lists: lists.features[..., FACTORISED.start]
+    return filtered_ranks(splits, model, scorers)
+
+
+def filtered_ranks(
+    splits: Splits, model: FactModel, scorers: Mapping[str, Callable[[Shortlists], Tensor]]
+) -> dict[str, Tensor]:
+    counts = FactCounts(splits.train)
+    found: dict[str, list[Tensor]] = {name: [] for name in scorers}
+    for questions in splits.train.both_ways(splits.test).split(8192):
+        owners, roles, answers = questions.T
+        lists = model.shortlists(counts, owners, roles)
+        for name, scorer in scorers.items():
+            found[name].append(lists.ranks(scorer, answers, splits.everything))
+    return {name: torch.cat(parts) for name, parts in found.items()}
+
+
+def frequency_ranks(splits: Splits) -> Tensor:
+    """The filtered ranks of the baseline: the most frequent values of the relation."""
+    everything, train, _, test = splits
+    owners, roles, answers = train.both_ways(test).T
+    entities = torch.arange(len(train.entities))
+    found = torch.zeros(len(owners))
+    for role, rows in chunks(roles, len(entities)):
+        scores = train.frequency(entities, torch.tensor(role)).float().expand(len(rows), -1)
+        rivals = torch.ones_like(scores, dtype=torch.bool)
+        index, slots = everything.known(owners[rows], roles[rows])
+        rivals[index, slots[:, 2]] = False
+        found[rows] = ranks(scores, entities == answers[rows, None], rivals)
+    return found

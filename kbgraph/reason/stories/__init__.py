@@ -1,0 +1,1 @@
+"""Hidden roles in the scenes of a story."""

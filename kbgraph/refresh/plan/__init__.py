@@ -1,0 +1,1 @@
+"""Compare readings with the graph, and give the writes that close the gap. Nothing is written."""

@@ -1,0 +1,1 @@
+"""Entities and figures, read out of the graph."""

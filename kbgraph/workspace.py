@@ -1,0 +1,114 @@
+"""What every stage is given: the home, the settings, the database, the lease and the clock."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from kbgraph.errors import InputError
+from kbgraph.graph.times import When, parse_time
+from kbgraph.settings import Settings, read_settings
+from kbgraph.store.database import Database, Driver, connect
+from kbgraph.store.lease import Lease
+from kbgraph.store.migrations import migrate
+from kbgraph.store.server import USER, Server
+
+Row = dict[str, Any]
+Clock = Callable[[], datetime]
+
+DEMO_FOLDER = "demo"
+
+
+def real_time() -> datetime:
+    return datetime.now(UTC)
+
+
+class Workspace:
+    def __init__(
+        self,
+        home: Path | str | None = None,
+        *,
+        driver: Driver | None = None,
+        database: str | None = None,
+        private: bool = False,
+        settings: Settings | None = None,
+        clock: Clock = real_time,
+    ) -> None:
+        home = home or os.environ.get("KBGRAPH_HOME") or platformdirs.user_data_path("kbgraph")
+        self.home = Path(home).expanduser().resolve()
+        if self.home.exists() and not self.home.is_dir():
+            raise InputError(f"The home {self.home} is a file. Give --home a folder.")
+        self.models, self.cache = self.home / "models", self.home / "cache"
+        self.settings = settings or read_settings(self.home)
+        self.server = Server(self.home, self.settings.server)
+        self.clock = clock
+        self._uri = None if private else os.environ.get("KBGRAPH_NEO4J_URI") or None
+        self._users_driver = driver
+        self._database = database
+
+    @property
+    def is_private(self) -> bool:
+        return not (self._users_driver or self._uri)
+
+    @cached_property
+    def db(self) -> Database:
+        db = self._connect()
+        try:
+            migrate(db)
+        except BaseException:
+            self._disconnect(db)
+            raise
+        return db
+
+    @cached_property
+    def lease(self) -> Lease:
+        return Lease(self.db)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Be the one writer. Every stage that writes to the graph does so inside this."""
+        with self.lease:
+            yield
+
+    def now(self, as_of: When | None = None) -> datetime:
+        """The time to look at the graph from."""
+        return parse_time(as_of or self.clock())
+
+    def stamp(self, as_of: When | None = None) -> datetime:
+        """The time to store with what is written."""
+        return self.now(as_of)
+
+    def close(self) -> None:
+        vars(self).pop("lease", None)
+        if db := vars(self).pop("db", None):
+            self._disconnect(db)
+
+    @contextmanager
+    def scratch(self) -> Iterator["Workspace"]:
+        """A throwaway workspace with these settings, and a home and a server of its own."""
+        with tempfile.TemporaryDirectory(prefix="kbgraph-") as home:
+            scratch = Workspace(home, private=True, settings=self.settings, clock=self.clock)
+            try:
+                yield scratch
+            finally:
+                scratch.close()
+                scratch.server.stop()
+
+    def _connect(self) -> Database:
+        if self._users_driver:
+            return Database(self._users_driver, self._database)
+        if not self._uri:
+            return Database(connect(self.server.start().uri, USER, self.server.password), "neo4j")
+        user = os.environ.get("KBGRAPH_NEO4J_USER", USER)
+        driver = connect(self._uri, user, os.environ.get("KBGRAPH_NEO4J_PASSWORD", ""))
+        return Database(driver, self._database or os.environ.get("KBGRAPH_NEO4J_DATABASE") or None)
+
+    def _disconnect(self, db: Database) -> None:
+        if db.driver is not self._users_driver:
+            db.driver.close()
