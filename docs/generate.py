@@ -8,7 +8,7 @@ from typing import Any
 import typer.main
 
 from kbgraph.cli.app import app
-from kbgraph.settings.template import sections
+from kbgraph.settings.template import NAMED_SOURCE, sections
 from kbgraph.store.read.queries import saved_queries
 
 NOTICE = "<!-- Written by `make docs`. -->"
@@ -66,8 +66,8 @@ def settings_page() -> Iterator[str]:
     yield "`kbgraph init` writes these to `kbgraph.toml` in the home folder."
     for name, summary, settings in sections():
         yield from (f"## [{name}]", summary)
-        rows = [(f"`{s.name}`", f"`{s.default}`", s.description) for s in settings]
-        yield table(("Setting", "Default", "Meaning"), rows)
+        rows = [(f"`{s.name}`", f"`{s.value}`", s.description) for s in settings]
+        yield table(("Setting", "Example" if name == NAMED_SOURCE else "Default", "Meaning"), rows)
 
 
 def queries_page() -> Iterator[str]:

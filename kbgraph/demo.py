@@ -8,7 +8,8 @@ from pathlib import Path
 
 from kbgraph import demand, predict, topics
 from kbgraph.errors import InputError
-from kbgraph.refresh.commands import Checking
+from kbgraph.refresh.commands import label, load, sync
+from kbgraph.refresh.source import SourceOptions
 from kbgraph.settings import Settings
 from kbgraph.store.migrations import clear
 from kbgraph.synthetic import FIRST_DAY, WINDOW, write_example
@@ -39,10 +40,10 @@ def demo(workspace: Workspace) -> Demo:
     with closing(Workspace(home, private=True, settings=settings)) as own, own.writing():
         clear(own.db)
         log.info("load: %d monthly snapshots of a synthetic encyclopedia", len(history))
-        Checking(own).load(example.folder, as_of=today - WINDOW)
+        load(own, SourceOptions(place=example.folder, as_of=today - WINDOW))
         log.info("seeds: a synthetic query log")
         demand.commands.seeds(own, example.log, as_of=today)
-        log.info("label: %d changes", sum(row["changed"] for row in Checking(own).label()))
+        log.info("label: %d changes", sum(row["changed"] for row in label(own, SourceOptions())))
         log.info("topics: embedding and clustering the descriptions")
         topics.commands.topics(own)
         log.info("train: fitting the change predictor")
@@ -50,4 +51,6 @@ def demo(workspace: Workspace) -> Demo:
         log.info("score: writing the predictions")
         scores = predict.commands.score(own, as_of=today)
         log.info("sync: refetching %d entities from %s", BUDGET, newest.name)
-        return Demo(home, scores, Checking(own).sync(example.folder, budget=BUDGET).edits)
+        return Demo(
+            home, scores, sync(own, SourceOptions(place=example.folder), budget=BUDGET).edits
+        )

@@ -13,6 +13,10 @@ class InputError(KbgraphError):
     exit_code = 2
 
 
+class LayoutError(InputError):
+    """A table does not have the columns, or the encoding, that it was read with."""
+
+
 class TooFewLabels(InputError):
     """The history is too short, or too uneventful, to train on yet."""
 
@@ -24,7 +28,7 @@ class StoppedEarly(KbgraphError):
 
 
 class GuardError(KbgraphError):
-    """A load or sync would remove too much, and wrote nothing."""
+    """A load or sync would lose too much, and wrote nothing."""
 
 
 class LeaseError(KbgraphError):

@@ -13,6 +13,8 @@ from kbgraph import answer, demand, evaluate, maintenance, predict, reason, refr
 from kbgraph import topics as clustering
 from kbgraph.graph import Entity
 from kbgraph.graph.times import When
+from kbgraph.refresh.places import Address, one_place
+from kbgraph.refresh.source import SourceOptions
 from kbgraph.settings import Settings
 from kbgraph.settings.predict import ModelKind
 from kbgraph.sources.options import ReadOptions
@@ -31,8 +33,8 @@ if TYPE_CHECKING:
     from kbgraph.demand.logs.entries import LogOptions
     from kbgraph.demo import Demo
     from kbgraph.evaluate.contents import Report
-    from kbgraph.refresh.commands import Address, Verification
-    from kbgraph.refresh.job import Outcome
+    from kbgraph.refresh.outcome import Outcome
+    from kbgraph.refresh.verify import Verification
 
 
 class KnowledgeBase:
@@ -122,8 +124,8 @@ class KnowledgeBase:
         name: str | None = None,
         names: Path | str | None = None,
         options: ReadOptions | None = None,
-        complete: bool = False,
-        key: Literal["id", "name"] = "id",
+        complete: bool | None = None,
+        key: Literal["id", "name"] | None = None,
         force: bool = False,
         contact: str | None = None,
         hold_back: timedelta | str | None = None,
@@ -134,22 +136,22 @@ class KnowledgeBase:
 
         There is one outcome for each dated snapshot.
         """
-        return refresh.commands.Checking(self.workspace).load(
-            *paths,
-            source=source,
-            ids=ids,
-            sparql=sparql,
+        given = SourceOptions(
+            place=one_place(source, paths),
             name=name,
+            reading=options,
+            ids=ids or None,
+            sparql=sparql,
             names=names,
-            options=options,
             complete=complete,
             key=key,
             force=force,
+            max_requests=max_requests,
             contact=contact,
             hold_back=hold_back,
-            max_requests=max_requests,
             as_of=as_of,
         )
+        return refresh.commands.load(self.workspace, given)
 
     def sync(
         self,
@@ -169,20 +171,20 @@ class KnowledgeBase:
         as_of: When | None = None,
     ) -> Outcome:
         """Refetch `budget` tracked entities by priority, or `all`, and apply the fewest edits."""
-        return refresh.commands.Checking(self.workspace).sync(
-            source,
-            budget=budget,
-            all=all,
-            dry_run=dry_run,
+        given = SourceOptions(
+            place=source,
             name=name,
-            options=options,
+            reading=options,
             complete=complete,
             key=key,
             force=force,
+            max_requests=max_requests,
             contact=contact,
             hold_back=hold_back,
-            max_requests=max_requests,
             as_of=as_of,
+        )
+        return refresh.commands.sync(
+            self.workspace, given, budget=budget, everything=all, dry_run=dry_run
         )
 
     def run(self, *, deadline: str | None = None, as_of: When | None = None) -> Cycle:
@@ -209,24 +211,25 @@ class KnowledgeBase:
 
         Unlike `sync` this trusts no stored revision, so it also finds what was changed by hand.
         """
-        return refresh.commands.Checking(self.workspace).verify(
-            source,
-            sample=sample,
-            repair=repair,
+        given = SourceOptions(
+            place=source,
             name=name,
-            options=options,
+            reading=options,
             force=force,
             contact=contact,
             hold_back=hold_back,
             as_of=as_of,
-            seed=seed,
         )
+        return refresh.verify.verify(self.workspace, given, sample=sample, repair=repair, seed=seed)
 
     def undo(
         self, run: int | None = None, *, dry_run: bool = False, as_of: When | None = None
     ) -> list[Row]:
-        """Take back a run, by default the last that edited. Gives the edits that it took."""
-        return refresh.corrections.undo(self.workspace, run, dry_run=dry_run, as_of=as_of)
+        """Take back a run, and give the edits that it took.
+
+        By default that is the last whose edits stand. A first load, or an undo, must be named.
+        """
+        return refresh.undo.undo(self.workspace, run, dry_run=dry_run, as_of=as_of)
 
     def pin(
         self,
@@ -252,9 +255,11 @@ class KnowledgeBase:
         """Drop the pins and suppressions of an attribute, and show the sources' values again."""
         return refresh.corrections.unpin(self.workspace, entity, attribute, as_of=as_of)
 
-    def prune(self, older_than: timedelta | str, *, as_of: When | None = None) -> int:
+    def prune(
+        self, older_than: timedelta | str, *, dry_run: bool = False, as_of: When | None = None
+    ) -> int:
         """Forget history older than this, and count the changes forgotten."""
-        return refresh.corrections.prune(self.workspace, older_than, as_of=as_of)
+        return refresh.undo.prune(self.workspace, older_than, dry_run=dry_run, as_of=as_of)
 
     # Learn what to refresh
 
@@ -319,14 +324,10 @@ class KnowledgeBase:
 
         Entities from a Wikibase first gain `windows` windows of history from its revisions.
         """
-        return refresh.commands.Checking(self.workspace).label(
-            source,
-            windows=windows,
-            name=name,
-            contact=contact,
-            max_requests=max_requests,
-            as_of=as_of,
+        given = SourceOptions(
+            place=source, name=name, contact=contact, max_requests=max_requests, as_of=as_of
         )
+        return refresh.commands.label(self.workspace, given, windows=windows)
 
     def topics(self, k: int | None = None, *, refit: bool = False) -> list[Row]:
         """Put every tracked entity in a topic, and list the topics of both levels.

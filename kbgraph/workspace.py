@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ import platformdirs
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When, parse_time
 from kbgraph.settings import Settings, read_settings
+from kbgraph.store import clocks
 from kbgraph.store.database import Database, Driver, connect
 from kbgraph.store.lease import Lease
 from kbgraph.store.migrations import migrate
@@ -23,6 +24,9 @@ Row = dict[str, Any]
 Clock = Callable[[], datetime]
 
 DEMO_FOLDER = "demo"
+# A local date or time that is read as UTC can be this far ahead, and then stands for now.
+_TIME_ZONES = timedelta(hours=14)
+_DRIFT = timedelta(minutes=10)  # between the machines that write to one graph
 
 
 def real_time() -> datetime:
@@ -60,7 +64,7 @@ class Workspace:
     def db(self) -> Database:
         db = self._connect()
         try:
-            migrate(db)
+            migrate(db, self.settings, Lease(db))
         except BaseException:
             self._disconnect(db)
             raise
@@ -74,15 +78,23 @@ class Workspace:
     def writing(self) -> Iterator[None]:
         """Be the one writer. Every stage that writes to the graph does so inside this."""
         with self.lease:
+            if clocks.holds_future(self.db, present := self._present() + _DRIFT):
+                clocks.heal_future(self.db, present - _DRIFT)
             yield
 
     def now(self, as_of: When | None = None) -> datetime:
         """The time to look at the graph from."""
         return parse_time(as_of or self.clock())
 
-    def stamp(self, as_of: When | None = None) -> datetime:
-        """The time to store with what is written."""
-        return self.now(as_of)
+    def stamp(self, as_of: When | None = None, given_by: object = "--as-of") -> datetime:
+        """The time to store with what is written. It is never in the future."""
+        at, present = self.now(as_of), self._present()
+        if at > present + _TIME_ZONES:
+            raise InputError(
+                f"{given_by} gives the time {at:%Y-%m-%d %H:%M} UTC, which is in the future, so "
+                "nothing was written. Mend that date, or this machine's clock."
+            )
+        return min(at, present)
 
     def close(self) -> None:
         vars(self).pop("lease", None)
@@ -99,6 +111,10 @@ class Workspace:
             finally:
                 scratch.close()
                 scratch.server.stop()
+
+    def _present(self) -> datetime:
+        """A clock that is set back, to replay a history, does not make the present the future."""
+        return max(self.now(), parse_time(real_time()))
 
     def _connect(self) -> Database:
         if self._users_driver:

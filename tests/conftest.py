@@ -11,6 +11,7 @@ from kbgraph import KnowledgeBase
 from kbgraph.settings.server import ServerSettings
 from kbgraph.store.server import USER, Server
 from tests.helpers import Cli, empty, write_table
+from tests.wikibase import StandIn
 
 settings.register_profile(
     "seeded",
@@ -20,6 +21,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# These servers do little, so Java's optimising compiler costs more than it saves.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -72,3 +76,9 @@ def table(tmp_path):
     """`table(("Q1", "label", "one"), ...)` writes a new file with these rows."""
     numbers = itertools.count()
     return lambda *rows, name=None: write_table(tmp_path / (name or f"t{next(numbers)}.csv"), rows)
+
+
+@pytest.fixture
+def wiki():
+    with StandIn() as wiki:
+        yield wiki

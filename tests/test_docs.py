@@ -45,6 +45,15 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("page", ["concepts.md", "architecture.md"])
+def test_the_files_that_a_page_names_exist(page):
+    named = re.findall(r"`([\w/]+\.(?:py|cypher|lock))`", (ROOT / "docs" / page).read_text("utf-8"))
+    assert len(named) > 5
+    assert [
+        n for n in named if not any((top / n).exists() for top in (ROOT, ROOT / "kbgraph"))
+    ] == []
+
+
 def test_every_command_in_the_docs_has_those_options():
     known = dict(commands())
     for page in PAGES:

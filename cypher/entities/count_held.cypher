@@ -1,3 +1,2 @@
-// A holding names its state only when that is not "tracked".
-MATCH (e:Tracked) WHERE NOT e[$held] CONTAINS '"state":'
+MATCH (e:Tracked) WHERE $origin IN e.sources AND NOT $origin IN coalesce(e.gone_from, [])
 RETURN count(e) AS count

@@ -14,5 +14,5 @@ CALL (entities) {
 }
 RETURN [e IN entities | e.id] AS ids,
   [e IN entities | CASE WHEN $history THEN e.checks ELSE e.checks[-1..] END] AS checks,
-  [e IN entities | [source IN coalesce(e.sources, []) | coalesce(e['terms:' + source], '[]')]] AS terms,
+  [e IN entities | [source IN coalesce(e.sources, []) | coalesce(e[$terms + source], '[]')]] AS terms,
   statement_of, properties, values

@@ -1,3 +1,3 @@
 MATCH (run:Run {id: $run}) WHERE run.batches < $batch
-SET run.batches = $batch, run.edited = run.edited + $edited, run.began = run.began + $began
+SET run.batches = $batch
 RETURN run.id AS id

@@ -2,6 +2,15 @@
 MATCH (run:Run) WHERE run.id IS NOT NULL
   AND (run.id = $run OR ($run IS NULL AND run.edited > 0 AND run.command <> 'undo'
                          AND run.undone_by IS NULL))
+WITH run ORDER BY run.id DESC LIMIT 1
 RETURN run.id AS id, run.command AS command, run.origin AS origin, run.edited AS edited,
-       run.began AS began, run.undone_by AS undone_by, coalesce(run.pruned, false) AS pruned
-ORDER BY run.id DESC LIMIT 1
+  run.began AS began, run.undone_by AS undone_by, run.undoes AS undoes,
+  coalesce(run.pruned, false) AS pruned,
+  run.command = 'load' AND NOT EXISTS {
+    MATCH (earlier:Run {origin: run.origin, command: 'load', outcome: 'done'})
+    WHERE earlier.id < run.id AND earlier.edited > 0 AND earlier.undone_by IS NULL
+  } AS is_first_load,
+  // The undos that stand: more than one, if the first was interrupted.
+  COLLECT {
+    MATCH (undo:Run {undoes: run.id}) WHERE undo.undone_by IS NULL RETURN undo.id
+  } AS undos

@@ -13,18 +13,18 @@ from kbgraph.sources.export_json import to_wikibase_json
 from kbgraph.sources.spreadsheet import escape_cell
 from kbgraph.store.names import read_properties
 from kbgraph.store.read.entities import held_ids, stream_entities
-from kbgraph.store.sources import read_origins
+from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Workspace
 
 
 def entities(workspace: Workspace, name: str | None = None) -> Iterator[Entity]:
-    if name is not None and name not in (origins := read_origins(workspace.db)):
-        raise InputError(f"There is no source {name!r}. Give one of: {', '.join(origins)}.")
+    if name is not None and name not in (sources := read_sources(workspace.db)):
+        raise InputError(f"There is no source {name!r}. Give one of: {', '.join(sources)}.")
     ids = sorted(held_ids(workspace.db, name), key=lambda key: (len(key), key))
     for stored in stream_entities(workspace.db, ids):
         if name is None:
             yield visible(stored.id, stored.copies())
-        elif stored.holdings[name].state == "tracked":
+        elif stored.states[name].state == "tracked":
             yield stored.copy(name)
 
 
@@ -48,5 +48,5 @@ def export(
         return
     datatypes = {p.id: p.datatype for p in read_properties(workspace.db).values() if p.datatype}
     for entity in entities(workspace, name):
-        document = to_wikibase_json(entity, datatypes, workspace.settings.source.main_language)
+        document = to_wikibase_json(entity, datatypes, workspace.settings.source.keep.main_language)
         file.write(msgspec.json.encode(document).decode() + "\n")

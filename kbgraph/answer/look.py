@@ -53,7 +53,7 @@ def show(workspace: Workspace, entity: str, *, as_of: When | None = None) -> lis
     copies = stored.copies()
     if as_of is not None:
         at = seconds(workspace.now(as_of))
-        first = stored.pruned_to or min((h.since for h in stored.holdings.values()), default=at)
+        first = stored.pruned_to or min((h.since for h in stored.states.values()), default=at)
         if at < first and (successor := lookup.resolve(workspace.db, entity_id)) != entity_id:
             return show(workspace, successor, as_of=as_of)  # a former name has no past of its own
         if at < first:
@@ -64,7 +64,7 @@ def show(workspace: Workspace, entity: str, *, as_of: When | None = None) -> lis
         copies = copies_as_of(stored, read_history(workspace.db, [entity_id])[entity_id], at)
     if rows := _fact_rows(workspace, entity_id, copies):
         return rows
-    state = next((h.state for h in stored.holdings.values()), "only mentioned")
+    state = next((h.state for h in stored.states.values()), "only mentioned")
     only = {"entity": entity_id, "attribute": "label", "name": "label", "value": stored.label}
     return [dict.fromkeys(FACT_COLUMNS) | only | {"note": None if as_of else state}]
 
@@ -76,15 +76,15 @@ def history(workspace: Workspace, entity: str) -> list[Row]:
         history = read_history(workspace.db, [lookup.follow_merges(workspace.db, entity_id)])
     return [
         {
-            "at": from_seconds(at),
-            "run": run,
-            "origin": change.origin,
-            "revision": change.revision,
+            "at": from_seconds(entry.at),
+            "run": entry.run,
+            "origin": entry.change.origin,
+            "revision": entry.change.revision,
         }
         | row
         for entries in history.values()
-        for change, at, run, _ in entries
-        for row in change_rows(change)
+        for entry in sorted(entries, key=lambda entry: entry.at)
+        for row in change_rows(entry.change)
     ]
 
 

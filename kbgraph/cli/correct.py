@@ -48,17 +48,26 @@ def verify(
     )
     print_edits(found.edits, output)
     verb = "repaired" if repair else "differing"
-    log.info(f"Entities compared: {found.compared:,}; {verb}: {found.differing:,}.")
+    log.info(
+        f"Entities compared: {found.compared:,} of {found.tracked:,}; {verb}: {found.differing:,}."
+    )
     if found.interval:
         log.info(
             "Of the whole copy, {:.1%} to {:.1%} differ (95% confidence).".format(*found.interval)
         )
     if found.not_seen:
-        log.warning(f"The source lacks {found.not_seen:,} more, or has them older than the graph.")
+        log.warning(
+            f"Not compared: {found.not_seen:,} that the source lacks, has older, or only names."
+        )
     for problem in found.problems:
         log.warning("The graph holds %s.", problem)
     if found.stopped:
         raise StoppedEarly(found.stopped)
+    if not found.covered:
+        raise KbgraphError(
+            "The source speaks for too little of the copy to verify it. "
+            "Check that it is the right one, and whole."
+        )
     if not found.ok:
         advice = "Mend that with Cypher" if repair else "Run `kbgraph verify --repair`"
         raise KbgraphError(f"The copy is not as it should be. {advice}.")
@@ -67,12 +76,14 @@ def verify(
 @app.command(epilog="Example: kbgraph undo 12 --dry-run")
 def undo(
     context: typer.Context,
-    run: Annotated[int | None, typer.Argument(help="By default, the last run that edited.")] = None,
+    run: Annotated[
+        int | None, typer.Argument(help="By default, the last whose edits stand.")
+    ] = None,
     dry_run: DryRun = False,
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Take a run back. Sync will not redo it until the source moves again."""
+    """Take a run back, also an undo. Sync will not redo it until the source moves again."""
     print_edits(open_kb(context).undo(run, dry_run=dry_run, as_of=as_of), output)
 
 
@@ -118,8 +129,10 @@ def unpin(
 @app.command(epilog="Example: kbgraph prune --older-than 2y")
 def prune(
     context: typer.Context,
-    older_than: Annotated[str, typer.Option(help="An age, such as 90d or 2y.")],
+    older_than: Annotated[str, typer.Option(help="An age, such as 90d, 6mo or 2y.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count, and forget nothing.")] = False,
     as_of: AsOf = None,
 ) -> None:
     """Forget old history. It can then be neither shown, undone nor trained on."""
-    log.info("Changes forgotten: %d.", open_kb(context).prune(older_than, as_of=as_of))
+    count = open_kb(context).prune(older_than, dry_run=dry_run, as_of=as_of)
+    log.info("Changes %s: %d.", "that would be forgotten" if dry_run else "forgotten", count)

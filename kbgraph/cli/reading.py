@@ -37,13 +37,14 @@ SourceAddress = Annotated[
     typer.Option(metavar="PATH|URL", help="An api.php address, wikidata, a folder, or files."),
 ]
 Name = Annotated[str | None, typer.Option(help="The source that owns these statements.")]
-Force = Annotated[bool, typer.Option("--force", help="Go on even if much would be removed.")]
+Force = Annotated[bool, typer.Option("--force", help="Go on even if much would be lost.")]
 HoldBack = Annotated[
     str | None, _wikibase("How long anonymous edits wait: 6h unless set, 0 for not at all.")
 ]
 MaxRequests = Annotated[int | None, _wikibase("Stop after this many requests.", min=1)]
 Complete = Annotated[
-    bool, _files("--complete", help="It is the whole source: retire what it lacks.")
+    bool | None,
+    _files("--complete/--no-complete", help="It is the whole source: retire what it lacks."),
 ]
 KeyOption = Annotated[
     Key | None, _files(help="With name, recognise renamed entities and attributes.")

@@ -12,7 +12,7 @@ from kbgraph.cli.output import print_edits, print_rows
 from kbgraph.errors import StoppedEarly
 
 if TYPE_CHECKING:
-    from kbgraph.refresh.job import Outcome
+    from kbgraph.refresh.outcome import Outcome
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ def load(
     ] = None,
     name: reading.Name = None,
     force: reading.Force = False,
-    complete: reading.Complete = False,
+    complete: reading.Complete = None,
     key: reading.KeyOption = None,
     entity_column: reading.EntityColumn = "entity",
     attribute_column: reading.AttributeColumn = "attribute",
@@ -66,7 +66,7 @@ def load(
         names=names,
         options=reading.read_options(context),
         complete=complete,
-        key=key.value if key else "id",
+        key=key.value if key else None,
         force=force,
         contact=contact,
         hold_back=hold_back,
@@ -86,7 +86,7 @@ def sync(
     dry_run: DryRun = False,
     name: reading.Name = None,
     force: reading.Force = False,
-    complete: reading.Complete = False,
+    complete: reading.Complete = None,
     key: reading.KeyOption = None,
     entity_column: reading.EntityColumn = "entity",
     attribute_column: reading.AttributeColumn = "attribute",
@@ -109,7 +109,7 @@ def sync(
         dry_run=dry_run,
         name=name,
         options=reading.read_options(context),
-        complete=complete or None,
+        complete=complete,
         key=key.value if key else None,
         force=force,
         contact=contact,
@@ -122,11 +122,14 @@ def sync(
     cost = f", by {outcome.way} in {outcome.requests:,} requests" if outcome.requests else ""
     log.info(
         f"{'Dry run, nothing written' if dry_run else f'Run {outcome.run}'}: checked "
-        f"{counts['changed'] + counts['unchanged']:,} entities{cost}; "
+        f"{outcome.compared:,} entities{cost}; "
         f"{counts['changed']:,} changed "
         f"({counts['add']:,} added, {counts['replace']:,} replaced, {counts['remove']:,} removed)."
     )
     _remark_on(outcome)
+    # That a file which was named is older than the graph is an answer, and no failure.
+    if budget != 0 and not (source and counts["older"]):
+        outcome.require_success()
 
 
 @app.command(epilog="Example: kbgraph label --windows 12")
@@ -157,6 +160,10 @@ _REMARKS = {
     "not_seen": "Entities not seen in the source, and so left alone: {:,}.",
     "untracked": "Entities in the source that are not tracked: {:,}. `kbgraph load` adds them.",
     "older": "Entities left alone because the graph's copy is newer: {:,}. See --as-of.",
+    "partial": "Entities whose statements the source did not give, and so left alone: {:,}.",
+    "adjusted": "Entities that gained or lost parts because the settings changed: {:,}.",
+    "repaired": "Entities where an edit by hand was repaired: {:,}. `kbgraph pin` makes one last.",
+    "overtaken": "Entities that were edited meanwhile, and so left for the next sync: {:,}.",
     "held_back": "Entities with an edit that waits out the hold-back: {:,}.",
     "conflicts": "Entities where the source and you disagree: {:,}. See `kbgraph query conflicts`.",
 }

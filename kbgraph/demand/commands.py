@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from kbgraph import refresh
 from kbgraph.demand.discovery import discover
 from kbgraph.demand.linking.catalogue import graph_index
 from kbgraph.demand.linking.linker import Linker
@@ -16,11 +17,10 @@ from kbgraph.demand.logs.files import Log, rereadable
 from kbgraph.demand.seeds import Tally, add_demand, most_asked
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When
-from kbgraph.refresh.commands import Checking, locate
+from kbgraph.refresh.source import SourceOptions
 from kbgraph.settings import FILE_NAME
 from kbgraph.store.learned.demand import read_marks
 from kbgraph.store.read.entities import count_tracked
-from kbgraph.store.sources import read_origins
 from kbgraph.workspace import Row, Workspace
 
 
@@ -122,21 +122,17 @@ def _discover(
     as_of: When | None,
 ) -> list[str]:
     """Track the clear matches of the logs' unmatched names, and give their ids."""
-    settings = workspace.settings.sync
-    loaded = [origin.url for origin in read_origins(workspace.db).values()]
-    live = [p for p in ([source] if source else [settings.source, *loaded]) if locate(p).asked]
-    if not live:
-        raise InputError("--discover needs a live source: --source wikidata, or an api.php.")
-    budget = settings.budget if budget is None else budget
-    if settings.max_requests:
-        budget = min(budget, settings.max_requests // 2)  # The rest fetch what is found.
-    with Checking(workspace)._wikibase(live[0], contact, as_of=as_of) as wikibase:
+    given = SourceOptions(place=source, contact=contact, as_of=as_of)
+    with refresh.members.open_wiki(workspace, given) as feed:
+        budget = feed.access.budget if budget is None else budget
+        if feed.access.max_requests:
+            budget = min(budget, feed.access.max_requests // 2)  # The rest fetch what is found.
         tally = Tally(linker, workspace.now(as_of), workspace.settings.demand.half_life_days)
         tally.read(logs)
         names = [name for name, _ in tally.unmatched(budget)]
-        found = discover(wikibase, names, budget, linker.index.vocabulary)
-    if new := [id for id in found if not linker.index.resolve(id)]:
-        Checking(workspace).load(source=live[0], ids=new, contact=contact, as_of=as_of)
+        found = feed.in_graph(discover(feed.wiki, names, budget, linker.index.vocabulary))
+        new = [id for id in found if not linker.index.resolve(id)]
+        refresh.members.track(workspace, feed, new)
     return new
 
 

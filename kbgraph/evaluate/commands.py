@@ -12,7 +12,8 @@ from kbgraph.evaluate.paper import reproduce
 from kbgraph.evaluate.report import write_report
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.runtime import Runtime
-from kbgraph.refresh.commands import Checking
+from kbgraph.refresh.commands import load
+from kbgraph.refresh.source import SourceOptions
 from kbgraph.sources.snapshots import find_snapshots
 from kbgraph.store.read.entities import held_ids
 from kbgraph.store.read.timeline import read_timeline
@@ -68,7 +69,7 @@ def replay_history(workspace: Workspace, folder: Path, fewest: int) -> Timeline:
         )
     with workspace.scratch() as scratch:
         # History is what it is: the guard protects a user's graph, and this is none.
-        Checking(scratch).load(folder, force=True)
+        load(scratch, SourceOptions(place=folder, force=True))
         return read_timeline(scratch.db, sorted(held_ids(scratch.db, gone=True)), value_names=True)
 
 

@@ -1,15 +1,23 @@
 """Choose the terms that stand on an entity's node, where Cypher and Browser see them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from kbgraph.graph.entities import Statement, is_id
+from kbgraph.graph.entities import Statement
+from kbgraph.graph.ids import split_id
 from kbgraph.graph.values import canonical_json
+
+# The node properties that follow from an entity's terms and revision.
+SHOWN_KEYS = (
+    *("label", "label_key", "description", "summary", "aliases", "popularity", "terms"),
+    *("revision", "held_back"),
+)
 
 
 class Display:
-    def __init__(self, languages: Sequence[str]) -> None:
+    def __init__(self, languages: Sequence[str], id_spaces: Collection[str] = ()) -> None:
+        self._id_spaces = {"", *id_spaces}
         # `mul` is Wikibase's default term, and stands in for the first language.
         suffixes = ["", *(f"@{code}" for code in (*languages[:1], "mul", *languages[1:]))]
         self._choices = {
@@ -22,6 +30,10 @@ class Display:
         """The term, such as `label@en`, that shows as `name`."""
         present = {term.property for term in terms}
         return next((choice for choice in self._choices[name] if choice in present), name)
+
+    def is_wiki_id(self, entity_id: str) -> bool:
+        parts = split_id(entity_id)
+        return parts is not None and parts[0] in self._id_spaces
 
     def properties(self, entity_id: str, terms: Iterable[Statement]) -> dict[str, Any]:
         """Node properties for terms given in order of precedence."""
@@ -36,7 +48,7 @@ class Display:
                     if len(texts[choice]) == 1:
                         del texts[choice]
                     break
-        if "label" not in shown and not is_id(entity_id):
+        if "label" not in shown and not self.is_wiki_id(entity_id):
             shown["label"] = entity_id
         if "label" in shown:
             shown["label_key"] = label_key(shown["label"])

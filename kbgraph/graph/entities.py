@@ -12,6 +12,8 @@ Rank = Literal["preferred", "normal", "deprecated"]
 # Neo4j's range index refuses keys near 8 kB, and a character takes up to 4 bytes.
 MAX_KEY_LENGTH = 1000
 
+STATEMENTS = "statements"
+
 _TERM = re.compile(r"(label|description|alias|summary)(@.+)?|sitelink@.+|popularity")
 _ID = re.compile(r"[QP][1-9][0-9]*")
 
@@ -45,6 +47,12 @@ class Entity(msgspec.Struct, tag=True, array_like=True):
     datatypes: dict[str, str] = {}
     # A newer revision exists, and waits out the vandalism hold-back.
     held_back: int | None = None
+    # The parts that this record does not carry, and so says nothing of: see `part_of`.
+    omits: tuple[str, ...] = ()
+
+    @property
+    def facts(self) -> list[Statement]:
+        return self.terms + self.statements
 
 
 class Unchanged(msgspec.Struct, tag=True, array_like=True):
@@ -66,6 +74,11 @@ Reading = Entity | Unchanged | Gone
 
 def is_term(attribute: str) -> bool:
     return _TERM.fullmatch(attribute) is not None
+
+
+def part_of(fact: Statement) -> str:
+    """STATEMENTS, or the kind of term, such as `label` or `sitelink`."""
+    return fact.property.partition("@")[0] if is_term(fact.property) else STATEMENTS
 
 
 def is_id(text: str) -> bool:

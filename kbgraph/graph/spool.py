@@ -30,6 +30,10 @@ class Spool(Generic[T]):
         for item in items:
             self.append(item)
 
+    def clear(self) -> None:
+        self._tail, self._extents = [], []
+        self._file.truncate(0)
+
     def __iter__(self) -> Iterator[T]:
         for start, size in self._extents:
             self._file.seek(start)

@@ -13,6 +13,8 @@ from kbgraph.reason.stories.stored import StoredStories
 from kbgraph.reason.stories.virtual_scene import PLACEMENTS
 from kbgraph.reason.training import Effort
 from kbgraph.refresh import corrections
+from kbgraph.refresh.showing import current_display
+from kbgraph.refresh.typed_values import attribute_meant
 from kbgraph.store.learned import scenes, suggestions
 from kbgraph.store.read import lookup
 from kbgraph.store.read.entities import read_entities
@@ -132,9 +134,9 @@ def evaluate(
 
 
 def _rank_values(workspace: Workspace, entity_id: str, attribute: str, top: int) -> list[Row]:
-    property_id = corrections.attribute_meant(
-        workspace, read_entities(workspace.db, [entity_id])[entity_id], attribute, new=False
-    )
+    stored = read_entities(workspace.db, [entity_id])[entity_id]
+    display = current_display(workspace, redraw=False)
+    property_id = attribute_meant(workspace.db, display, stored, attribute, new=False)
     found = _facts(
         workspace,
     ).ask(entity_id, property_id, top)

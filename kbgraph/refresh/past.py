@@ -6,12 +6,12 @@ from kbgraph.graph import Edit, Entity, Statement, is_term
 from kbgraph.graph.corrections import is_suppression
 from kbgraph.graph.edits import apply_edits
 from kbgraph.graph.stored import PIN, StoredEntity
-from kbgraph.store.history import HistoryEntry
+from kbgraph.graph.writes import HistoryEntry
 
 
 def reverted(copy: Entity, edits: Sequence[Edit]) -> tuple[Entity, list[Edit]]:
     """The copy before the edits, and the inverse edits that no longer fit it."""
-    facts, misfits = apply_edits(copy.terms + copy.statements, [e.inverse() for e in edits])
+    facts, misfits = apply_edits(copy.facts, [e.inverse() for e in edits])
     return sorted_out(copy.id, facts), misfits
 
 
@@ -37,5 +37,5 @@ def copies_as_of(
     return {
         origin: copy
         for origin, copy in copies.items()
-        if origin == PIN or origin not in stored.holdings or stored.holdings[origin].since <= at
+        if origin == PIN or origin not in stored.states or stored.states[origin].since <= at
     }

@@ -7,19 +7,34 @@ from kbgraph.graph import Edit
 from kbgraph.graph.corrections import is_suppression, suppressed
 from kbgraph.graph.writes import Change, EntityWrite
 
+_NOTES = {
+    "pin": "your correction",
+    "kept": "your correction",
+    "repair": "repair",
+    "settings": "the settings changed",
+}
 
-def step_rows(steps: Iterable[EntityWrite]) -> Iterator[dict[str, Any]]:
-    for step in steps:
-        began = step.check == "first" and step.status == "Tracked"
-        for change in [Change("", "first", [], event="track")] if began else step.changes:
+
+def edit_rows(writes: Iterable[EntityWrite]) -> Iterator[dict[str, Any]]:
+    for write in writes:
+        began = write.check == "first" and write.status == "Tracked"
+        for change in [Change("", "first", [], event="track")] if began else write.changes:
             for row in change_rows(change):
-                yield {"entity": step.id, "label": step.label, **row}
+                yield {"entity": write.id, "label": write.label, **row}
 
 
 def change_rows(change: Change) -> Iterator[dict[str, Any]]:
     if change.event:
-        old, new = (change.other, None) if change.event == "rename" else (None, change.other)
-        yield {"operation": change.event, "attribute": None, "old": old, "new": new, "note": None}
+        old, new = (
+            (change.other, None) if change.event in ("rename", "mend") else (None, change.other)
+        )
+        yield {
+            "operation": change.event,
+            "attribute": None,
+            "old": old,
+            "new": new,
+            "note": _NOTES["repair"] if change.event == "mend" else None,
+        }
     for edit in change.edits:
         if rule := next((s for s in (edit.new, edit.old) if s and is_suppression(s)), None):
             operation, attribute = "suppress" if edit.new else "unsuppress", suppressed(rule)
@@ -44,8 +59,8 @@ def change_rows(change: Change) -> Iterator[dict[str, Any]]:
 
 def _beyond_the_text(edit: Edit, change: Change) -> Iterator[str]:
     old, new = edit.old, edit.new
-    if change.kind in ("pin", "kept"):
-        yield "your correction"
+    if change.kind in _NOTES:
+        yield _NOTES[change.kind]
     if not (old and new):
         yield from (s.value.kind for s in (old, new) if s and s.value.kind.endswith("value"))
         return

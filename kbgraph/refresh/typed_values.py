@@ -1,12 +1,20 @@
-"""Give a value that the user typed the kind that its attribute has."""
+"""What the user means by an attribute or a value that they typed."""
 
 import re
+from typing import Any
 
 import msgspec
 
 from kbgraph.errors import InputError
-from kbgraph.graph import Value, canonical_json, is_id
+from kbgraph.graph import Statement, Value, canonical_json, is_term
+from kbgraph.graph.display import Display
 from kbgraph.graph.entities import MAX_KEY_LENGTH
+from kbgraph.graph.ids import in_space, split_id
+from kbgraph.graph.stored import StoredEntity
+from kbgraph.store.database import Database
+from kbgraph.store.names import read_properties
+from kbgraph.store.read import lookup
+from kbgraph.store.sources import read_sources
 
 _GREGORIAN = "http://www.wikidata.org/entity/Q1985727"
 _KINDS = {
@@ -14,18 +22,61 @@ _KINDS = {
     "wikibase-item": "entity",
     "wikibase-property": "entity",
 }
+_NO_EXAMPLE = ("somevalue", "novalue", "unknown")
 _NUMBER = r"[+-]?\d+(?:\.\d+)?"
 
 
-def typed_value(text: str, like: Value | None, datatype: str | None, links: bool) -> Value:
-    """`like` is a value that a source gives the attribute; its unit or language carries over."""
-    if like is None or like.kind in ("somevalue", "novalue", "unknown"):
-        kind, detail = _KINDS.get(datatype or "", datatype), {}
-    else:
-        kind, detail = like.kind, msgspec.json.decode(like.detail or "{}")
-    if links or kind == "entity" or (kind is None and is_id(text)):
-        _require(0 < len(text) <= MAX_KEY_LENGTH and (links or is_id(text)), text, "an id like Q42")
-        return Value("entity", text)
+def attribute_meant(
+    db: Database, display: Display, stored: StoredEntity, name: str, *, new: bool
+) -> str:
+    """The attribute with this id or label, or the term that shows under this name."""
+    facts = [fact for copy in stored.copies().values() for fact in copy.facts]
+    if name in ("label", "description", "summary"):
+        return display.attribute(name, facts)
+    properties, used = read_properties(db), {fact.property for fact in facts}
+    parts = split_id(stored.id) if display.is_wiki_id(stored.id) else None
+    if parts and name not in used:  # P1 of another wiki's entity is that wiki's P1
+        name = in_space(parts[0], name)
+    if is_term(name) or name in properties or display.is_wiki_id(name):
+        return name
+    named = [p.id for p in properties.values() if (p.label or "").casefold() == name.casefold()]
+    named = [key for key in named if key in used] or named
+    if not named and new and 0 < len(name) <= MAX_KEY_LENGTH:
+        return name
+    if len(named) != 1:
+        choice = f"Give one of {', '.join(named)}" if named else "Give its id, or pin with --add"
+        raise InputError(f"{name!r} is not the name of one attribute. {choice}.")
+    return named[0]
+
+
+def value_meant(db: Database, attribute: str, text: str, theirs: list[Statement]) -> Value:
+    """It has the kind of `theirs`, the sources' values, or else of the attribute elsewhere."""
+    if twin := next((fact.value for fact in theirs if fact.value.text == text), None):
+        return twin
+    if is_term(attribute):
+        return Value("text", text)
+    like = next((f.value for f in theirs if f.value.kind not in _NO_EXAMPLE), None)
+    known = read_properties(db).get(attribute)
+    datatype = known.datatype if known else None
+    kind = like.kind if like else _KINDS.get(datatype or "", datatype)
+    links = any(attribute in spec.link_attributes for spec in read_sources(db).values())
+    if kind == "entity" or (not kind and (links or lookup.names_an_id(db, text))):
+        return Value(
+            "entity", _target(db, text, is_wikis=split_id(attribute) is not None and not links)
+        )
+    return _typed(text, kind, msgspec.json.decode(like.detail or "{}") if like else {})
+
+
+def _target(db: Database, text: str, *, is_wikis: bool) -> str:
+    """A link takes an id, an address or a name. Outside a wiki, any key can be an entity's."""
+    if entity_id := lookup.names_an_id(db, text):
+        return entity_id
+    _require(0 < len(text) <= MAX_KEY_LENGTH, text, "an entity's id or name")
+    return lookup.find(db, text) if is_wikis else lookup.labelled(db, text) or text
+
+
+def _typed(text: str, kind: str | None, detail: dict[str, Any]) -> Value:
+    """`detail` is that of one of the sources' values: its unit or language carries over."""
     if kind == "quantity":
         _require(re.fullmatch(_NUMBER, text), text, "a number like 31.5")
         signed = text if text[0] in "+-" else f"+{text}"

@@ -1,111 +1,99 @@
-"""The steps that take a run back."""
+"""undo and prune."""
 
-from collections.abc import Iterator
+from datetime import timedelta
 
 from msgspec.structs import replace
 
-from kbgraph.errors import KbgraphError
-from kbgraph.graph import Edit, Entity, Statement
-from kbgraph.graph.display import Display, label_key
-from kbgraph.graph.edits import compared
-from kbgraph.graph.stored import PIN, SourceState, StoredEntity
-from kbgraph.graph.writes import Change, EntityWrite
-from kbgraph.refresh.past import reverted
-from kbgraph.refresh.plan.draft import Draft
+from kbgraph.errors import InputError, KbgraphError
+from kbgraph.graph.sources import SourceSpec
+from kbgraph.graph.spool import Spool
+from kbgraph.graph.times import When, parse_age, seconds
+from kbgraph.graph.writes import EntityWrite
+from kbgraph.refresh.plan.reverting import Reverting
+from kbgraph.refresh.rows import edit_rows
+from kbgraph.refresh.showing import current_display
+from kbgraph.refresh.writing import RunWriter
+from kbgraph.store import history
 from kbgraph.store.database import Database
-from kbgraph.store.history import HistoryEntry, changed_by, read_history
-from kbgraph.store.read.entities import PAGE, held_ids, read_entities, read_holdings
-from kbgraph.store.runs import Undoable
+from kbgraph.store.read.entities import held_ids
+from kbgraph.store.runs import PastRun, find_run, mark_undone, recorded
+from kbgraph.store.sources import read_sources, save_source
+from kbgraph.workspace import Row, Workspace
 
 
-def undo_steps(db: Database, display: Display, undone: Undoable) -> Iterator[EntityWrite]:
-    """Raises if a later run stands in the way, so plan all of it before writing any."""
-    run, origin = undone.id, undone.origin
-    # A first load leaves no change behind, only the run's number in each holding.
-    holdings = read_holdings(db, origin, held_ids(db, origin, gone=True) if undone.began else [])
-    begun = [key for key, (holding, _) in holdings.items() if holding.run == run]
-    ids = list(dict.fromkeys(changed_by(db, run) + begun))
-    renames, former_names = [], {}
-    for start in range(0, len(ids), PAGE):
-        page = ids[start : start + PAGE]
-        history = read_history(db, page)
-        for stored in read_entities(db, page).values():
-            step = _undo(Draft(stored, display), history[stored.id], run, origin)
-            if step.renamed_from:
-                renames.append(step)
-            elif step.status == "" and stored.holdings[origin].merged_into:
-                former_names[step.id] = step
-            else:
-                yield step
-    # Last, so that the other steps still find an entity under its new id. Renaming it back
-    # hands that id to the node that stood for its old one.
-    for step in renames:
-        yield step
-        if former := former_names.pop(step.id, None):
-            yield replace(former, id=step.renamed_from)
-    yield from former_names.values()
+def undo(
+    workspace: Workspace,
+    run: int | None = None,
+    *,
+    dry_run: bool = False,
+    as_of: When | None = None,
+) -> list[Row]:
+    db, at = workspace.db, workspace.stamp(as_of)
+    with workspace.writing(), Spool[EntityWrite](EntityWrite, chunk=2000) as plan:
+        first, redoing = _undoable(db, run)
+        runs = first.undos if redoing else [first.id]
+        spec = read_sources(db, emptied=True).get(first.origin)
+        display = current_display(workspace, spec, redraw=not dry_run)
+        reverting = Reverting(
+            db, display, first.origin, runs, first.began > 0 and not redoing, redoing
+        )
+        plan.extend(reverting.writes())
+        if not dry_run:
+            with recorded(db, "undo", first.origin, at, undoes=max(runs)) as undoing:
+                if spec and spec.emptied:
+                    save_source(db, spec := replace(spec, emptied=False))
+                writer = RunWriter(
+                    workspace, undoing.id, spec or SourceSpec(first.origin), at, reverting.labels
+                )
+                writer.write(plan)
+                writer.labels.name_from_file(everything=False)
+                if writer.overtaken:
+                    raise KbgraphError(
+                        f"{min(writer.overtaken)} was edited during the undo, and left as it is. "
+                        f"Look at it, then run `kbgraph undo {max(runs)}` again."
+                    )
+                mark_undone(db, runs, undoing.id)
+                if spec and first.is_first_load and not held_ids(db, spec.name, gone=True):
+                    save_source(db, replace(spec, emptied=True))
+        return list(edit_rows(plan))
 
 
-def _undo(draft: Draft, history: list[HistoryEntry], run: int, origin: str) -> EntityWrite:
-    stored, now = draft.stored, draft.holdings.get(origin)
-    later = [e for e in history if e.run > run and e.standing]
-    if now and now.run == run:
-        return _untrack(draft, later, now, origin)
-    later = [entry for entry in later if entry.change.origin == origin]
-    change = [e.change for e in history if e.run == run and e.change.origin == origin][-1]
-    if origin != PIN:
-        draft.keep_hand_edits()
-    target, misfits = reverted(draft.copy(origin), change.edits)
-    clashes = misfits + _refilled(change.edits, later)
-    if clashes or any(e.change.event or change.event for e in later):
-        raise _refusal(stored, run, later, clashes)
-
-    undo = Change(origin, "undo", draft.become(origin, target), before=now)
-    if now and (was := change.before):  # pins have no holding
-        state, revision = {"state": was.state, "merged_into": was.merged_into}, was.shown_revision
-        draft.hold(origin, replace(now.sized(target), undone=True, undone_to=revision, **state))
-        undo = replace(undo, revision=revision, event=was.event_after(now), other=was.merged_into)
-    if change.event == "rename":
-        undo = replace(undo, event="rename", other=stored.id)
-    draft.changes.append(undo)
-    return draft.step(change.other if change.event == "rename" else None)
+def prune(
+    workspace: Workspace,
+    older_than: timedelta | str,
+    *,
+    dry_run: bool = False,
+    as_of: When | None = None,
+) -> int:
+    before = seconds(workspace.stamp(as_of) - parse_age(older_than))
+    if dry_run:
+        return history.count_prunable(workspace.db, before)
+    with workspace.writing():
+        return history.prune(workspace.db, before)
 
 
-def _untrack(
-    draft: Draft, later: list[HistoryEntry], holding: SourceState, origin: str
-) -> EntityWrite:
-    alone = len(draft.holdings) == 1
-    if later := [e for e in later if e.change.origin in (origin, PIN if alone else origin)]:
-        raise _refusal(draft.stored, holding.run, later, [])
-    edits = draft.become(origin, Entity(draft.stored.id))
-    draft.hold(origin, None)
-    draft.changes.append(Change(origin, "undo", [] if alone else edits, event="untrack"))
-    step = draft.step()
-    if alone and (label := holding.mentioned_as):
-        step.properties |= {"label": label, "label_key": label_key(label)}
-        step.properties["named_at"] = 0 if holding.revision else None
-    return step
-
-
-def _refilled(edits: list[Edit], later: list[HistoryEntry]) -> list[Edit]:
-    """The edits whose old statement a later run has put back, or put another in the place of."""
-    added = [edit.new for entry in later for edit in entry.change.edits if edit.new]
-    places = {_place(statement) for statement in added}
-    return [edit for edit in edits if edit.old and _place(edit.old) in places]
-
-
-def _place(statement: Statement) -> object:
-    if statement.property.partition("@")[0] in ("label", "description", "summary", "sitelink"):
-        return statement.property
-    return statement.id or compared(statement)
-
-
-def _refusal(
-    stored: StoredEntity, run: int, later: list[HistoryEntry], clashes: list[Edit]
-) -> KbgraphError:
-    what = f"{clashes[0].attribute} of {stored.id}" if clashes else stored.id
-    if later:
-        cause = f"run {later[-1].run} has changed {what} since. Undo that run first"
-    else:
-        cause = f"{what} has been edited by hand since. Put it back first"
-    return KbgraphError(f"Run {run} cannot be undone: {cause}. Nothing was changed.")
+def _undoable(db: Database, run: int | None) -> tuple[PastRun, bool]:
+    """The run whose edits are at stake, and whether they are to be made again."""
+    if not (named := find_run(db, run)):
+        which = "no run that edited" if run is None else f"no run {run}"
+        raise InputError(f"There is {which}. `kbgraph query runs` lists them.")
+    if named.undone_by:
+        raise InputError(
+            f"Run {named.id} was undone by run {named.undone_by}. To have it back, undo that run."
+        )
+    if run is None and named.is_first_load:
+        raise InputError(
+            f"The last run that stands, {named.id}, is the first load of {named.origin!r}. "
+            f"To forget its {named.edited:,} entities, name it: `kbgraph undo {named.id}`."
+        )
+    first, redoing, pruned = named, False, named.pruned
+    while first.undoes and (earlier := find_run(db, first.undoes)):
+        first, redoing, pruned = earlier, not redoing, pruned or earlier.pruned
+    if pruned or not named.edited:
+        cause = "has had its history pruned" if pruned else "made no edit"
+        raise InputError(f"Run {named.id} {cause}. `kbgraph query runs` lists the others.")
+    if first.undone_by and not redoing:
+        raise InputError(f"Run {first.id} has been undone again, by run {first.undone_by}.")
+    if redoing and first.began and not next(history.read_undo_records(db, first.undos), None):
+        raise InputError(f"Run {named.id} kept no record of what it removed. Use `load` to redo.")
+    return first, redoing

@@ -12,6 +12,7 @@ from kbgraph.settings.run import RunSettings
 from kbgraph.settings.schedule import ScheduleSettings
 from kbgraph.settings.server import ServerSettings
 from kbgraph.settings.source import SourceSettings
+from kbgraph.settings.sources import NamedSourceSettings
 from kbgraph.settings.sync import SyncSettings
 from kbgraph.settings.topics import TopicSettings
 
@@ -27,6 +28,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     topics: TopicSettings = TopicSettings()
     predict: PredictSettings = PredictSettings()
     server: ServerSettings = ServerSettings()
+    sources: dict[str, NamedSourceSettings] = {}
 
 
 def read_settings(home: Path) -> Settings:

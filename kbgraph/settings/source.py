@@ -2,6 +2,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from kbgraph.graph.keep import Keep
+
 
 class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """What is kept of a Wikibase, and how it is asked."""
@@ -41,5 +43,10 @@ class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     timeout: Annotated[float, Meta(gt=0, description="Seconds to wait for a reply.")] = 70
 
     @property
-    def main_language(self) -> str:
-        return next((code for code in self.languages if code not in ("mul", "*")), "en")
+    def keep(self) -> Keep:
+        return Keep(
+            languages=self.languages,
+            properties=self.properties,
+            references=self.references,
+            summaries=self.summaries,
+        )

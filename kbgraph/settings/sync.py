@@ -10,7 +10,10 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
         str,
         Meta(description="A file, a folder, an api.php address or wikidata. Empty: as last read."),
     ] = ""
-    name: Annotated[str, Meta(description="The source's name in the graph. Empty: its own.")] = ""
+    name: Annotated[
+        str,
+        Meta(description="The source that `sync` means, and that `key` and `complete` are for."),
+    ] = ""
     budget: Annotated[int, Meta(ge=1, description="Entities to check in one sync.")] = 1000
     max_requests: Annotated[
         int, Meta(ge=0, description="Requests to a live source in one sync. 0: no cap.")
@@ -22,5 +25,5 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Literal["id", "name"], Meta(description="With name, renames in a table are recognised.")
     ] = "id"
     complete: Annotated[
-        bool, Meta(description="The file is the whole source: retire what it lacks.")
+        bool, Meta(description="The files are the whole source: retire what they lack.")
     ] = False

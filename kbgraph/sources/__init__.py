@@ -1,1 +1,3 @@
-"""Where entities come from: files and live Wikibases. Nothing here touches Neo4j."""
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Statement
+from kbgraph.graph.ids import bare_id
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,12 @@ class Claim:
 
     def is_made_by(self, statements: Iterable[Statement]) -> bool:
         return any(
-            statement.property == self.property
+            self.property in (statement.property, bare_id(statement.property))
             and statement.rank != "deprecated"
-            and (not self.values or statement.value.text in self.values)
+            and (
+                not self.values
+                or bare_id(statement.value.text) in self.values
+                or statement.value.text in self.values
+            )
             for statement in statements
         )

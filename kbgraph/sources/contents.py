@@ -11,7 +11,7 @@ from kbgraph.graph import Reading
 class Contents(ABC):
     """Gives one reading for each of its `ids`, as often as it is iterated. Close it after use."""
 
-    default_name: str  # of the source that owns these statements, unless the user names one
+    trimmed = False  # whether `Keep` has a say in it
     ids: set[str]
     links: set[str]  # the attributes of a table whose values are entities
     skipped: Counter[str]  # what was left out, by kind

@@ -8,7 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
-from kbgraph.errors import InputError
+from kbgraph.errors import InputError, LayoutError
 from kbgraph.sources.files import ENCODING, display_name, open_text
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def column_positions(name: str, found: Sequence[str], wanted: Sequence[str]) -> 
         if names.count(column_name(column)) > 1:
             raise InputError(f"{name} has two columns called {column}; remove or rename one")
         if column_name(column) not in names:
-            raise InputError(
+            raise LayoutError(
                 f"{name} needs a header with the columns {', '.join(wanted)}, but has "
                 f"{', '.join(found)[:100]!r}; rename its columns, or name them with the options"
             )

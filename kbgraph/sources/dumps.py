@@ -3,20 +3,22 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import msgspec
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Gone
-from kbgraph.graph.entities import MAX_KEY_LENGTH
+from kbgraph.graph.entities import MAX_KEY_LENGTH, STATEMENTS
+from kbgraph.graph.keep import ALL_LANGUAGES
 from kbgraph.graph.spool import Spool
 from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.files import display_name
 from kbgraph.sources.json_records import broken_line, read_records
 from kbgraph.sources.options import ReadOptions
-from kbgraph.sources.wikibase_json import Document, parse_entity, parse_statements
+from kbgraph.sources.wikibase_json import Document, omitted_parts, parse_entity, parse_statements
 
 
 class _Record(Document):
@@ -30,21 +32,22 @@ _decode = msgspec.json.Decoder(_Record | list[_Record]).decode
 
 
 class DumpContents(Contents):
-    default_name = "wikidata"
+    trimmed = True
 
-    def __init__(self, paths: Sequence[Path], options: ReadOptions) -> None:
+    def __init__(
+        self, paths: Sequence[Path], options: ReadOptions, limit: int | None = None
+    ) -> None:
         self.links, self.skipped = set(), Counter()
         self._options = options
         self._wanted = None if options.ids is None else set(options.ids)
         self._claims = [Claim.parse(text) for text in options.claims]
         self._spool: Spool[Entity | Gone] = Spool(Entity | Gone, chunk=500)
-        # For each id, its newest revision and where the spool has it. The later wins a tie.
-        self._newest: dict[str, tuple[float, int]] = {}
+        # For each id, its best record and where the spool has it. The later wins a tie.
+        self._newest: dict[str, tuple[tuple[float, ...], int]] = {}
         readings = (reading for path in paths for reading in self._read(path))
-        for position, reading in enumerate(readings):
+        for position, reading in enumerate(islice(readings, limit)):
             self._spool.append(reading)
-            revision = math.inf if isinstance(reading, Gone) else reading.revision or 0
-            found = (revision, position)
+            found = (_worth(reading), position)
             self._newest[reading.id] = max(found, self._newest.get(reading.id, found))
         self.ids = set(self._newest)
 
@@ -65,7 +68,10 @@ class DumpContents(Contents):
         if document.missing is not None:
             # In a reply, a double redirect looks just like a deletion.
             self.skipped["missing entities"] += 1
-        elif not target or max(map(len, [target, merged or "", *document.claims])) > MAX_KEY_LENGTH:
+        elif (
+            not target
+            or max(map(len, [target, merged or "", *(document.claims or ())])) > MAX_KEY_LENGTH
+        ):
             raise msgspec.ValidationError(f"it needs ids of 1 to {MAX_KEY_LENGTH} characters")
         elif document.type not in ("item", "property"):
             self.skipped["lexemes" if document.type == "lexeme" else "other kinds of entity"] += 1
@@ -73,7 +79,9 @@ class DumpContents(Contents):
             if merged:
                 yield Gone(merged, target)
             if document.id:
-                yield parse_entity(document, self._options)
+                entity = parse_entity(document, self._options)
+                entity.omits = omitted_parts(document)
+                yield entity
 
     def _is_chosen(self, document: Document, ids: set[str | None]) -> bool:
         return (self._wanted is None or not self._wanted.isdisjoint(ids)) and all(
@@ -88,6 +96,18 @@ class DumpContents(Contents):
 
     def close(self) -> None:
         self._spool.close()
+
+
+def first_entities(paths: Sequence[Path], count: int) -> list[Entity]:
+    with DumpContents(paths, ReadOptions(languages=[ALL_LANGUAGES]), count) as contents:
+        return [reading for reading in contents if isinstance(reading, Entity)]
+
+
+def _worth(reading: Entity | Gone) -> tuple[float, ...]:
+    """A merge is the last word, and a stub does not displace a record with statements."""
+    if isinstance(reading, Gone):
+        return (math.inf,)
+    return STATEMENTS not in reading.omits, reading.revision or 0, -len(reading.omits)
 
 
 def _documents(text: bytes) -> Iterator[Document]:

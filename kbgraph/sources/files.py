@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, TextIO
 
 from xopen import xopen
 
-from kbgraph.errors import InputError
+from kbgraph.errors import InputError, LayoutError
 
 STDIN = "-"
 ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Windows puts first
@@ -55,7 +55,7 @@ def open_text(path: Path | str, encoding: str = ENCODING) -> Iterator[TextIO]:
         try:
             yield text
         except UnicodeError as error:
-            raise InputError(
+            raise LayoutError(
                 f"{display_name(path)} is not {encoding.removesuffix('-sig')} text; "
                 "save it as UTF-8, or name its encoding with --encoding"
             ) from error

@@ -18,6 +18,7 @@ PARTS = 128
 class Cell(msgspec.Struct, frozen=True, array_like=True, gc=False):
     attribute: str
     value: str | Value  # a table's text, or an RDF object, whose kind is known already
+    file: int = 0  # which of a snapshot's files has it
 
 
 class RowGroup(msgspec.Struct, array_like=True):

@@ -1,50 +1,24 @@
-"""Sort the files of a call into dated snapshots, and read each with the reader for its format."""
+"""Sort the files of a call into snapshots, by the dates in their names."""
 
 import logging
 import re
-from codecs import BOM_UTF8
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from itertools import chain
+from datetime import datetime
 from pathlib import Path
 
-from kbgraph.errors import InputError
-from kbgraph.sources.contents import Contents
-from kbgraph.sources.dumps import DumpContents
-from kbgraph.sources.files import STDIN, extension, open_binary
-from kbgraph.sources.grouping import TableRow
-from kbgraph.sources.options import Format, ReadOptions
-from kbgraph.sources.tables import TableContents, read_names, read_rows
+import xxhash
 
-__all__ = ["Contents", "ReadOptions", "Snapshot", "find_snapshots", "read_names"]
+from kbgraph.errors import InputError
+from kbgraph.sources.dates import name_date
+from kbgraph.sources.files import STDIN, extension, open_binary
+from kbgraph.sources.formats import FORMATS
 
 log = logging.getLogger(__name__)
 
-_FORMATS: dict[str, Format] = {
-    "csv": "csv",
-    "tsv": "csv",
-    "parquet": "parquet",
-    "json": "json",
-    "jsonl": "json",
-    "ndjson": "json",
-    "nt": "ntriples",
-    "ttl": "turtle",
-}
-_OPENINGS: dict[Format, re.Pattern[bytes]] = {
-    "json": re.compile(rb"[\s\[]*\{|\[\s*$"),
-    "parquet": re.compile(rb"PAR1"),
-    "turtle": re.compile(rb"(?i)(\s|#.*\n)*(@?(prefix|base)\s.*<|<\S+>\s)"),  # N-Triples is Turtle
-}
-_RDF = {"ntriples", "turtle"}
-_WORKBOOKS = {"xlsx", "xls", "ods", "numbers"}
-_DATES = (
-    re.compile(r"(\d{4})[-_.](\d\d?)[-_.](\d\d?)(?:[T_ ](\d\d)[-:.]?(\d\d)[-:.]?(\d\d)?)?(?!\d)"),
-    re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:[T_-]?(\d\d)(\d\d)(\d\d)?)?(?!\d)"),
-    re.compile(r"((?:19|20)\d\d)-(\d\d)(?!\d)"),
-)
-_YEAR_LAST = re.compile(r"\d\d?[-_.]\d\d?[-_.](19|20)\d\d(?!\d)")
+# What browsers and file managers add to the name of a second copy.
+_COPY = re.compile(r"(?i)( ?\((\d+|copy)\)|( -)? copy( \d+| \(\d+\))?)(?=(\.[a-z0-9]+)+$)")
 
 
 @dataclass(frozen=True)
@@ -54,89 +28,72 @@ class Snapshot:
     date: datetime | None
     paths: list[Path]
     names: Path | None = None
-
-    def read(self, options: ReadOptions) -> Contents:
-        """Read and check every file, so that a broken one stops a load before it writes."""
-        formats = {path: options.format or _format(path) for path in self.paths}
-        if set(formats.values()) == {"json"}:
-            return DumpContents(self.paths, options)
-        if "json" in formats.values():
-            table = next(path for path, format in formats.items() if format != "json")
-            raise InputError(f"{table} and the Wikibase JSON are two sources; load them apart")
-        skipped: Counter[str] = Counter()
-        rows = (_rows(path, format, options, skipped) for path, format in formats.items())
-        is_rdf = _RDF.issuperset(formats.values())
-        return TableContents(chain.from_iterable(rows), options, skipped, is_set=is_rdf)
+    until: datetime | None = None  # it was made before this: a day's name does not give the hour
 
 
 def find_snapshots(paths: Iterable[Path | str]) -> list[Snapshot]:
     """Group files, and those in folders, by the date in their names. Undated ones come last."""
-    files: dict[datetime | None, list[Path]] = defaultdict(list)
-    names: dict[datetime | None, Path] = {}
+    found: dict[Path, Path | None] = {}  # each file, with its folder's names file
     for path in map(Path, paths):
         if str(path) != STDIN and not path.exists():
             raise InputError(f"There is no file or folder {path}; check the path")
-        members, names_file = _list_folder(path) if path.is_dir() else ([path], None)
-        for member in members:
-            date = _date(member)
-            if member not in files[date]:
-                files[date].append(member)
-            if names_file:
-                names[date] = names_file
-    dates = sorted(files, key=lambda date: (date is None, date))
-    return [Snapshot(date, files[date], names.get(date)) for date in dates]
+        found = (_list_folder(path) if path.is_dir() else {path: None}) | found
+    dates = {path: name_date(path, alone=len(found) == 1) for path in _without_copies(found)}
+    by_start = defaultdict(list)
+    for path, date in dates.items():
+        by_start[date.start if date else None].append(path)
+    starts = sorted(filter(None, by_start))
+    snapshots = []
+    for start in [*starts, None] if None in by_start else starts:
+        files = sorted(by_start[start])
+        # A day's snapshot is older than one from later that day.
+        ends = [date.end for date in map(dates.get, files) if date]
+        ends += [later for later in starts if start and later > start][:1]
+        names = next(filter(None, map(found.get, files)), None)
+        snapshots.append(Snapshot(start, files, names, min(ends, default=None)))
+    return snapshots
 
 
-def _list_folder(folder: Path) -> tuple[list[Path], Path | None]:
-    """A folder's data files, and its names file."""
+def _list_folder(folder: Path) -> dict[Path, Path | None]:
     files = [
         path
         for path in sorted(folder.iterdir())
         # Systems and office programs leave hidden companions with the same extension.
-        if path.is_file() and extension(path) in _FORMATS and not path.name.startswith((".", "~$"))
+        if path.is_file() and extension(path) in FORMATS and not path.name.startswith((".", "~$"))
     ]
     names = next((path for path in files if path.name.lower().startswith("names.")), None)
-    files = [path for path in files if path != names]
+    files = [path for path in files if not _original(path).name.lower().startswith("names.")]
     if not files:
-        raise InputError(f"{folder} holds no file ending in {', '.join(_FORMATS)}; check the path")
-    dated = [path for path in files if _date(path)]
+        raise InputError(f"{folder} holds no file ending in {', '.join(FORMATS)}; check the path")
+    dated = [path for path in files if name_date(path, alone=len(files) == 1)]
     if dated:
         for path in sorted(set(files) - set(dated)):
             log.warning("Left out %s: it has no date, unlike the rest of its folder", path)
-    return dated or files, names
+    return dict.fromkeys(dated or files, names)
 
 
-def _date(path: Path) -> datetime | None:
-    advice = "rename it to start like 2024-01-31"
-    if _YEAR_LAST.match(path.name):
-        raise InputError(f"The date of {path} could be day first or month first; {advice}")
-    for pattern in _DATES:
-        if match := pattern.match(path.name):
-            year, month, *rest = (int(part) for part in match.groups() if part)
-            try:
-                return datetime(year, month, *(rest or [1]), tzinfo=UTC)  # type: ignore[misc,arg-type]
-            except ValueError as error:
-                raise InputError(f"{path} starts with no real date; {advice}") from error
-    return None
+def _without_copies(files: Iterable[Path]) -> list[Path]:
+    """Leave out `a (1).csv` beside `a.csv`. If they differ, nobody can say which is meant."""
+    originals = {_original(path): path for path in sorted(files, key=lambda p: p == _original(p))}
+    kept = []
+    for path in files:
+        original = originals[_original(path)]
+        if path == original or original != _original(path):  # `a (1)` and `a (2)` may be parts
+            kept.append(path)
+        elif _lines_digest(path) != _lines_digest(original):
+            raise InputError(
+                f"{path} looks like a second copy of {original.name}, but they differ; "
+                "remove one, or name each for its own date"
+            )
+    return kept
 
 
-def _format(path: Path) -> Format:
-    if extension(path) in _WORKBOOKS:
-        raise InputError(f"{path} is a workbook; save its sheet as CSV UTF-8")
-    if extension(path) in _FORMATS:
-        return _FORMATS[extension(path)]
-    if str(path) != STDIN and not path.is_file():
-        return "csv"  # a named pipe can be opened only once
+def _original(path: Path) -> Path:
+    return path.parent / _COPY.sub("", path.name)
+
+
+def _lines_digest(path: Path) -> int:
+    """Equal for the same lines in any order, and with any line ends."""
     with open_binary(path) as file:
-        start = file.peek().removeprefix(BOM_UTF8)
-    return next((format for format, opening in _OPENINGS.items() if opening.match(start)), "csv")
-
-
-def _rows(
-    path: Path, format: Format, options: ReadOptions, skipped: Counter[str]
-) -> Iterator[TableRow]:
-    if format in _RDF:
-        from kbgraph.sources.rdf import read_triples  # only RDF needs Oxigraph
-
-        return read_triples(path, options, skipped, turtle=format == "turtle")
-    return read_rows(path, options, parquet=format == "parquet")
+        lines = iter(lambda: file.readline(2**20), b"")
+        return sum(xxhash.xxh3_64_intdigest(line.strip()) for line in lines if line.strip())

@@ -6,15 +6,16 @@ from collections.abc import Generator, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from kbgraph.errors import InputError
+from kbgraph import sources
 from kbgraph.graph import Entity, Statement, Value, is_id, is_term
 from kbgraph.graph.entities import MAX_KEY_LENGTH
+from kbgraph.graph.ids import bare_id
 from kbgraph.sources import delimited
 from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.delimited import BadRow
 from kbgraph.sources.files import ENCODING, extension
-from kbgraph.sources.grouping import Cell, GroupedRows, TableRow
+from kbgraph.sources.grouping import Cell, GroupedRows, RowGroup, TableRow
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.spreadsheet import is_number, unescape_cell
 
@@ -46,24 +47,19 @@ def read_names(path: Path, encoding: str = ENCODING) -> dict[str, str]:
 
 
 class TableContents(Contents):
-    default_name = "tables"
-
     def __init__(
-        self, rows: Iterator[TableRow], options: ReadOptions, skipped: Counter[str], *, is_set: bool
+        self, rows: Iterator[TableRow], options: ReadOptions, skipped: Counter[str] | None = None
     ) -> None:
-        """In a set of rows, as RDF is, a repeat counts once. A table keeps its repeats."""
         claims = [Claim.parse(text) for text in options.claims]
-        if both := set(options.link_attributes) & set(options.text_attributes):
-            raise InputError(f"{min(both)} cannot be both a link and a text attribute; choose one")
         self._rows = GroupedRows(rows)
-        self._is_set = is_set
-        self.skipped = skipped
+        self.skipped = Counter() if skipped is None else skipped
         decided = {*options.link_attributes, *options.text_attributes}
         links = self._mostly_links(decided) | set(options.link_attributes)
         self.links = {attribute for attribute in links if not is_term(attribute)}
         self.ids = self._rows.ids
         if options.ids is not None:
-            self.ids = self.ids.intersection(options.ids)
+            wanted = set(options.ids)
+            self.ids = {key for key in self.ids if key in wanted or bare_id(key) in wanted}
         if claims:
             self.ids = {e.id for e in self if all(c.is_made_by(e.statements) for c in claims)}
 
@@ -92,30 +88,39 @@ class TableContents(Contents):
         for part in self._rows:
             shared = {cell: self._statement(cell) for cell in dict.fromkeys(part.cells)}
             entities = {key: Entity(key) for key in dict.fromkeys(part.entities)}
+            if any(cell.file for cell in shared):
+                part = _without_overlap(part)
             for key, row in zip(part.entities, map(shared.__getitem__, part.cells), strict=True):
                 if names_term(row.property):
                     entities[key].terms.append(row)
                 else:
                     entities[key].statements.append(row)
-            for entity in entities.values():
-                if entity.id in self.ids:
-                    yield _without_repeats(entity) if self._is_set else entity
+            yield from (entity for entity in entities.values() if entity.id in self.ids)
 
     def close(self) -> None:
         self._rows.close()
 
 
-def _without_repeats(entity: Entity) -> Entity:
-    return Entity(entity.id, [*dict.fromkeys(entity.terms)], [*dict.fromkeys(entity.statements)])
+def _without_overlap(rows: RowGroup) -> RowGroup:
+    """A file keeps its own repeats, but a row that another file has too counts once."""
+    kept = RowGroup()
+    in_file: Counter[object] = Counter()
+    in_all: Counter[object] = Counter()
+    for key, cell in zip(rows.entities, rows.cells, strict=True):
+        row = (key, cell.attribute, cell.value)
+        in_file[row, cell.file] += 1
+        if in_file[row, cell.file] > in_all[row]:
+            in_all[row] += 1
+            kept.entities.append(key)
+            kept.cells.append(cell)
+    return kept
 
 
 def _read_columns(
     path: Path, columns: Sequence[str], encoding: str, *, parquet: bool
 ) -> Generator[tuple[str, ...], None, None]:
     if parquet:
-        from kbgraph.sources.parquet import read_columns  # Arrow is slow to import
-
-        return read_columns(path, columns)
+        return sources.parquet.read_columns(path, columns)
     return delimited.read_columns(path, columns, encoding)
 
 

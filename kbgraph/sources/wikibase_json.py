@@ -7,8 +7,8 @@ import msgspec
 from msgspec import Raw
 
 from kbgraph.graph import Entity, Statement, Value, canonical_json, is_term
-from kbgraph.graph.entities import Rank
-from kbgraph.sources.options import ALL_LANGUAGES, Keep
+from kbgraph.graph.entities import STATEMENTS, Rank
+from kbgraph.graph.keep import ALL_LANGUAGES, Keep
 from kbgraph.sources.snaks import Json, format_snak, parse_snak
 
 T = TypeVar("T")
@@ -53,11 +53,11 @@ class Document(msgspec.Struct):
     type: Literal["item", "property", "lexeme", "form", "sense", "mediainfo"] = "item"
     datatype: str | None = None
     lastrevid: int | None = None
-    labels: Map[Raw] = {}
-    descriptions: Map[Raw] = {}
-    aliases: Map[Raw] = {}
-    sitelinks: Map[Raw] = {}
-    claims: Map[Raw] = {}
+    labels: Map[Raw] | None = None
+    descriptions: Map[Raw] | None = None
+    aliases: Map[Raw] | None = None
+    sitelinks: Map[Raw] | None = None
+    claims: Map[Raw] | None = None
     missing: str | bool | None = None
     redirects: dict[str, str] | None = None  # from and to, in an API reply
     entity: str = ""  # with `redirect`, in a stored revision
@@ -76,12 +76,25 @@ def parse_entity(document: Document, keep: Keep) -> Entity:
     if document.kbgraph:
         keep = _EVERYTHING  # an export, like a table, is a selection already
     entity = Entity(document.id, list(_parse_terms(document, keep)), revision=document.lastrevid)
-    for property_id in document.claims:
+    for property_id in document.claims or ():
         if keep.keeps_property(property_id):
             entity.statements += parse_statements(document, property_id, keep, entity.datatypes)
     if document.datatype:
         entity.datatypes[document.id] = document.datatype
     return entity
+
+
+def omitted_parts(document: Document) -> tuple[str, ...]:
+    """What a record in a file says nothing of. Only our own export has summaries."""
+    sections = {
+        STATEMENTS: document.claims,
+        "label": document.labels,
+        "description": document.descriptions,
+        "alias": document.aliases,
+        "sitelink": document.sitelinks,
+        "summary": document.kbgraph,
+    }
+    return tuple(part for part, section in sections.items() if section is None)
 
 
 def parse_statements(
@@ -135,7 +148,7 @@ def _parse_terms(document: Document, keep: Keep) -> Iterator[Statement]:
 
 
 def _items(
-    parts: Mapping[str, Any] | tuple[()], keys: list[str] | None = None
+    parts: Mapping[str, Any] | tuple[()] | None, keys: list[str] | None = None
 ) -> list[tuple[str, Any]]:
     parts = parts or {}
     return [(key, parts[key]) for key in (parts if keys is None else keys) if key in parts]

@@ -1,59 +1,59 @@
 """Read, extend and prune the history of entities."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-import msgspec
-
-from kbgraph.graph import Edit
 from kbgraph.graph.stored import SourceState
-from kbgraph.graph.writes import Change
+from kbgraph.graph.writes import Change, HistoryEntry, UndoRecord
+from kbgraph.store import codec
 from kbgraph.store.database import Database
-from kbgraph.store.read.entities import decode_holding
-from kbgraph.store.write.batches import CHANGE_KEYS, change_properties, to_json
-
-_decode_edits = msgspec.json.Decoder(list[Edit]).decode
-
-
-class HistoryEntry(NamedTuple):
-    change: Change
-    at: int
-    run: int
-    standing: bool  # an edit that can be undone, and has not been
 
 
 class Past(NamedTuple):
     """What happened to an entity before its first check."""
 
     id: str
-    holding: SourceState
+    state: SourceState
     checks: list[int]
     changes: list[tuple[int, int, Change]]  # since, at
 
 
 def read_history(db: Database, ids: Sequence[str]) -> dict[str, list[HistoryEntry]]:
-    """Each entity's entries, oldest first."""
+    """Each entity's entries, in the order in which they were made."""
     history = defaultdict(list)
-    for entity_id, change, at, run, standing in db.read("history/read", ids=ids):
-        history[entity_id].append(HistoryEntry(_change(change), at, run, standing))
+    for entity_id, change, *rest in db.read("history/read", ids=ids):
+        history[entity_id].append(HistoryEntry(codec.decode_change(change), *rest))
     return history
 
 
-def changed_by(db: Database, run: int) -> list[str]:
-    """The entities that a run changed, less those that an interrupted undo has put back."""
-    ids: list[str] = db.read("history/changed_by", run=run)[0]["ids"]
+def changed_by(db: Database, runs: Sequence[int]) -> list[str]:
+    """The entities that these runs changed, less those that an interrupted undo has put back."""
+    ids: list[str] = db.read("history/changed_by", runs=runs)[0]["ids"]
     return ids
+
+
+def read_books(db: Database, origin: str, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """The checks and the demand of these entities."""
+    key = codec.source_keys(origin).checked
+    found = db.read("history/books", ids=ids, checked=key)
+    return {entity_id: books | {key: checked} for entity_id, checked, books in found}
+
+
+def read_undo_records(db: Database, runs: Sequence[int]) -> Iterator[list[UndoRecord]]:
+    """What these undos kept, a batch at a time."""
+    for (packed,) in db.read("history/undo_records", runs=runs):
+        yield codec.decode_undo_records(packed)
 
 
 def write_pasts(db: Database, origin: str, run: int, pasts: Sequence[Past]) -> None:
     rows = [
         {
             "id": past.id,
-            "properties": {f"held:{origin}": to_json(past.holding)},
+            "properties": {codec.source_keys(origin).held: codec.encode(past.state)},
             "checks": past.checks,
             "changes": [
-                [since, at, change_properties(change)] for since, at, change in past.changes
+                [since, at, codec.encode_change(change)] for since, at, change in past.changes
             ],
         }
         for past in pasts
@@ -75,23 +75,16 @@ def label(db: Database, window_seconds: int) -> list[dict[str, Any]]:
     ]
 
 
+def count_prunable(db: Database, before: int) -> int:
+    return int(db.read("history/prunable", before=before, keys=codec.CHANGE_KEYS)[0]["count"])
+
+
 def prune(db: Database, before: int) -> int:
     """Forget the changes and checks before a time, and count the changes."""
     # Checks first: a check that outlived its change would read as "unchanged".
     db.write_in_batches("history/prune_checks", before=before)
-    count: int = db.write_in_batches("history/prune_changes", before=before, keys=CHANGE_KEYS)[0][
-        "count"
-    ]
+    db.write_in_batches("history/prune_undo_records", before=before)
+    count: int = db.write_in_batches(
+        "history/prune_changes", before=before, keys=codec.CHANGE_KEYS
+    )[0]["count"]
     return count
-
-
-def _change(stored: dict[str, Any]) -> Change:
-    return Change(
-        stored["origin"],
-        stored["kind"],
-        _decode_edits(stored["edits"]),
-        stored.get("revision"),
-        stored.get("event"),
-        stored.get("other"),
-        decode_holding(stored["before"]) if "before" in stored else None,
-    )

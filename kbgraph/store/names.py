@@ -6,6 +6,7 @@ import msgspec
 from more_itertools import sliced
 
 from kbgraph.graph.display import label_key
+from kbgraph.store import codec
 from kbgraph.store.database import Database
 
 _BATCH = 20_000
@@ -50,9 +51,24 @@ def name_entities(
         db.write("names/write_entities", rows=page, named_at=named_at)
 
 
-def longest_unnamed(db: Database, limit: int) -> list[tuple[str, int]]:
-    """Mentioned ids with when a Wikibase last named them, oldest first. Never is 0."""
-    return [(entity_id, at) for entity_id, at in db.read("names/oldest", limit=limit)[0]["rows"]]
+def longest_unnamed(db: Database, id_space: str, limit: int) -> list[tuple[str, int]]:
+    """A wiki's mentioned ids, with when it last named them, oldest first. Never is 0."""
+    (found,) = db.read("names/oldest", prefix=id_space and f"{id_space}:", limit=limit)
+    return [(entity_id, at) for entity_id, at in found["rows"]]
+
+
+def expire_names(db: Database) -> None:
+    """Have each wiki name its properties and mentions anew."""
+    db.write_in_batches("names/expire")
+
+
+def read_languages(db: Database) -> list[tuple[str, ...]]:
+    """The order of languages that the nodes show; several, while they change to the last."""
+    return codec.decode_languages(db.read("sources/read_languages")[0]["languages"])
+
+
+def write_languages(db: Database, orders: list[tuple[str, ...]]) -> None:
+    db.write("sources/write_languages", languages=codec.encode(orders))
 
 
 def link_merged(db: Database, targets: Mapping[str, str | None]) -> None:

@@ -1,12 +1,12 @@
 """The record of each run that writes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from kbgraph.errors import GuardError, InputError, KbgraphError, StoppedEarly
+from kbgraph.errors import GuardError, KbgraphError, StoppedEarly
 from kbgraph.store.database import Database
 
 
@@ -16,15 +16,24 @@ class Run:
     summary: dict[str, Any] = field(default_factory=dict)  # stored when the run ends
 
 
-class Undoable(NamedTuple):
+class PastRun(NamedTuple):
     id: int
+    command: str
     origin: str
-    began: int  # how many entities it was the first to load
+    edited: int  # how many entities
+    began: int  # how many of them it was the first to load
+    undone_by: int | None
+    undoes: int | None
+    pruned: bool
+    is_first_load: bool  # of its source
+    undos: list[int]  # the runs that have taken it back
 
 
 @contextmanager
-def recorded(db: Database, command: str, origin: str | None, at: datetime) -> Iterator[Run]:
-    properties = {"command": command, "origin": origin, "at": at}
+def recorded(
+    db: Database, command: str, origin: str | None, at: datetime, **more: int
+) -> Iterator[Run]:
+    properties = {"command": command, "origin": origin, "at": at, **more}
     run = Run(db.write("runs/start", properties=properties)[0]["id"])
     try:
         yield run
@@ -32,27 +41,15 @@ def recorded(db: Database, command: str, origin: str | None, at: datetime) -> It
         stopped = isinstance(error, StoppedEarly | KeyboardInterrupt)
         outcome = "stopped" if stopped else "refused" if isinstance(error, GuardError) else "failed"
         with suppress(KbgraphError):  # the server may be what failed
-            annotate(db, run.id, outcome=outcome)
+            db.write("runs/finish", run=run.id, properties={"outcome": outcome})
         raise
-    annotate(db, run.id, **{"outcome": "done"} | run.summary)
+    db.write("runs/finish", run=run.id, properties={"outcome": "done"} | run.summary)
 
 
-def annotate(db: Database, run: int, **properties: Any) -> None:
-    db.write("runs/finish", run=run, properties=properties)
+def find_run(db: Database, run: int | None) -> PastRun | None:
+    """This run, or else the last whose edits stand."""
+    return next((PastRun(*record) for record in db.read("runs/find", run=run)), None)
 
 
-def undoable(db: Database, run: int | None) -> Undoable:
-    """This run, or the last that edited, if it can be undone."""
-    found = db.read("runs/find", run=run)
-    if not found:
-        which = "no run that edited" if run is None else f"no run {run}"
-        raise InputError(f"There is {which}. `kbgraph query runs` lists them.")
-    run_id, command, origin, edited, began, undone_by, pruned = found[0]
-    if undone_by:
-        raise InputError(f"Run {run_id} was undone by run {undone_by}. There is nothing to do.")
-    if command == "undo":
-        raise InputError(f"Run {run_id} is an undo. To redo, use `load` or `verify --repair`.")
-    if pruned or not edited:
-        cause = "has had its history pruned" if pruned else "made no edit"
-        raise InputError(f"Run {run_id} {cause}. `kbgraph query runs` lists the others.")
-    return Undoable(run_id, origin, began)
+def mark_undone(db: Database, runs: Sequence[int], by: int) -> None:
+    db.write("runs/mark_undone", runs=runs, by=by)

@@ -8,7 +8,6 @@ from kbgraph.demand import seeds
 from kbgraph.demand.linking.index import NameIndex
 from tests.helpers import cypher, write_table
 from tests.sources.support import CONTACT
-from tests.wikibase.fixtures import wiki  # noqa: F401
 
 NOW = "2026-03-01"
 NAMES = [
@@ -134,7 +133,7 @@ def test_frequent_unmatched_names_outlast_a_flood_of_rare_ones(graph, log, monke
     assert unmatched[0] == {"name": "zonk", "count": 100} and len(unmatched) <= 10
 
 
-def test_a_log_alone_starts_an_empty_graph(kb, cli, log, wiki):  # noqa: F811
+def test_a_log_alone_starts_an_empty_graph(kb, cli, log, wiki):
     for id, label in ("Q42", "Douglas Adams"), ("Q64", "Berlin"), ("Q90", "Lyon"), ("Q7", "Oslo"):
         wiki.edit(id, label=label)
     wiki.edit("Q308", label="Mercury")

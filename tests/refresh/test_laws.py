@@ -1,102 +1,218 @@
-"""Any run of edits, merges, deletions, pins, syncs and undos keeps three laws."""
+"""Whatever the sources, the settings, the clock and the user do, four laws hold.
 
-from collections import Counter
+The copy equals a fresh load, but for corrections. Undo restores. The user's data is untouched.
+There is no `source` change that the source did not make.
+"""
 
-from hypothesis import settings
+import os
+import sys
+import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
-
-from kbgraph.graph import Entity, Gone, Statement, Value
-from tests.helpers import cypher, empty, picture
-
-IDS = ["Q1", "Q2", "Q3"]
-ids = st.sampled_from(IDS)
-values = st.sampled_from(
-    [Value("string", "a"), Value("string", "b"), *(Value("entity", i) for i in IDS)]
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
 )
+
+from kbgraph import KnowledgeBase
+from kbgraph.graph import Entity, Gone, Statement, Value
+from kbgraph.settings import Settings
+from kbgraph.settings.source import SourceSettings
+from tests.helpers import cypher, empty, picture
+from tests.refresh.upstreams import IDS, Custom, Table, Wiki
+from tests.wikibase import StandIn
+
+ids = st.sampled_from(IDS)
+texts = st.sampled_from(["one", "two", "three", ""])
+wikis, tables = st.sampled_from(["wiki", "b"]), st.sampled_from(["dated", "undated"])
 statements = st.builds(
     Statement,
-    st.sampled_from(["P1", "P2"]),
-    values,
-    st.sampled_from(["", "x", "y"]),
+    st.sampled_from("xy"),
+    st.sampled_from(
+        [Value("string", "a"), Value("string", "b"), *(Value("entity", i) for i in IDS)]
+    ),
+    st.sampled_from(["", "s", "t"]),
     st.sampled_from(["normal", "normal", "preferred", "deprecated"]),
 )
-
-
-class Upstream:
-    """A source of the user's own, as the Source protocol allows."""
-
-    name = "upstream"
-
-    def __init__(self):
-        self.readings = {
-            key: Entity(key, [], [Statement("P1", Value("string", "a"))]) for key in IDS
-        }
-
-    def fetch(self, known):
-        return (self.readings[key] for key in known)
+SOURCE_CHANGES = """
+MATCH (e:Entity)-[:CHANGED]->(c:Change {kind: 'source'})-[:IN_RUN]->(:Run {id: $run})
+UNWIND c.attributes AS attribute RETURN e.id, attribute
+"""
 
 
 class Laws(RuleBasedStateMachine):
-    def __init__(self, kb):
+    def __init__(self, driver, folder, wiki, other):
         super().__init__()
-        empty(kb)
-        self.kb, self.upstream = kb, Upstream()
-        kb.load(source=self.upstream, ids=IDS)
-        self.pins = {}
+        self.now = datetime(2020, 1, 1, 12, tzinfo=UTC)
+        self.kb = KnowledgeBase(driver=driver, clock=lambda: self.now)
+        folder = Path(tempfile.mkdtemp(dir=folder))
+        upstreams = [
+            Table("undated", folder, lambda: self.now, dated=False),
+            Wiki("wiki", wiki, folder),
+            Wiki("b", other, folder, prefix="b:"),
+            Table("dated", folder, lambda: self.now, dated=True),
+            Custom(),
+        ]
+        self.sources = {source.name: source for source in upstreams}
+        self.load_afresh()
         self.marks = 0
-        self.undoable = []
-        self.resting = {}  # what upstream said of an entity when its sync was undone
-        self.synced = dict(self.upstream.readings)
+        self.undoable = []  # for each run, the graph before it and the ids that it edited
+        self.resting = set()  # a sync leaves what was undone or broken until its source moves
 
-    @rule(key=ids, label=st.sampled_from("xy"), facts=st.lists(statements, max_size=4))
-    def edit(self, key, label, facts):
-        self.upstream.readings[key] = Entity(
-            key, [Statement("label", Value("text", label))], sorted(facts)
+    def load_afresh(self):
+        empty(self.kb)
+        for source in self.sources.values():
+            source.load(self.kb)
+
+    # The world moves
+
+    @rule(
+        name=tables,
+        key=ids,
+        attribute=st.sampled_from(["a", "b", "label"]),
+        text=texts,
+        sync=st.booleans(),
+    )
+    def edit_a_table(self, name, key, attribute, text, sync):
+        table = self.sources[name]
+        table.edit(key, attribute, text or ("plain" if attribute == "label" else ""))
+        table.export()
+        if sync:
+            self.sync(name)
+
+    @rule(key=ids, text=texts)
+    def top_up_a_table(self, key, text):
+        table = self.sources["undated"]
+        self.run(
+            table, lambda: self.kb.load(table.fix(table.edit(key, "a", text)), name=table.name)[0]
         )
 
-    @rule(key=ids, into=st.sampled_from([None, "Q9"]))
-    def delete_or_merge(self, key, into):
-        self.upstream.readings[key] = Gone(key, into)
+    @rule(
+        name=wikis,
+        key=ids,
+        attribute=st.sampled_from(["P1", "P2", "label@en", "label@de"]),
+        text=texts,
+        sync=st.booleans(),
+    )
+    def edit_a_wiki(self, name, key, attribute, text, sync):
+        if self.sources[name].has(key):
+            self.sources[name].edit(key, attribute, text)
+        if sync:
+            self.sync(name)
 
-    @rule(key=ids, attribute=st.sampled_from(["P1", "P2"]), value=st.sampled_from(["Q7", "Q8"]))
+    @rule(name=wikis, key=st.sampled_from(IDS[1:]), into=st.sampled_from([None, "Q1"]))
+    def delete_or_merge(self, name, key, into):
+        if self.sources[name].has(key):
+            self.sources[name].remove(key, into)
+        self.sync(name)
+
+    @rule(name=wikis, key=ids, parts=st.sets(st.sampled_from(["labels", "claims"])))
+    def load_a_partial_record(self, name, key, parts):
+        if (wiki := self.sources[name]).has(key):
+            self.run(wiki, lambda: self.kb.load(wiki.dump(key, parts), name=name)[0], whole=False)
+
+    @rule(key=ids, facts=st.none() | st.lists(statements, max_size=4))
+    def edit_the_custom_source(self, key, facts):
+        self.sources["custom"].say(Gone(key) if facts is None else Entity(key, [], sorted(facts)))
+        self.sync("custom")
+
+    @rule(
+        languages=st.sampled_from([("en",), ("en", "de"), ("de", "en"), ("de",)]),
+        properties=st.sampled_from([(), ("P1",)]),
+        name=wikis,
+    )
+    def change_the_settings(self, languages, properties, name):
+        self.kb.settings = Settings(source=SourceSettings(languages, properties))
+        # The nodes follow at the next write, and that is no edit to undo.
+        self.kb.sync(name="undated", budget=0)
+        self.undoable.clear()
+        self.sync(name)
+
+    @rule(hours=st.sampled_from([1, 30, 900]))
+    def let_time_pass(self, hours):
+        self.now += timedelta(hours=hours)
+
+    # The user acts
+
+    @rule(
+        key=ids,
+        attribute=st.sampled_from(["P1", "undated a"]),
+        value=st.sampled_from(["mine", "ours"]),
+    )
     def pin(self, key, attribute, value):
-        if self.tracked(key):
-            before = picture(self.kb), dict(self.pins)
-            if self.kb.pin(key, attribute, value):
-                self.undoable.append((*before, []))
-            self.pins[key, attribute] = value
+        before = picture(self.kb)
+        if self.kb.pin(key, attribute, value):
+            self.undoable.append((before, set()))
 
-    @rule(where=st.sampled_from(["e", "r", "v"]), skip=st.integers(0, 3), link=st.booleans())
+    @rule(where=st.sampled_from(["e", "r", "v"]), skip=st.integers(0, 12), link=st.booleans())
     def add_users_data(self, where, skip, link):
         mark = f"SET {where}.mark_{self.marks} = true"
         if link and where != "r":
             mark = f"CREATE ({where})<-[:ABOUT {{mark_{self.marks}: true}}]-(:Note)"
-        found = (
-            "MATCH (e:Tracked)-[r:ATTRIBUTE]->(v) "
-            "WITH e, r, v ORDER BY e.id, r.property, v.text, v.id"
-        )
+        found = "MATCH (e:Tracked)-[r:ATTRIBUTE]->(v) WITH * ORDER BY e.id, r.property, v.text"
         self.marks += len(cypher(self.kb, f"{found} SKIP $skip LIMIT 1 {mark} RETURN 1", skip=skip))
 
-    @rule()
-    def sync_equals_a_fresh_load_but_for_the_pins(self):
-        before, readings = (picture(self.kb), dict(self.pins)), self.upstream.readings
-        if edits := self.kb.sync(self.upstream, all=True).edits:
-            self.undoable.append((*before, {edit["entity"] for edit in edits}))
-        self.synced = dict(readings)
-        self.resting = {key: said for key, said in self.resting.items() if readings[key] == said}
-        for key in readings.keys() - self.resting.keys():
-            assert self.tracked(key) == isinstance(readings[key], Entity)
-            if self.tracked(key):
-                assert self.edges(key) == self.expected_edges(readings[key])
+    @rule(key=ids)
+    def delete_an_edge_by_hand(self, key):
+        edge = "MATCH (:Tracked {id: $id})-[r:ATTRIBUTE {origin: 'wiki'}]->(:Entity)"
+        if cypher(
+            self.kb,
+            f"{edge} WHERE none(k IN keys(r) WHERE k STARTS WITH 'mark') DELETE r RETURN 1",
+            id=key,
+        ):
+            self.resting.add(("wiki", key))
+            self.undoable.clear()
 
-    @rule()
-    def undo_restores(self):
-        if self.undoable:
-            before, self.pins, entities = self.undoable.pop()
-            self.kb.undo()
-            assert picture(self.kb) == before
-            self.resting |= {key: self.synced[key] for key in entities}
+    @rule(name=st.sampled_from(["wiki", "b", "dated", "undated"]))
+    def sync(self, name):
+        source = self.sources[name]
+        place = source if name == "custom" else None
+        self.run(source, lambda: self.kb.sync(place, name=name, all=True))
+
+    @precondition(lambda self: self.undoable)
+    @rule(redo=st.booleans())
+    def undo_restores(self, redo):
+        before, edited = self.undoable[-1]
+        after = picture(self.kb)
+        self.kb.undo()
+        assert picture(self.kb) == before
+        if redo:
+            self.kb.undo(self.last_run())
+            assert picture(self.kb) == after
+        else:
+            self.undoable.pop()
+            self.resting |= edited
+
+    def run(self, source, command, *, whole=True):
+        before, outcome = picture(self.kb), command()
+        if edited := {
+            key
+            for (key,) in cypher(
+                self.kb, "MATCH (e)-->(:Change)-->(:Run {id: $run}) RETURN e.id", run=outcome.run
+            )
+        }:
+            self.undoable.append((before, {(source.name, key) for key in edited}))
+        for key, attribute in cypher(self.kb, SOURCE_CHANGES, run=outcome.run):
+            rested = (source.name, key) in self.resting and any(k == key for k, _ in source.changed)
+            assert rested or {(key, attribute), (key, None)} & source.changed, (key, attribute)
+        if whole and not outcome.counts["not_seen"]:
+            self.equals_its_source(source)
+            source.changed.clear()
+
+    def equals_its_source(self, source):
+        held = {
+            e.id: sorted((f.property, f.value.text) for f in e.facts)
+            for e in self.kb.entities(source.name)
+        }
+        for key in (getattr(source, "prefix", "") + key for key in IDS):
+            if (source.name, key) not in self.resting:
+                assert held.get(key) == source.facts(key, self.kb.settings.source.keep), key
 
     @invariant()
     def the_users_data_is_untouched(self):
@@ -108,33 +224,37 @@ class Laws(RuleBasedStateMachine):
         )
         assert {key for (key,) in found} == {f"mark_{n}" for n in range(self.marks)}
 
-    def tracked(self, key):
-        return bool(cypher(self.kb, "MATCH (e:Tracked {id: $id}) RETURN 1", id=key))
-
-    def edges(self, key):
-        return Counter(
-            cypher(
-                self.kb,
-                "MATCH (:Tracked {id: $id})-[r:ATTRIBUTE]->(t:Entity|Value) "
-                "RETURN r.property, coalesce(t.text, t.id), r.best",
-                id=key,
-            )
+    def the_copy_equals_a_fresh_load_but_for_the_corrections(self):
+        for name, source in self.sources.items():
+            if isinstance(source, Table):
+                source.export()
+            self.sync(name)
+            if any(resting == name for resting, _ in self.resting):
+                self.kb.verify(source if name == "custom" else None, name=name, repair=True)
+        pins = cypher(
+            self.kb, "MATCH (e)-[r:ATTRIBUTE {origin: 'pin'}]->(v) RETURN e.id, r.property, v.text"
         )
+        synced = picture(self.kb)
+        self.load_afresh()
+        for pin in pins:
+            self.kb.pin(*pin)
+        assert picture(self.kb) == synced
 
-    def expected_edges(self, entity):
-        pins = {
-            attribute: value for (key, attribute), value in self.pins.items() if key == entity.id
-        }
-        preferred = {s.property for s in entity.statements if s.rank == "preferred"}
-        theirs = [
-            (s.property, s.value.text, s.rank == "preferred" or s.property not in preferred)
-            for s in entity.statements
-            if s.rank != "deprecated" and s.property not in pins
-        ]
-        return Counter(theirs + [(attribute, value, True) for attribute, value in pins.items()])
+    def teardown(self):
+        if not sys.exception():
+            self.the_copy_equals_a_fresh_load_but_for_the_corrections()
+
+    def last_run(self):
+        return cypher(self.kb, "MATCH (run:Run) RETURN max(run.id)")[0][0]
 
 
-def test_the_laws_hold(kb):
-    run_state_machine_as_test(
-        lambda: Laws(kb), settings=settings(max_examples=20, stateful_step_count=30)
-    )
+def test_the_laws_hold(kb, tmp_path, wiki):
+    # More examples, for a longer search: LAW_EXAMPLES=200 pytest -k laws
+    examples = int(os.environ.get("LAW_EXAMPLES", 8))
+    with StandIn() as other:
+        run_state_machine_as_test(
+            lambda: Laws(kb.db.driver, tmp_path, wiki, other),
+            settings=settings(
+                max_examples=examples, stateful_step_count=30, phases=[Phase.generate]
+            ),
+        )

@@ -8,12 +8,9 @@ from kbgraph import GuardError, InputError
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.spreadsheet import escape_cell
 from tests.helpers import cypher, exported, picture
+from tests.refresh.support import many
 
 TOWN = [("Q1", "label", "Oulu"), ("Q1", "population", "200"), ("Q1", "country", "Q33")]
-
-
-def many(attributes=("a", "b"), count=150):
-    return [(f"Q{n}", name, f"{name} {n}") for n in range(1, count + 1) for name in attributes]
 
 
 def test_load_builds_the_documented_graph(kb, table, tmp_path):

@@ -53,15 +53,3 @@ def test_undo_looks_past_labels_and_gives_a_mention_its_name_back(kb, monkeypatc
         assert sum(row["changed"] for row in kb.label()) == 1
     kb.undo()
     assert cypher(kb, "MATCH (e:Entity&!Tracked) RETURN e.id, e.label") == [("Q9", "nine")]
-
-
-def test_a_pin_left_behind_by_a_merge_can_be_removed(kb):
-    with StandIn() as wiki:
-        for key in ("Q1", "Q2"):
-            wiki.edit(key, P1=key.lower())
-        kb.load(source=wiki.url, ids=["Q1", "Q2"], contact="tests@example.org")
-        kb.pin("Q1", "P1", "mine")
-        wiki.merge("Q1", "Q2")
-        assert kb.sync(contact="tests@example.org").counts["conflicts"] == 1
-    kb.unpin("Q1", "P1")
-    assert kb.query("conflicts") == []

@@ -127,7 +127,7 @@ def test_terms_edited_with_cypher_outlive_every_kind_of_write(kb, table, then):
 def test_a_leaf_comes_back_with_the_users_data_after_its_load_was_undone(kb, table):
     kb.load(file := table(("Q1", "size", "5")))
     cypher(kb, "MATCH (v:Value) SET v.note = 'mine'")
-    kb.undo()
+    kb.undo(1)
     kb.load(file)
     assert cypher(kb, "MATCH (:Tracked)-[r]->(v) RETURN type(r), v.note") == [("ATTRIBUTE", "mine")]
 

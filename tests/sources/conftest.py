@@ -1,8 +1,9 @@
 import pytest
 
-from kbgraph.sources.snapshots import ReadOptions, find_snapshots
+from kbgraph.sources.formats import read_files
+from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.snapshots import find_snapshots
 from tests.sources.support import configure
-from tests.wikibase.fixtures import wiki  # noqa: F401
 
 
 @pytest.fixture
@@ -11,7 +12,7 @@ def read():
 
     def read(*paths, **options):
         [snapshot] = find_snapshots(paths)
-        with snapshot.read(ReadOptions(**options)) as contents:
+        with read_files(snapshot.paths, ReadOptions(**options)) as contents:
             readings = list(contents)
             assert sorted(reading.id for reading in readings) == sorted(contents.ids)
             assert list(contents) == readings

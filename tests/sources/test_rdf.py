@@ -3,7 +3,8 @@ import gzip
 import pytest
 
 from kbgraph.errors import InputError
-from kbgraph.sources.snapshots import ReadOptions, find_snapshots
+from kbgraph.sources.formats import read_files
+from kbgraph.sources.options import ReadOptions
 from tests.sources.support import facts
 
 WIKIDATA = """
@@ -24,7 +25,7 @@ s:Q1-a <http://www.wikidata.org/prop/statement/P31> wd:Q2 .
 
 
 def test_wikibase_rdf_gives_terms_and_direct_claims(file):
-    with find_snapshots([file("q1.ttl", WIKIDATA)])[0].read(ReadOptions()) as contents:
+    with read_files([file("q1.ttl", WIKIDATA)], ReadOptions()) as contents:
         [entity] = contents
     assert entity.id == "Q1"
     assert [(row.property, row.value.text) for row in entity.terms] == [("label@en", "lamp")]

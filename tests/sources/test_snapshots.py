@@ -33,7 +33,15 @@ def test_a_folder_is_history_in_date_order(file, caplog):
         ("20240131083005.json", (2024, 1, 31, 8, 30, 5)),
         ("2024-03.csv", (2024, 3, 1)),
         ("12345678.csv", None),
-        ("dump-2015-11-09.jsonl", None),
+        ("dump-2015-11-09.jsonl", (2015, 11, 9)),
+        ("wikidata-20260101-all.json.gz", (2026, 1, 1)),
+        ("export_2026_02.csv", (2026, 2, 1)),
+        ("Prices 3 March 2026.csv", (2026, 3, 3)),
+        ("prices_Mar_2026.csv", (2026, 3, 1)),
+        ("Q20200101.json", None),
+        ("market2026.csv", None),
+        ("items_20261399.csv", None),
+        ("season 2020-21.csv", None),
     ],
 )
 def test_dates_in_names(file, name, date):

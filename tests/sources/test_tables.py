@@ -12,8 +12,8 @@ from xopen import xopen
 
 from kbgraph.errors import InputError
 from kbgraph.sources import grouping
-from kbgraph.sources.snapshots import read_names
 from kbgraph.sources.spreadsheet import escape_cell, unescape_cell
+from kbgraph.sources.tables import read_names
 from tests.helpers import write_table
 from tests.sources.support import facts
 
@@ -26,7 +26,9 @@ def kinds(entity):
 
 
 def test_rows_become_terms_and_statements(read, file):
-    found = read(file("a.csv", CLEAN), file("b.csv", HEADER + "Q1,P31,Q5\nQ1,alias@de,Q7\n"))
+    found = read(
+        file("a.csv", CLEAN), file("b.csv", HEADER + "Q1,P31,Q5\n" * 2 + "Q1,alias@de,Q7\n")
+    )
     assert [row.property for row in found["Q1"].terms] == ["label", "alias@de"]
     assert {row.value.kind for row in found["Q1"].terms} == {"text"}
     assert kinds(found["Q1"]) == ["entity", "entity"]

@@ -9,8 +9,9 @@ from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Gone, Statement, Value
 from kbgraph.sources import json_records
 from kbgraph.sources.export_json import to_wikibase_json
+from kbgraph.sources.formats import read_files
+from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.snaks import format_snak, parse_snak
-from kbgraph.sources.snapshots import ReadOptions, find_snapshots
 from tests.sources.support import facts
 
 EVERYTHING = {"languages": ["*"], "references": True}
@@ -75,7 +76,7 @@ def test_a_reply_tells_of_merges_but_never_of_deletions(file):
         "L1": {"id": "L1", "type": "lexeme"},
     }
     path = file("reply.json", json.dumps({"entities": entities}))
-    with find_snapshots([path])[0].read(ReadOptions()) as contents:
+    with read_files([path], ReadOptions()) as contents:
         gone, target = contents
     assert (gone, target.id) == (Gone("Q3", "Q2"), "Q2")
     assert contents.skipped == {"lexemes": 1, "missing entities": 1}
@@ -178,7 +179,7 @@ def test_a_tables_export_is_a_fixed_point(tmp_path_factory, terms, statements):
     exported = to_wikibase_json(Entity("Paris", terms, statements), {}, "en")
     path = tmp_path_factory.getbasetemp() / "export.jsonl"
     path.write_text(lines(exported))
-    with find_snapshots([path])[0].read(ReadOptions()) as contents:
+    with read_files([path], ReadOptions()) as contents:
         [again] = contents
     assert (len(again.terms), len(again.statements)) == (len(terms), len(statements))
     assert lines(to_wikibase_json(again, {}, "en")) == lines(exported)

@@ -53,12 +53,12 @@ def entity_pairs(db: Database, origin: str, contents: Contents, redo_undone: boo
     ordinary = _shared_with_others(shared, contents)
 
     def doubt(pair: Pair) -> str | None:
-        holdings, other = stored[pair.old].holdings, taken.get(pair.new)
-        if other and [h.merged_into for h in other.holdings.values()] != [pair.old]:
+        states, other = stored[pair.old].states, taken.get(pair.new)
+        if other and [h.merged_into for h in other.states.values()] != [pair.old]:
             return "the new name is in the graph already"
-        if len(holdings) > 1:
+        if len(states) > 1:
             return "another source still uses the old name"
-        if holdings[origin].undone and not redo_undone:
+        if states[origin].undone and not redo_undone:
             return "an edit to it was undone"
         return "others agree as much" if pair in ordinary else None
 
@@ -68,12 +68,12 @@ def entity_pairs(db: Database, origin: str, contents: Contents, redo_undone: boo
 def attribute_pairs(plan: Iterable[EntityWrite], contents: Contents) -> list[Pair]:
     removed: dict[str, set[Fact]] = defaultdict(set)
     added: dict[str, set[Fact]] = defaultdict(set)
-    for step in plan:
-        for edit in (edit for change in step.changes for edit in change.edits):
+    for write in plan:
+        for edit in (edit for change in write.changes for edit in change.edits):
             if not (is_id(edit.attribute) or is_term(edit.attribute)):
                 for side, fact in ((removed, edit.old), (added, edit.new)):
                     if fact:
-                        side[fact.property].add((step.id, fact.value.text))
+                        side[fact.property].add((write.id, fact.value.text))
     vanished = {name: facts for name, facts in removed.items() if name not in added}
     appeared = {name: facts for name, facts in added.items() if name not in removed}
     if not (pairs := list(_pairs("attribute", vanished, appeared))):
@@ -87,8 +87,7 @@ def attribute_pairs(plan: Iterable[EntityWrite], contents: Contents) -> list[Pai
 
 
 def _facts(entity: Entity) -> set[Fact]:
-    facts = entity.terms + entity.statements
-    return {(f.property, f.value.text) for f in facts if not f.property.startswith("label")}
+    return {(f.property, f.value.text) for f in entity.facts if not f.property.startswith("label")}
 
 
 def _pairs(

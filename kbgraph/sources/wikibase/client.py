@@ -6,8 +6,9 @@ from typing import NamedTuple, Self
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Reading, is_id
+from kbgraph.graph.ids import WIKIDATA_HOST, wiki_host
+from kbgraph.graph.sources import WIKIDATA
 from kbgraph.settings.source import SourceSettings
-from kbgraph.sources.options import Keep
 from kbgraph.sources.wikibase import feed, history, sparql
 from kbgraph.sources.wikibase.api import Api, batches
 from kbgraph.sources.wikibase.fetching import Fetch
@@ -35,6 +36,13 @@ class Candidate(NamedTuple):
     matched: str  # the label or alias that the search matched
 
 
+def wiki_at(address: str) -> tuple[str, str]:
+    """The name that a wiki goes by unless it is given another, and the address of its API."""
+    url = WIKIDATA_API if address.lower() == WIKIDATA else address
+    host = check_address(url, "give the address of an api.php, or the word wikidata")
+    return (WIKIDATA, WIKIDATA_API) if wiki_host(url) == WIKIDATA_HOST else (host, url)
+
+
 class Wikibase:
     """A `Source` at the address of an api.php, or at the word `wikidata`.
 
@@ -53,19 +61,11 @@ class Wikibase:
         now: datetime | None = None,
         deadline: float | None = None,
     ) -> None:
-        url = WIKIDATA_API if address.lower() == "wikidata" else address
-        host = check_address(url, "give the address of an api.php, or the word wikidata")
-        self.name = "wikidata" if host.removeprefix("www.") == "wikidata.org" else host
-        self.address = WIKIDATA_API if self.name == "wikidata" else url
+        self.name, self.address = wiki_at(address)
         self._settings = settings
         self._cutoff = (now or datetime.now(UTC)) - hold_back if hold_back else None
         self._transport = Transport(settings, contact or settings.contact, max_requests, deadline)
-        keep = Keep(
-            languages=settings.languages,
-            properties=frozenset(settings.properties),
-            references=settings.references,
-        )
-        self._site = Site(Api(self.address, self._transport, settings.maxlag), keep)
+        self._site = Site(Api(self.address, self._transport, settings.maxlag), settings.keep)
 
     def __enter__(self) -> Self:
         return self
@@ -86,8 +86,17 @@ class Wikibase:
         """See `Source.fetch`. The target of a merge comes too, if it is not among the known."""
         return Fetch(self._site, known, self._cutoff, self._with_summaries).run(self._running_out)
 
+    @property
+    def time(self) -> datetime | None:
+        """The wiki's own clock, as it stood before this client asked for any entity."""
+        return self._site.info.general.time
+
+    def current(self, ids: Iterable[str]) -> Iterator[Entity]:
+        """The entities as they are now, with no hold-back. Only for looking, never for storing."""
+        return self._site.current(filter(self._site.holds, ids))
+
     def changed_since(self, since: datetime, checks_needed: int) -> set[str] | None:
-        """The ids touched since then, from recent changes.
+        """The ids touched since then by the wiki's clock, from recent changes.
 
         None if checking `checks_needed` entities is cheaper, or the feed does not reach back.
         """
@@ -122,7 +131,7 @@ class Wikibase:
 
     def search(self, name: str) -> list[Candidate]:
         """Items whose label or alias starts like the name, best first."""
-        language = self._settings.main_language
+        language = self._site.keep.main_language
         reply = self._site.api.call(
             "wbsearchentities", search=name, language=language, uselang=language, type="item"
         )
@@ -131,7 +140,7 @@ class Wikibase:
     def select(self, query: str) -> list[str]:
         """The ids in the first column of a SPARQL result that holds any."""
         endpoint = self._settings.sparql_endpoint or (
-            WIKIDATA_SPARQL if self.name == "wikidata" else self._site.info.general.sparql
+            WIKIDATA_SPARQL if self.name == WIKIDATA else self._site.info.general.sparql
         )
         if not endpoint:
             raise InputError(
@@ -150,7 +159,7 @@ class Wikibase:
     def _with_summaries(self, entities: Iterable[Entity]) -> Iterable[Entity]:
         if not self._settings.summaries:
             return entities
-        language = self._settings.main_language
+        language = self._site.keep.main_language
         url = self._settings.wikipedia_api.replace("{language}", language)
         check_address(url, "mend wikipedia_api under [source] in kbgraph.toml")
         return add_summaries(Api(url, self._transport, self._settings.maxlag), language, entities)

@@ -6,7 +6,7 @@ from kbgraph.sources.wikibase.api import BATCH
 from kbgraph.sources.wikibase.site import Site
 
 PAGE = 500
-# Rows reach the feed a little late, and the wiki's clock is not ours.
+# Rows reach the feed a little late.
 OVERLAP = timedelta(minutes=2)
 
 

@@ -8,7 +8,7 @@ import msgspec
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, is_id
-from kbgraph.sources.options import Keep
+from kbgraph.graph.keep import Keep
 from kbgraph.sources.wikibase.api import Api, ApiError, batches
 from kbgraph.sources.wikibase.replies import Namespace, Page, QueryResult, Revision
 from kbgraph.sources.wikibase_json import Document, parse_entity

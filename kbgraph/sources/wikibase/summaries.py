@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from kbgraph.graph import Entity
-from kbgraph.sources.options import wikipedia_site
+from kbgraph.graph.keep import wikipedia_site
 from kbgraph.sources.wikibase.api import Api, batches
 from kbgraph.sources.wikibase_json import term
 

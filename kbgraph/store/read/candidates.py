@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kbgraph.graph.arrays import Doubles
+from kbgraph.store.codec import source_keys
 from kbgraph.store.database import Database
 
 
@@ -49,7 +50,7 @@ def read_candidates(
     everything = head is None and available is None
     (record,) = db.read(
         "demand/candidates",
-        key=f"checked:{origin}",
+        key=source_keys(origin).checked,
         everything=everything,
         ids=by_id,
         head=head or 0,

@@ -1,45 +1,73 @@
 """Read entities as the graph holds them."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
-import msgspec
 from more_itertools import sliced
 
 from kbgraph.graph import Statement, Value
+from kbgraph.graph.display import SHOWN_KEYS
 from kbgraph.graph.stored import PIN, Edge, SourceState, StoredEntity
-from kbgraph.store.database import Database, Record
-from kbgraph.store.sources import read_origins
+from kbgraph.store import codec
+from kbgraph.store.database import Database, Record, Transaction
+from kbgraph.store.sources import read_sources
+from kbgraph.store.write.leaves import NATIVE_KEYS
 
 PAGE = 2000
 
-decode_holding = msgspec.json.Decoder(SourceState).decode
-_decode_terms = msgspec.json.Decoder(list[Statement]).decode
+
+class Held(NamedTuple):
+    """A source's state of an entity, with its two clocks. 0 stands for never."""
+
+    state: SourceState
+    checked: int
+    level: int
 
 
 def read_entities(db: Database, ids: Sequence[str]) -> dict[str, StoredEntity]:
-    """Each of these ids that has a node, tracked or not."""
-    entities: dict[str, StoredEntity] = {}
+    """Each of these ids that has a node, tracked or not, with all that an edit must know."""
+    return {entity.id: entity for entity in stream_entities(db, ids, natives=True)}
+
+
+def reread_entities(tx: Transaction, ids: Sequence[str]) -> dict[str, StoredEntity]:
+    """The same, inside a transaction."""
+    records = tx.run("entities/read", ids=ids, **_reading(natives=True, edges=True))
+    return {entity.id: entity for entity in map(_stored, records)}
+
+
+def stream_entities(
+    db: Database, ids: Sequence[str], *, natives: bool = False, edges: bool = True
+) -> Iterator[StoredEntity]:
     for page in sliced(ids, PAGE):
-        records = db.read("entities/read", ids=page, pin=PIN)
-        entities |= {record["id"]: _stored(record) for record in records}
-    return entities
+        records = db.read("entities/read", ids=page, **_reading(natives=natives, edges=edges))
+        by_id = {record["id"]: record for record in records}
+        yield from (_stored(by_id[entity_id]) for entity_id in page if entity_id in by_id)
 
 
-def read_holdings(
-    db: Database, origin: str, ids: Sequence[str]
-) -> dict[str, tuple[SourceState, int]]:
-    """For each id that this source holds: its holding, and when it was last checked."""
-    holdings: dict[str, tuple[SourceState, int]] = {}
+def read_states(db: Database, origin: str, ids: Sequence[str]) -> dict[str, Held]:
+    """For each of these ids that the source holds."""
+    held: dict[str, Held] = {}
     for page in sliced(ids, 10 * PAGE):
-        keys = {"held": f"held:{origin}", "checked": f"checked:{origin}"}
-        found, held, checked = db.read("entities/holdings", ids=page, **keys)[0]
-        holdings |= zip(found, zip(map(decode_holding, held), checked, strict=True), strict=True)
-    return holdings
+        keys = codec.source_keys(origin)._asdict()
+        found, states, *clocks = db.read("entities/states", ids=page, **keys)[0]
+        held |= zip(found, map(Held, map(codec.decode_state, states), *clocks), strict=True)
+    return held
 
 
 def held_ids(db: Database, origin: str | None = None, *, gone: bool = False) -> list[str]:
     """The tracked ids of one source, or of all. With `gone`, also the merged and retired ones."""
     ids: list[str] = db.read("entities/ids", origin=origin, gone=gone)[0]["ids"]
+    return ids
+
+
+def corrected_across_merges(db: Database, also: Sequence[str]) -> list[str]:
+    pinned = codec.source_keys(PIN).terms
+    ids: list[str] = db.read("corrections/merged", ids=also, pin=PIN, pinned=pinned)[0]["ids"]
+    return ids
+
+
+def sample_ids(db: Database, origin: str, size: int) -> list[str]:
+    ids: list[str] = db.read("entities/sample", origin=origin, size=size)[0]["ids"]
     return ids
 
 
@@ -49,33 +77,39 @@ def count_tracked(db: Database) -> int:
 
 def count_held(db: Database, origin: str) -> int:
     """How many tracked entities this source has not retired."""
-    origins = read_origins(db)
-    if origin not in origins:
+    sources = read_sources(db)
+    if origin not in sources:
         return 0
-    if len(origins) == 1:  # the count store answers, whatever the size of the graph
+    if len(sources) == 1:  # the count store answers, whatever the size of the graph
         return count_tracked(db)
-    return int(db.read("entities/count_held", held=f"held:{origin}")[0]["count"])
+    return int(db.read("entities/count_held", origin=origin)[0]["count"])
 
 
-def stream_entities(db: Database, ids: Sequence[str]) -> Iterator[StoredEntity]:
-    for page in sliced(ids, PAGE):
-        entities = read_entities(db, page)
-        yield from (entities[entity_id] for entity_id in page if entity_id in entities)
+def count_among(db: Database, origin: str, ids: Sequence[str]) -> tuple[int, int]:
+    """How many of these ids the source holds, and how many of those it has not retired."""
+    pages = [db.read("entities/count_among", origin=origin, ids=p)[0] for p in sliced(ids, 50_000)]
+    return sum(page["held"] for page in pages), sum(page["tracked"] for page in pages)
+
+
+def _reading(*, natives: bool, edges: bool) -> dict[str, Any]:
+    keys = {"held": codec.HELD, "terms": codec.TERMS, "shown": SHOWN_KEYS, "pin": PIN}
+    return keys | {"natives": NATIVE_KEYS if natives else (), "edges": edges}
 
 
 def _stored(record: Record) -> StoredEntity:
-    entity_id, label, description, pruned_to, copies, edges = record
+    entity_id, shown, pruned_to, copies, edges = record
     return StoredEntity(
         entity_id,
-        holdings={origin: decode_holding(held) for origin, held, _ in copies if held},
-        terms={origin: _decode_terms(terms) for origin, _, terms in copies if terms},
+        states={origin: codec.decode_state(held) for origin, held, _ in copies if held},
+        terms={origin: codec.decode_terms(terms) for origin, _, terms in copies if terms},
         edges=[
             Edge(
-                ref, end, edge_type, origin, best, Statement(attribute, Value(*value), *rest), check
+                ref, end, kind, origin, best, Statement(name, Value(*value), *rest), check, natives
             )
-            for ref, end, edge_type, origin, best, check, attribute, value, *rest in edges
+            for ref, end, kind, origin, best, check, natives, name, value, *rest in edges
         ],
-        label=label,
-        description=description,
+        node={
+            key: value for key, value in zip(SHOWN_KEYS, shown, strict=True) if value is not None
+        },
         pruned_to=pruned_to,
     )

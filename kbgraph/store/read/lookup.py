@@ -8,24 +8,34 @@ from typing import Any
 from kbgraph.errors import InputError
 from kbgraph.graph import Statement
 from kbgraph.graph.display import label_key
+from kbgraph.graph.ids import WIKIDATA_HOST, in_space, wiki_host
+from kbgraph.graph.sources import id_spaces, known_wikis
 from kbgraph.graph.times import DAY
 from kbgraph.store.database import Database
 from kbgraph.store.read.entities import count_tracked
+from kbgraph.store.sources import read_sources
 
-_ID_OR_ADDRESS = re.compile(r"(?:\S*[/:])?([QP][1-9][0-9]*)", re.IGNORECASE)
+_ID_OR_ADDRESS = re.compile(r"(\S*[/:])?([QP][1-9][0-9]*)", re.IGNORECASE)
 _NEAR_ENOUGH = 70
 
 
 def find(db: Database, name: str) -> str:
     name = unicodedata.normalize("NFC", name.strip())
-    as_id = _ID_OR_ADDRESS.fullmatch(name)
-    ids = [name, as_id[1].upper()] if as_id else [name]
-    found = db.read("look/find", ids=ids, key=label_key(name))
-    if not found and not as_id:
-        return _find_by_scanning(db, name)
-    if not found:
-        raise InputError(f"{ids[1]} is not in the graph. Track it with `kbgraph load`.")
-    return _only(name, [tuple(row)[1:] for row in found if row["rank"] == found[0]["rank"]])
+    wiki_id = _wiki_id(db, name)
+    if found := _find(db, [name, wiki_id] if wiki_id else [name], name):
+        return found
+    if wiki_id:
+        raise InputError(f"{wiki_id} is not in the graph. Track it with `kbgraph load`.")
+    return _find_by_scanning(db, name)
+
+
+def names_an_id(db: Database, text: str) -> str | None:
+    """The id of a node, or of a wiki's entity whether or not the graph has it."""
+    return _find(db, [text], None) or _wiki_id(db, text)
+
+
+def labelled(db: Database, label: str) -> str | None:
+    return _find(db, [], label)
 
 
 def resolve(db: Database, name: str) -> str:
@@ -35,6 +45,11 @@ def resolve(db: Database, name: str) -> str:
 def follow_merges(db: Database, entity_id: str) -> str:
     found = db.read("look/follow_merges", id=entity_id)
     return found[0]["id"] if found else entity_id
+
+
+def merged_ids(db: Database, ids: Sequence[str]) -> dict[str, str]:
+    """Those of these ids that were merged, each with the id that it leads to."""
+    return {old: new for old in set(ids) if (new := follow_merges(db, old)) != old}
 
 
 def read_labels(
@@ -54,6 +69,36 @@ def read_status(db: Database, now: int) -> dict[str, Any]:
         checked = status.pop(which)
         status[f"{which}_check_days"] = checked and round(max(now - checked, 0) / DAY, 2)
     return status
+
+
+def _find(db: Database, ids: list[str], label: str | None) -> str | None:
+    found = db.read("look/find", ids=ids, key=label and label_key(label))
+    best = [tuple(row)[1:] for row in found if row["rank"] == found[0]["rank"]]
+    return _only(label or ids[0], best) if best else None
+
+
+def _wiki_id(db: Database, text: str) -> str | None:
+    match = _ID_OR_ADDRESS.fullmatch(text)
+    return match and in_space(_space_of(db, match[1]), match[2].upper())
+
+
+def _space_of(db: Database, prefix: str | None) -> str:
+    """The id space that stands before an id, as a source's name or a wiki's address."""
+    if not prefix:
+        return ""
+    sources = read_sources(db)
+    wikis, name = known_wikis(sources), prefix.removesuffix(":")
+    if "://" in prefix:
+        host = wiki_host(prefix)
+        # Another wiki's Q1 is another thing, but a dump does not say whose the bare ids are.
+        return wikis.get(
+            host, host if "" in wikis.values() and len(set(wikis.values())) > 1 else ""
+        )
+    if name in sources:
+        return sources[name].id_space or ""
+    return (
+        name if name in id_spaces(sources) else wikis.get(WIKIDATA_HOST, "") if name == "wd" else ""
+    )
 
 
 def _find_by_scanning(db: Database, name: str) -> str:

@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 from more_itertools import sliced
 
-from kbgraph.graph import Edit, Statement
+from kbgraph.graph import Statement
 from kbgraph.graph.arrays import Ints
 from kbgraph.graph.stored import PIN
 from kbgraph.graph.timeline import FOREVER, Checks, Facts, Timeline
+from kbgraph.store import codec
 from kbgraph.store.database import Database
 from kbgraph.store.names import read_properties
 
@@ -23,9 +24,6 @@ _CHUNK = 20_000
 _READERS = 3
 # A value that fewer statements hold is never named in a model or an explanation.
 _FEWEST_TO_NAME = 2
-
-_decode_terms = msgspec.json.Decoder(list[Statement]).decode
-_decode_edits = msgspec.json.Decoder(list[Edit]).decode
 
 
 def read_timeline(
@@ -98,12 +96,12 @@ class _Page(msgspec.Struct):
 
 
 def _read_page(db: Database, ids: Sequence[str], history: bool) -> _Page:
-    (now,) = db.read("predict/facts", ids=ids, history=history)
+    (now,) = db.read("predict/facts", ids=ids, history=history, terms=codec.TERMS)
     events: list[tuple[int, int, bool, Statement]] = [
         (entity, FOREVER, False, term)
         for entity, copies in enumerate(now["terms"])
         for copy in copies
-        for term in _decode_terms(copy)
+        for term in codec.decode_terms(copy)
     ]
     checks = now["checks"]
     offsets = np.cumsum([0, *map(len, checks)])
@@ -111,7 +109,7 @@ def _read_page(db: Database, ids: Sequence[str], history: bool) -> _Page:
     if history:
         (past,) = db.read("predict/changes", ids=now["ids"], pin=PIN)
         for entity, at, found, edits in zip(*past, strict=True):
-            for edit in _decode_edits(edits):
+            for edit in codec.decode_edits(edits):
                 sides = ((False, edit.old), (True, edit.new))
                 events += [(entity, at, opens, fact) for opens, fact in sides if fact]
             if found and 0 < (check := bisect_left(checks[entity], at)) < len(checks[entity]):

@@ -10,9 +10,10 @@ import msgspec
 from neo4j.spatial import WGS84Point
 
 from kbgraph.graph import Value
-from kbgraph.graph.stored import checksum
+from kbgraph.graph.stored import Edge, checksum
 
-LEAF_KEYS = ("kind", "text", "written", "detail", "number", "date", "point", "language", "unit")
+NATIVE_KEYS = ("number", "date", "point", "language", "unit")
+LEAF_KEYS = ("kind", "text", "written", "detail", *NATIVE_KEYS)
 
 _EARTH, _GREGORIAN = "/Q2", "/Q1985727"
 _YEAR, _MONTH, _DAY = 9, 10, 11  # Wikibase's precisions
@@ -29,7 +30,8 @@ def leaf_properties(value: Value) -> dict[str, Any]:
     detail = {}
     if value.detail:
         leaf["detail"] = value.detail
-        detail = msgspec.json.decode(value.detail)
+        with suppress(msgspec.DecodeError):  # edited by hand
+            detail = msgspec.json.decode(value.detail, type=dict[str, Any])
         if value.kind == "monolingualtext":
             leaf["language"] = str(detail.get("language"))
         elif detail.get("unit", "1") != "1":
@@ -38,6 +40,15 @@ def leaf_properties(value: Value) -> dict[str, Any]:
         with suppress(ValueError):  # 30 February is a legal Wikibase time
             leaf |= _native(match, detail)
     return leaf
+
+
+def edited_natives(edge: Edge) -> dict[str, Any]:
+    """What this edge's leaf holds where that does not follow from its text."""
+    if not edge.natives or edge.edited_by_hand:
+        return {}
+    right = leaf_properties(edge.statement.value)
+    held = zip(NATIVE_KEYS, edge.natives, strict=True)
+    return {key: value for key, value in held if value != right.get(key)}
 
 
 def _native(match: re.Match[str], detail: dict[str, Any]) -> dict[str, Any]:

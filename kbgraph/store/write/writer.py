@@ -1,8 +1,9 @@
-"""The one write path. Steps commit in bounded batches, and no entity is ever split across two."""
+"""The one write path. Writes commit in bounded batches, and no entity is ever split across two."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -10,17 +11,14 @@ import msgspec
 from more_itertools import sliced
 
 from kbgraph.errors import StoppedEarly
+from kbgraph.graph.times import from_seconds
 from kbgraph.graph.writes import EntityWrite
+from kbgraph.store.codec import CHANGE_KEYS
 from kbgraph.store.database import Database, Transaction
 from kbgraph.store.lease import Lease
-from kbgraph.store.write.batches import (
-    CHANGE_KEYS,
-    EDGE_KEYS,
-    BoundCypher,
-    Context,
-    check_queries,
-    queries,
-)
+from kbgraph.store.read.entities import reread_entities
+from kbgraph.store.write.batches import BoundCypher, RunContext, check_queries, queries
+from kbgraph.store.write.edges import EDGE_KEYS
 from kbgraph.store.write.leaves import LEAF_KEYS
 from kbgraph.tuning import bulk_work
 
@@ -30,19 +28,20 @@ BATCH_BYTES = 16_000_000
 
 class Writer:
     def __init__(
-        self, db: Database, lease: Lease, context: Context, deadline: float | None = None
+        self, db: Database, lease: Lease, context: RunContext, deadline: float | None = None
     ) -> None:
         self._db, self._lease, self._context, self._deadline = db, lease, context, deadline
         self._numbers = count(1)
+        self.overtaken: set[str] = set()  # left as they are: somebody edited them since the plan
 
     def write(
-        self, steps: Iterable[EntityWrite], advance: Callable[[int], None] = lambda _: None
+        self, writes: Iterable[EntityWrite], advance: Callable[[int], None] = lambda _: None
     ) -> None:
-        """Commit the steps in order. Each batch is prepared while the last is with the server."""
+        """Commit them in order. Each batch is prepared while the last is with the server."""
         with bulk_work(), ThreadPoolExecutor(1) as thread:
             running: Future[None] | None = None
-            for batch in _batches(steps):
-                prepared = list(queries(batch, self._context))
+            for batch in _batches(writes):
+                prepared = self._prepare(batch)
                 if running:
                     running.result()
                     self._mind_deadline()
@@ -51,60 +50,87 @@ class Writer:
             if running:
                 running.result()
 
-    def record_checks(self, ids: Sequence[str]) -> None:
+    def record_checks(self, ids: Sequence[str], at: int) -> None:
         """Note that these entities were found unchanged."""
         for batch in sliced(ids, BATCH_RECORDS):
-            self._commit(list(check_queries(batch, self._context, changed=False)), [])
+            self._commit(list(check_queries(batch, self._at(at), changed=False)), [])
 
-    def _commit(self, prepared: list[BoundCypher], steps: list[EntityWrite]) -> None:
-        self._db.transact(partial(self._run, next(self._numbers), prepared, steps))
+    def _at(self, at: int | None) -> RunContext:
+        return self._context if at is None else replace(self._context, at=from_seconds(at))
+
+    def _prepare(self, writes: list[EntityWrite]) -> list[BoundCypher]:
+        return list(queries(writes, self._at(writes[0].at))) if writes else []
+
+    def _commit(self, prepared: list[BoundCypher], writes: list[EntityWrite]) -> None:
+        self.overtaken |= self._db.transact(
+            partial(self._run, next(self._numbers), prepared, writes)
+        )
 
     def _run(
-        self, number: int, prepared: list[BoundCypher], steps: list[EntityWrite], tx: Transaction
-    ) -> None:
+        self, number: int, prepared: list[BoundCypher], writes: list[EntityWrite], tx: Transaction
+    ) -> set[str]:
         self._lease.renew(tx)
-        began = sum(step.check == "first" for step in steps)
-        counts = {"began": began, "edited": began + sum(bool(step.changes) for step in steps)}
         # The driver retries a commit whose reply was lost, though it may have gone through.
-        if not tx.run("runs/advance", run=self._context.run, batch=number, **counts):
-            return
+        if not tx.run("runs/advance", run=self._context.run, batch=number):
+            return set()
+        if overtaken := _overtaken(tx, writes):
+            writes = [write for write in writes if write.id not in overtaken]
+            prepared = self._prepare(writes)
         for cypher, parameters in prepared:
             tx.run_text(cypher, parameters)
-        _remove(tx, steps)
-        if any(step.changes or step.create or step.status or step.remake for step in steps):
-            names = any(
-                step.terms or step.status is not None or step.renamed_from for step in steps
-            )
+        _remove(tx, writes)
+        if any(w.changes or w.create or w.status or w.remake or w.properties for w in writes):
+            began = sum(write.check == "first" for write in writes)
+            edited = sum(bool(write.changes) or write.check == "first" for write in writes)
+            names = any(w.terms or w.status is not None or w.renamed_from for w in writes)
+            tx.run("runs/count", run=self._context.run, began=began, edited=edited)
             tx.run("write/tokens", names=names)
+        return overtaken
 
     def _mind_deadline(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise StoppedEarly("The deadline passed. What was written is kept; run again to go on.")
 
 
-def _remove(tx: Transaction, steps: list[EntityWrite]) -> None:
-    loose = [step.id for step in steps if step.status == ""]
+def _overtaken(tx: Transaction, writes: list[EntityWrite]) -> set[str]:
+    """Lock what these writes overwrite, and give the ids where it is no longer as they read it."""
+    checked = {w.renamed_from or w.id: w for w in writes if w.expected is not None}
+    if not checked:
+        return set()
+    tx.run("write/lock", rows=[{"id": key, "refs": list(w.refs)} for key, w in checked.items()])
+    now = reread_entities(tx, list(checked))
+    return {
+        entity_id
+        for key, write in checked.items()
+        if key not in now or now[key].fingerprint(write.refs) != write.expected
+        for entity_id in (key, write.id)
+    }
+
+
+def _remove(tx: Transaction, writes: list[EntityWrite]) -> None:
+    loose = [write.id for write in writes if write.status == ""]
     if loose:
         tx.run("write/forget", ids=loose, keys=CHANGE_KEYS)
-    if rows := [{"id": s.id, **msgspec.structs.asdict(edge)} for s in steps for edge in s.drop]:
+    if rows := [{"id": w.id, **msgspec.structs.asdict(edge)} for w in writes for edge in w.drop]:
         loose += tx.run("write/drop", rows=rows, edge_keys=EDGE_KEYS, leaf_keys=LEAF_KEYS)[0][0]
     if loose:
-        # A name stays, so that undoing the removal shows it again. An undo leaves no trace.
-        undoing = any(change.kind == "undo" for step in steps for change in step.changes)
+        # A name stays, so that undoing the removal shows it again. An undo keeps its own record.
+        undoing = any(change.kind == "undo" for write in writes for change in write.changes)
         tx.run(
             "write/orphans", ids=loose, keys=["id", "named_at", *["label", "label_key"] * undoing]
         )
 
 
-def _batches(steps: Iterable[EntityWrite]) -> Iterator[list[EntityWrite]]:
+def _batches(writes: Iterable[EntityWrite]) -> Iterator[list[EntityWrite]]:
+    """The writes of a batch share one time."""
     batch: list[EntityWrite] = []
     records = size = 0
-    for step in steps:
-        batch.append(step)
-        records += step.weight
-        size += len(msgspec.msgpack.encode(step))
-        if records >= BATCH_RECORDS or size >= BATCH_BYTES:
+    for write in writes:
+        if batch and (records >= BATCH_RECORDS or size >= BATCH_BYTES or write.at != batch[0].at):
             yield batch
             batch, records, size = [], 0, 0
+        batch.append(write)
+        records += write.weight
+        size += len(msgspec.msgpack.encode(write))
     if batch:
         yield batch

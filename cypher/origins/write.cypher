@@ -1,2 +1,0 @@
-MATCH (marker:Kbgraph)
-SET marker.origins = $origins

@@ -1,0 +1,2 @@
+MATCH (run:Run {id: $run})
+SET run.edited = run.edited + $edited, run.began = run.began + $began

@@ -1,0 +1,2 @@
+MATCH (marker:Kbgraph)
+RETURN coalesce(marker.languages, '[]') AS languages

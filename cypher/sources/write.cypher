@@ -1,0 +1,2 @@
+MATCH (marker:Kbgraph)
+SET marker.source_specs = $sources

@@ -1,0 +1,2 @@
+MATCH (marker:Kbgraph)
+SET marker.languages = $languages, marker.names = randomUUID()

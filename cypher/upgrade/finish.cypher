@@ -1,0 +1,3 @@
+MATCH (marker:Kbgraph)
+SET marker.source_specs = $sources, marker.languages = $languages, marker.version = 2
+REMOVE marker.origins

@@ -1,0 +1,2 @@
+MATCH (run:Run {id: $run})
+CREATE (:KbgraphUndo {records: $records})-[:IN_RUN]->(run)

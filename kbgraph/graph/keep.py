@@ -1,0 +1,61 @@
+"""Which parts of a Wikibase or RDF entity a source keeps."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from kbgraph.graph.entities import Statement, is_term
+from kbgraph.graph.ids import bare_id
+from kbgraph.graph.stored import digest
+
+ALL_LANGUAGES = "*"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Keep:
+    languages: Sequence[str] = ("en", "mul")
+    properties: Collection[str] = ()  # none named means all
+    references: bool = False
+    summaries: bool = False  # only a live wiki has them
+
+    @cached_property
+    def language_codes(self) -> list[str] | None:
+        """None for all. `mul` is always one: many items have no other label."""
+        if ALL_LANGUAGES in self.languages:
+            return None
+        return list(dict.fromkeys([*self.languages, "mul"]))
+
+    @cached_property
+    def sites(self) -> list[str] | None:
+        """The Wikipedias of the kept languages, or None for every site."""
+        codes = self.language_codes
+        return codes and [wikipedia_site(code) for code in codes if code != "mul"]
+
+    @property
+    def main_language(self) -> str:
+        return next((code for code in self.languages if code not in ("mul", ALL_LANGUAGES)), "en")
+
+    @cached_property
+    def digest(self) -> int:
+        """When this changes, an entity is read again though its revision has not moved."""
+        return digest((self.languages, list(self.properties), self.references, self.summaries))
+
+    def keeps_property(self, property_id: str) -> bool:
+        return not self.properties or bare_id(property_id) in self._properties
+
+    def keeps(self, fact: Statement) -> bool:
+        if not is_term(fact.property):
+            return self.keeps_property(fact.property)
+        kind, _, key = fact.property.partition("@")
+        if kind == "summary" and self.summaries:
+            return key == self.main_language
+        kept = self.sites if kind == "sitelink" else self.language_codes
+        return not key or kept is None or key in kept
+
+    @cached_property
+    def _properties(self) -> frozenset[str]:
+        return frozenset(self.properties)
+
+
+def wikipedia_site(language: str) -> str:
+    return f"{language.replace('-', '_')}wiki"

@@ -1,0 +1,64 @@
+"""A source as one value: where it is, what it keeps, how it is read, and whose ids it uses."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from kbgraph.graph.ids import WIKIDATA_HOST
+from kbgraph.graph.keep import Keep
+
+TABLES, WIKIDATA = "tables", "wikidata"  # the names of sources that are given none
+
+KeyKind = Literal["id", "name"]
+
+
+class FileSet(Struct, frozen=True, omit_defaults=True):
+    """Files, or a folder of snapshots, that were given together."""
+
+    paths: tuple[str, ...]
+    layout: dict[str, str] = {}  # columns, format and encoding, where they are not the defaults
+    size: int = 0  # entities
+    fingerprint: int = 0  # of the files' sizes and times
+    version: int = 0  # where two sets hold an entity, the higher speaks for it
+
+
+class SourceSpec(Struct, frozen=True, omit_defaults=True):
+    name: str
+    url: str = ""  # of its Wikibase, or else:
+    files: tuple[FileSet, ...] = ()  # the files that it is, and those that top it up
+    version: int = 0  # the highest that any of its files has had
+    names: str = ""  # the path of its names file
+    sparql: str = ""  # the query that defines its members
+    keep: Keep = Keep()
+    complete: bool = False
+    key: KeyKind = "id"
+    # What options said of the three above. The rest of them follows the settings as they change.
+    remembered: dict[str, Any] = {}
+    # By digest, what it has ever kept. That tells a change of settings from the source's own.
+    kept_before: dict[int, Keep] = {}
+    link_attributes: frozenset[str] = frozenset()  # once a link, always a link
+    text_attributes: frozenset[str] = frozenset()
+    id_space: str | None = None  # None for a source that is no wiki's
+    emptied: bool = False  # its load was undone. It is kept only so that this can be undone
+    wikis: dict[str, str] = {}  # by host, the id space of each wiki that it has named
+
+    @property
+    def id_spaces(self) -> set[str]:
+        return {*self.wikis.values(), *([] if self.id_space is None else [self.id_space])}
+
+
+Sources = Mapping[str, SourceSpec]
+
+
+def known_wikis(sources: Sources) -> dict[str, str]:
+    """By host, each wiki's id space. JSON does not say whose it is, so its name must."""
+    known = {host: space for spec in sources.values() for host, space in spec.wikis.items()}
+    dump = sources.get(WIKIDATA)
+    if dump and dump.id_space is not None and dump.id_space not in known.values():
+        known.setdefault(WIKIDATA_HOST, dump.id_space)
+    return known
+
+
+def id_spaces(sources: Sources) -> set[str]:
+    return {space for spec in sources.values() for space in spec.id_spaces}

@@ -1,0 +1,5 @@
+"""A small adapter for each kind of place, so that the pipeline never asks which it has."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,71 @@
+"""A source that is asked about ids: one that the user wrote, or a Wikibase."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from kbgraph.errors import InputError, KbgraphError
+from kbgraph.graph import Reading
+from kbgraph.graph.sources import SourceSpec
+from kbgraph.graph.stored import SourceState
+from kbgraph.graph.times import seconds
+from kbgraph.progress import task
+from kbgraph.refresh.feeds.feed import Feed
+from kbgraph.refresh.outcome import Outcome
+from kbgraph.refresh.plan.edition import Edition
+from kbgraph.refresh.plan.guard import PlanTally
+from kbgraph.refresh.source import Access
+from kbgraph.store.read.entities import Held, held_ids, read_states
+from kbgraph.workspace import Workspace
+
+
+class AskedFeed(Feed):
+    def __init__(self, workspace: Workspace, spec: SourceSpec, access: Access) -> None:
+        super().__init__(workspace, spec, access)
+        self.at = workspace.stamp(access.given.as_of)
+        # The user's own source is not trimmed, so what is kept has no say in it.
+        self.editions = [Edition(seconds(self.at), keep=spec.keep if access.place.url else None)]
+        self._unanswered: set[str] = set()
+        self._way = "revision checks"
+
+    def members(self) -> Sequence[str]:
+        if self.access.sparql:
+            raise InputError("Only a Wikibase answers SPARQL. Give ids instead.")
+        return list(dict.fromkeys(map(str, self.access.ids)))
+
+    def read(self, ids: Sequence[str] | None, command: str) -> Iterator[Reading]:
+        ids = held_ids(self.db, self.spec.name, gone=True) if ids is None else ids
+        held = read_states(self.db, self.spec.name, ids)
+        known = dict.fromkeys(ids) | {k: self._revision(h.state, command) for k, h in held.items()}
+        self._unanswered, answered = set(ids), set()
+        with self._keeping_failure(), task("Fetching", len(ids)) as advance:
+            for reading in self._fetch(known, held):
+                if reading.id not in answered:  # the target of two merges comes twice
+                    answered.add(reading.id)
+                    self._unanswered.discard(reading.id)
+                    advance(1)
+                    yield reading
+
+    def account(self, tally: PlanTally, ids: Sequence[str] | None, outcome: Outcome) -> None:
+        outcome.way = self._way
+        if not self.failure:  # after one, the rest were never asked for
+            tally.entities["not_seen"] += len(self._unanswered)
+
+    def _fetch(
+        self, known: Mapping[str, int | None], held: Mapping[str, Held]
+    ) -> Iterable[Reading]:
+        assert self.access.place.custom
+        return self.access.place.custom.fetch(known)
+
+    def _revision(self, state: SourceState, command: str) -> int | None:
+        """None makes the source send the entity whatever its revision."""
+        again = command == "repair" or (command == "load" and state.undone) or state.partial
+        (edition,) = self.editions
+        kept_alike = not edition.keep or state.selection == edition.selection
+        return state.revision if state.state == "tracked" and kept_alike and not again else None
+
+    @contextmanager
+    def _keeping_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except KbgraphError as error:
+            self.failure = self.failure or error

@@ -1,0 +1,56 @@
+"""What the pipeline asks of a source that is open."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+
+from kbgraph.errors import KbgraphError
+from kbgraph.graph import Reading
+from kbgraph.graph.sources import SourceSpec
+from kbgraph.refresh.labels import LabelResolver
+from kbgraph.refresh.outcome import Outcome
+from kbgraph.refresh.plan.edition import Edition
+from kbgraph.refresh.plan.guard import PlanTally
+from kbgraph.refresh.source import Access
+from kbgraph.sources.contents import Contents
+from kbgraph.workspace import Workspace
+
+
+class Feed(ABC):
+    at: datetime  # the time that it speaks for
+    editions: Sequence[Edition]
+    title = ""  # what a refusal calls it
+    listing: Contents | None = None  # all that it holds, where that can be known
+    labels: Mapping[str, str] = {}  # for ids that are only mentioned
+    level: int | None = None  # the wiki's time, if its change feed can take over from this reading
+    failure: KbgraphError | None = None  # what cut the reading short. What came before it counts
+    write_by: float | None = None  # a deadline for the writing
+
+    def __init__(self, workspace: Workspace, spec: SourceSpec, access: Access) -> None:
+        self.db, self.spec, self.access = workspace.db, spec, access
+
+    @abstractmethod
+    def members(self) -> Sequence[str] | None:
+        """The ids that a load is to track, or None for all that it holds."""
+
+    @abstractmethod
+    def read(self, ids: Sequence[str] | None, command: str) -> Iterable[Reading]:
+        """What it says of these ids, or of all. With a `listing`, it can be read again."""
+
+    def edition(self, entity_id: str) -> Edition:
+        """When and how it gives this entity."""
+        return self.editions[0]
+
+    @abstractmethod
+    def account(self, tally: PlanTally, ids: Sequence[str] | None, outcome: Outcome) -> None:
+        """Once all is read, count what it did not answer for."""
+
+    def remembered(self, tally: PlanTally) -> SourceSpec:
+        """The spec to store."""
+        return self.spec
+
+    def name_properties(self, labels: LabelResolver, ids: Iterable[str]) -> None:  # noqa: B027
+        """Before the edges are written, so that they are born with their names."""
+
+    def finish(self, labels: LabelResolver, outcome: Outcome) -> None:  # noqa: B027
+        """After the writing, name what it mentioned."""

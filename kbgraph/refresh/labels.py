@@ -1,0 +1,56 @@
+"""Keep the names of properties, and of entities that are only mentioned."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from more_itertools import chunked
+
+from kbgraph.graph.ids import split_id
+from kbgraph.graph.writes import EntityWrite
+from kbgraph.store import names
+from kbgraph.store.database import Database
+from kbgraph.store.names import Property
+
+
+class LabelResolver:
+    def __init__(self, db: Database, labels: Mapping[str, str]) -> None:
+        """`labels` are those of a names file."""
+        self.db = db
+        self.properties = names.read_properties(db)
+        # The write path reads this as it goes.
+        self.property_names = {p.id: p.label or p.id for p in self.properties.values()}
+        self._labels = labels
+        self._mentioned: set[str] = set()  # those among `labels` that the writes link to
+
+    def ahead_of(
+        self, writes: Iterable[EntityWrite], datatypes: Mapping[str, str]
+    ) -> Iterator[EntityWrite]:
+        """Pass the writes on, each after the properties that it needs have been written."""
+        for chunk in chunked(writes, 1000):
+            self._learn(chunk, datatypes)
+            yield from chunk
+        self._learn([], datatypes)
+
+    def name_from_file(self, *, everything: bool) -> None:
+        self.write(Property(p, self._labels[p]) for p in self._labels.keys() & self.properties)
+        ids = self._labels if everything else self._mentioned
+        names.name_entities(self.db, {key: self._labels[key] for key in ids})
+
+    def write(self, news: Iterable[Property]) -> None:
+        if news := list(news):
+            names.write_properties(self.db, self.properties, news)
+            self.property_names |= {p.id: self.properties[p.id].label or p.id for p in news}
+
+    def _learn(self, writes: Iterable[EntityWrite], datatypes: Mapping[str, str]) -> None:
+        used, tracked = set(), []
+        for write in writes:
+            facts = [edge.statement for edge in (*write.create, *write.update, *write.remake)]
+            used |= {fact.property for fact in facts}
+            if self._labels:
+                self._mentioned |= self._labels.keys() & {fact.value.text for fact in facts}
+            label = write.properties.get("label")
+            if label and "P" in write.id and (parts := split_id(write.id)) and parts[1][0] == "P":
+                tracked.append(Property(write.id, label))
+        new = (used | datatypes.keys()) - self.properties.keys()
+        untyped = {p.id for p in self.properties.values() if not p.datatype} & datatypes.keys()
+        self.write([Property(p, self._labels.get(p), datatypes.get(p)) for p in new | untyped])
+        self.write(tracked)

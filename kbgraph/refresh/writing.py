@@ -1,0 +1,48 @@
+"""What every run that edits entities writes through."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+
+from kbgraph.graph.sources import SourceSpec
+from kbgraph.graph.times import DAY
+from kbgraph.graph.writes import EntityWrite
+from kbgraph.refresh.labels import LabelResolver
+from kbgraph.store.write.batches import RunContext
+from kbgraph.store.write.writer import Writer
+from kbgraph.workspace import Workspace
+
+
+class RunWriter:
+    def __init__(
+        self,
+        workspace: Workspace,
+        run: int,
+        spec: SourceSpec,
+        at: datetime,
+        labels: Mapping[str, str] = {},
+        level: int | None = None,
+        deadline: float | None = None,
+    ) -> None:
+        self.labels = LabelResolver(workspace.db, labels)
+        window = int(workspace.settings.predict.window_days * DAY)
+        # A wiki can name what it mentions, also where a dump of it comes first.
+        ask_names = bool(spec.url) or (spec.id_space is not None and not spec.wikis)
+        context = RunContext(
+            run, spec.name, at, window, self.labels.property_names, ask_names, level
+        )
+        self._writer = Writer(workspace.db, workspace.lease, context, deadline)
+
+    @property
+    def overtaken(self) -> set[str]:
+        return self._writer.overtaken
+
+    def write(
+        self,
+        writes: Iterable[EntityWrite],
+        datatypes: Mapping[str, str] = {},
+        advance: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        self._writer.write(self.labels.ahead_of(writes, datatypes), advance)
+
+    def record_checks(self, ids: Sequence[str], at: int) -> None:
+        self._writer.record_checks(ids, at)

@@ -1,0 +1,104 @@
+"""A [sources.NAME] section."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from kbgraph.graph.sources import KeyKind
+
+Texts = tuple[str, ...]
+
+
+class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """One source. What is left out is as it was loaded, or as in [source] and [sync]."""
+
+    source: Annotated[
+        str | Texts | None,
+        Meta(
+            description="Its api.php address, wikidata, its folder, or its files.",
+            examples=["ratings/"],
+        ),
+    ] = None
+    ids: Annotated[
+        Texts | None,
+        Meta(description="What `load` tracks: ids, or files of them.", examples=[["Q42"]]),
+    ] = None
+    sparql: Annotated[
+        str | None, Meta(description="A query whose members are tracked.", examples=["members.rq"])
+    ] = None
+    claims: Annotated[
+        Texts | None,
+        Meta(description="What `load` asks of an entity in a file.", examples=[["P31=Q5"]]),
+    ] = None
+    names: Annotated[
+        str | None,
+        Meta(description="Labels for ids that are only mentioned.", examples=["names.csv"]),
+    ] = None
+    complete: Annotated[
+        bool | None,
+        Meta(description="Its files are the whole source: retire what they lack.", examples=[True]),
+    ] = None
+    key: Annotated[
+        KeyKind | None, Meta(description="With name, renames are recognised.", examples=["name"])
+    ] = None
+    entity_column: Annotated[
+        str | None, Meta(description="The column of entities.", examples=["item"])
+    ] = None
+    attribute_column: Annotated[
+        str | None, Meta(description="The column of attributes.", examples=["field"])
+    ] = None
+    value_column: Annotated[
+        str | None, Meta(description="The column of values.", examples=["content"])
+    ] = None
+    link_attributes: Annotated[
+        Texts | None,
+        Meta(description="Attributes whose values are entities.", examples=[["parent"]]),
+    ] = None
+    text_attributes: Annotated[
+        Texts | None, Meta(description="Attributes whose values are text.", examples=[["model"]])
+    ] = None
+    format: Annotated[
+        Literal["csv", "parquet", "json", "ntriples", "turtle"] | None,
+        Meta(description="Its format, where the files' names do not say.", examples=["csv"]),
+    ] = None
+    encoding: Annotated[
+        str | None, Meta(description="Its encoding, if that is not UTF-8.", examples=["cp1252"])
+    ] = None
+    languages: Annotated[
+        Annotated[Texts, Meta(min_length=1)] | None,
+        Meta(description="Languages to keep, the main one first.", examples=[["de", "en"]]),
+    ] = None
+    properties: Annotated[
+        Texts | None, Meta(description="Properties to keep.", examples=[["P31"]])
+    ] = None
+    references: Annotated[
+        bool | None, Meta(description="Keep the references of statements.", examples=[True])
+    ] = None
+    summaries: Annotated[
+        bool | None, Meta(description="Fetch Wikipedia intros.", examples=[True])
+    ] = None
+    id_space: Annotated[
+        Annotated[str, Meta(pattern=r"^[\w .:@\[\]-]{0,100}$")] | None,
+        Meta(
+            description="The prefix of its ids, from its first load on. Empty: the bare ids.",
+            examples=[""],
+        ),
+    ] = None
+    budget: Annotated[
+        Annotated[int, Meta(ge=1)] | None,
+        Meta(description="Entities to check in one sync.", examples=[500]),
+    ] = None
+    max_requests: Annotated[
+        Annotated[int, Meta(ge=0)] | None,
+        Meta(description="Requests in one sync. 0: no cap.", examples=[200]),
+    ] = None
+    hold_back: Annotated[
+        str | None, Meta(description="How long anonymous edits wait.", examples=["1d"])
+    ] = None
+    contact: Annotated[
+        str | None, Meta(description="Your email or web address.", examples=["you@example.org"])
+    ] = None
+    sparql_endpoint: Annotated[
+        str | None,
+        Meta(description="Where its queries go.", examples=["https://wiki.example.org/sparql"]),
+    ] = None

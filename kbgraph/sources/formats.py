@@ -1,0 +1,77 @@
+"""Tell a file's format, and read the files of one snapshot with the reader for it."""
+
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from kbgraph import sources
+from kbgraph.errors import InputError
+from kbgraph.sources.contents import Contents
+from kbgraph.sources.dumps import DumpContents
+from kbgraph.sources.files import STDIN, extension, open_binary
+from kbgraph.sources.grouping import Cell, TableRow
+from kbgraph.sources.options import Format, ReadOptions
+from kbgraph.sources.tables import TableContents, read_rows
+from kbgraph.sources.wiki_iris import WikiIris
+
+FORMATS: dict[str, Format] = {
+    "csv": "csv",
+    "tsv": "csv",
+    "parquet": "parquet",
+    "json": "json",
+    "jsonl": "json",
+    "ndjson": "json",
+    "nt": "ntriples",
+    "ttl": "turtle",
+}
+_OPENINGS: dict[Format, re.Pattern[bytes]] = {
+    "json": re.compile(rb"[\s\[]*\{|\[\s*$"),
+    "parquet": re.compile(rb"PAR1"),
+    "turtle": re.compile(rb"(?i)(\s|#.*\n)*(@?(prefix|base)\s.*<|<\S+>\s)"),  # N-Triples is Turtle
+}
+_RDF = {"ntriples", "turtle"}
+_WORKBOOKS = {"xlsx", "xls", "ods", "numbers"}
+
+
+def read_files(
+    paths: Sequence[Path], options: ReadOptions, iris: WikiIris | None = None
+) -> Contents:
+    """Read and check every file, so that a broken one stops a load before it writes."""
+    formats = {path: options.format or format_of(path) for path in paths}
+    if set(formats.values()) == {"json"}:
+        return DumpContents(paths, options)
+    if "json" in formats.values():
+        table = next(path for path, format in formats.items() if format != "json")
+        raise InputError(f"{table} and the Wikibase JSON are two sources; load them apart")
+    if _RDF.isdisjoint(formats.values()):
+        return TableContents(_rows(formats, options), options)
+    graph = sources.rdf.RdfReader(options, iris or WikiIris())
+    if _RDF.issuperset(formats.values()):
+        return sources.rdf.RdfContents(_rows(formats, options, graph), options, graph)
+    return TableContents(_rows(formats, options, graph), options, graph.skipped)
+
+
+def format_of(path: Path) -> Format:
+    if extension(path) in _WORKBOOKS:
+        raise InputError(f"{path} is a workbook; save its sheet as CSV UTF-8")
+    if extension(path) in FORMATS:
+        return FORMATS[extension(path)]
+    if str(path) != STDIN and not path.is_file():
+        return "csv"  # a named pipe can be opened only once
+    with open_binary(path) as file:
+        start = file.peek().removeprefix(BOM_UTF8)
+    return next((format for format, opening in _OPENINGS.items() if opening.match(start)), "csv")
+
+
+def _rows(
+    formats: dict[Path, Format], options: ReadOptions, graph: "sources.rdf.RdfReader | None" = None
+) -> Iterator[TableRow]:
+    for number, (path, format) in enumerate(formats.items()):
+        if graph and format in _RDF:
+            yield from graph.rows(path, turtle=format == "turtle")
+        elif number:
+            rows = read_rows(path, options, parquet=format == "parquet")
+            yield from ((key, Cell(cell.attribute, cell.value, number)) for key, cell in rows)
+        else:
+            yield from read_rows(path, options, parquet=format == "parquet")

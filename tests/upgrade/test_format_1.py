@@ -1,0 +1,72 @@
+"""A home that the code of the first release really made."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from kbgraph import KnowledgeBase
+from kbgraph.store.migrations import source_specs
+from tests.helpers import cypher
+from tests.upgrade.make_home import answers, table
+
+RELEASE = "46365cb"
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    (code := folder / "code").mkdir()
+    archive = subprocess.run(
+        ["git", "archive", RELEASE], cwd=HERE.parents[1], check=True, capture_output=True
+    )
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=code, check=True)
+    (folder / "home").mkdir()
+    (folder / "home" / "kbgraph.toml").write_text(
+        "[sync]\nbudget = 50\n[source]\nlanguages = ['en', 'de']\n[server]\nheap_mb = 800"
+    )
+    try:
+        script = [sys.executable, HERE / "make_home.py", folder]
+        subprocess.run(script, cwd=code, env=os.environ | {"PYTHONPATH": str(code)}, check=True)
+        yield folder
+    finally:
+        KnowledgeBase(folder / "home").db_stop()
+
+
+def test_it_opens_whole_after_an_upgrade_that_was_interrupted(released, monkeypatch):
+    before = json.loads((released / "answers.json").read_text())
+    rows, calls = source_specs._entity_row, iter(range(2))
+    with monkeypatch.context() as patch:
+        patch.setattr(source_specs, "_BATCH", 1)
+        patch.setattr(
+            source_specs, "_entity_row", lambda r: rows(r) if next(calls, 2) < 2 else sys.exit()
+        )
+        with KnowledgeBase(released / "home") as kb, pytest.raises(SystemExit):
+            kb.status()
+
+    with KnowledgeBase(released / "home") as kb:
+        now = answers(kb)
+        # The one difference: the run that was dated 2205 has been moved back to now.
+        for runs in (now["runs"], before["now"]["runs"]):
+            next(run for run in runs if run["origin"] == "plans").pop("at")
+        assert now == before["now"]
+        assert cypher(kb, "MATCH (m:Kbgraph) RETURN m.version") == [(2,)]
+
+        assert all(kb.verify(name=name).ok for name in ("tables", "ratings", "plans"))
+        assert kb.sync(name="tables", all=True).edits == []
+        assert kb.undo()
+        assert answers(kb)["csv"] == before["undone"]
+        scores = kb.score()
+        assert len({row["update_probability"] for row in scores}) > 20
+        assert "counted" not in str(kb.explain("Q5"))
+        assert kb.seeds(released / "example" / "queries.log").queries == 0
+
+        # What the faults had stored is healed.
+        assert kb.sync(released / "ratings" / "2024-02-01.csv").counts["older"] == 1
+        table(released / "plans.csv", "X1,plan,new")
+        assert kb.sync(name="plans").edits[0]["new"] == "new"
+        assert kb.sync(name="ratings").counts["not_seen"] == 0
