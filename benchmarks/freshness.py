@@ -21,7 +21,7 @@ from kbgraph.demand.linking.index import NameIndex
 from kbgraph.demand.linking.linker import Linker
 from kbgraph.evaluate.commands import replay_history
 from kbgraph.evaluate.contents import Report
-from kbgraph.evaluate.freshness import BUDGETS, Audience, replay, replay_start
+from kbgraph.evaluate.freshness import BUDGETS, ReplayDemand, replay, replay_start
 from kbgraph.evaluate.sections import with_topics
 from kbgraph.predict.runtime import Runtime
 from kbgraph.settings import Settings
@@ -55,7 +55,7 @@ def compare(data, timeline, topic, subtopic):
     for seed in range(SPLITS):
         log, scored = np.array_split(np.random.default_rng(seed).permutation(len(asked)), 2)
         for links, entities in ("gold", gold), ("linker", linked):
-            audience = Audience(demand(entities, log), demand(gold, scored), hot)
+            audience = ReplayDemand(demand(entities, log), demand(gold, scored), hot)
             for row in replay(timeline, audience, topic, subtopic, SETTINGS.schedule, seed=seed):
                 note(links, row["policy"], row)
         for weight in TOPIC_WEIGHTS:

@@ -15,7 +15,7 @@ from pykeen.triples import CoreTriplesFactory
 from benchmarks.harness import Bench, MemoryWatch, Result, Timing
 from kbgraph.reason.facts.link_prediction import Splits, filtered_ranks, read_splits
 from kbgraph.reason.facts.model import FactModel
-from kbgraph.reason.training import Effort, seeded
+from kbgraph.reason.training import TrainingOptions, seeded
 
 OUR_EPOCHS = 4
 EPOCHS_PER_CHECK = 5
@@ -81,7 +81,7 @@ def run(bench: Bench) -> Result:
     def train() -> FactModel:
         with seeded(0):
             model = FactModel(splits.train.entities, splits.train.properties)
-            model.learn(splits.train, splits.valid, Effort(OUR_EPOCHS))
+            model.fit(splits.train, splits.valid, TrainingOptions(OUR_EPOCHS))
         return model
 
     ours, peer = bench.time(train), train_peer(splits)

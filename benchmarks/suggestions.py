@@ -11,9 +11,9 @@ from pathlib import Path
 import torch
 
 from kbgraph.graph.entities import is_id, is_term
-from kbgraph.reason.facts.graph import Facts, chunks
+from kbgraph.reason.facts.graph import FactGraph, chunks
 from kbgraph.reason.facts.suggester import Suggester, falsify, likely_questions
-from kbgraph.reason.training import Effort, seeded
+from kbgraph.reason.training import TrainingOptions, seeded
 from kbgraph.sources.delimited import read_columns
 
 TOP = 10
@@ -26,7 +26,7 @@ def read_links(path: Path) -> set[tuple[str, ...]]:
     return {row for row in rows if not is_term(row[1]) and is_id(row[2])}
 
 
-def frequent_values(facts: Facts, owners: torch.Tensor, roles: torch.Tensor) -> torch.Tensor:
+def frequent_values(facts: FactGraph, owners: torch.Tensor, roles: torch.Tensor) -> torch.Tensor:
     """For each question, the triples of the property's commonest values that are not stated."""
     entities, offers = torch.arange(len(facts.entities)), []
     for role, rows in chunks(roles, len(entities)):
@@ -45,7 +45,7 @@ def best_for_each(triples: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
     return torch.cat([triples[triples[:, 0] == owner][:TOP] for owner in triples[:, 0].unique()])
 
 
-def came_true(triples: torch.Tensor, added: Facts) -> torch.Tensor:
+def came_true(triples: torch.Tensor, added: FactGraph) -> torch.Tensor:
     return added.holds(triples[:, 0], triples[:, 1], triples[:, 2:])[:, 0]
 
 
@@ -56,11 +56,11 @@ def main() -> None:
     arguments = parser.parse_args()
     earlier = read_links(arguments.earlier)
     new = read_links(arguments.later) - earlier
-    facts = Facts.number(sorted(earlier))
-    added = Facts.number(sorted(new)).renumber(facts.entities, facts.properties)
+    facts = FactGraph.number(sorted(earlier))
+    added = FactGraph.number(sorted(new)).renumber(facts.entities, facts.properties)
 
     start = time.process_time()
-    suggester, _ = Suggester.trained(facts, Effort())
+    suggester, _ = Suggester.trained(facts, TrainingOptions())
     print(f"Trained on {len(earlier):,} links in {time.process_time() - start:.0f} CPU seconds.")
     print(f"{len(new):,} were added, {len(added.triples):,} of them between known entities.")
 

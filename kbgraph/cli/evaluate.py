@@ -8,7 +8,7 @@ import typer
 
 from kbgraph.cli.options import Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
-from kbgraph.cli.predict import Device
+from kbgraph.cli.predict import DeviceOption
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ def evaluate(
     page: Annotated[
         Path, typer.Option("--output", "-o", metavar="PAGE", help="The HTML page to write.")
     ] = Path("evaluation.html"),
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     output: Format = OutputFormat.table,
 ) -> None:
     """Test the predictors forward in time, in a throwaway graph, and write one HTML page."""

@@ -10,12 +10,12 @@ from kbgraph.cli.output import print_rows, printable
 
 app = typer.Typer()
 
-Device = Annotated[
+DeviceOption = Annotated[
     str, typer.Option(metavar="NAME", help="auto takes a GPU if there is one. Or cpu, cuda:1…")
 ]
 
 
-class ModelKind(StrEnum):
+class ModelChoice(StrEnum):
     default = "default"
     paper = "paper"
 
@@ -24,13 +24,13 @@ class ModelKind(StrEnum):
 def train(
     context: typer.Context,
     model: Annotated[
-        ModelKind | None,
+        ModelChoice | None,
         typer.Option(case_sensitive=False, help="Our model, or the GCN of Tong et al."),
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace the current model even if it validates better.")
     ] = False,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     output: Format = OutputFormat.table,
 ) -> None:
     """Fit a model to the stored history, validate it forward in time, and save it."""
@@ -43,7 +43,7 @@ def train(
 def score(
     context: typer.Context,
     as_of: AsOf = None,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     output: Format = OutputFormat.table,
 ) -> None:
     """Write each entity's chance of change and its priority to the graph, and list them."""

@@ -7,6 +7,7 @@ import typer
 
 from kbgraph.cli.options import Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
+from kbgraph.cli.predict import DeviceOption
 from kbgraph.errors import InputError
 
 app = typer.Typer(
@@ -20,7 +21,6 @@ Cut = Annotated[
 Epochs = Annotated[int | None, typer.Option(min=1, help="Default: what suits the model.")]
 Minutes = Annotated[float, typer.Option(min=0.01, help="Shorten each training to fit this time.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Of the random draws.")]
-Device = Annotated[str, typer.Option(help="auto (a GPU if there is one), cpu or cuda.")]
 
 
 @app.command(epilog="Example: kbgraph reason load stories/")
@@ -42,7 +42,7 @@ def train(
     epochs: Epochs = None,
     minutes: Minutes = 12,
     seed: Seed = 0,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     output: Format = OutputFormat.table,
 ) -> None:
     """Train the masked model on the stories and on the tracked graph."""
@@ -134,7 +134,7 @@ def evaluate(
     epochs: Epochs = None,
     minutes: Minutes = 12,
     seed: Seed = 0,
-    device: Device = "auto",
+    device: DeviceOption = "auto",
     output: Format = OutputFormat.table,
 ) -> None:
     """Run the benchmark for a folder, beside the simple baselines. Nothing is saved."""

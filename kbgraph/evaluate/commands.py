@@ -88,13 +88,13 @@ def _forward(
     if ablate:
         report = replace(report, tables=[*report.tables, forward.ablate(split, runtimes)])
     if drawn or audience:
-        report, placing = sections.with_topics(report, timeline, runtime)
+        report, assignment = sections.with_topics(report, timeline, runtime)
     if audience:
         report = sections.with_replay(
             report,
             timeline,
             audience,
-            placing,
+            assignment,
             model.predictor,
             runtime,
             workspace.settings.schedule,

@@ -16,7 +16,7 @@ from kbgraph.predict.default.features import edit_table
 from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.predictor import Forecast, Predictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.training import Model, train
+from kbgraph.predict.training import TrainedModel, train
 from kbgraph.predict.validation import BUDGET, Measures, curves, measure_windows
 from kbgraph.predict.windows import Windows
 from kbgraph.progress import task
@@ -53,11 +53,11 @@ def shuffle_labels(timeline: Timeline, random: np.random.Generator) -> Timeline:
     return replace(timeline, checks=timeline.checks._replace(changed=changed))
 
 
-def compare_predictors(split: Split, runtimes: list[Runtime]) -> tuple[Report, Model]:
+def compare_predictors(split: Split, runtimes: list[Runtime]) -> tuple[Report, TrainedModel]:
     """The test of each predictor, once for each runtime's seed; and the first default model."""
     training, test = split
     forecasts: dict[str, list[Forecast]] = defaultdict(list)
-    models: dict[str, list[Model]] = defaultdict(list)
+    models: dict[str, list[TrainedModel]] = defaultdict(list)
     with task("Evaluating", total=2 * len(runtimes)) as advance:
         for runtime in runtimes:
             for kind in ("default", "paper"):
@@ -164,7 +164,7 @@ def _attribute_table(runs: list[Forecast], split: Split) -> list[Table]:
     return [Table("Which attribute changes", rows, "Among the test windows' changed entities.")]
 
 
-def _training_curves(models: list[Model]) -> dict[str, list[Curve]]:
+def _training_curves(models: list[TrainedModel]) -> dict[str, list[Curve]]:
     drawn = defaultdict(list)
     for model in models:
         for measure, values in model.metrics.training.items():

@@ -22,7 +22,7 @@ from kbgraph.demand.logs.entries import LogOptions
 from kbgraph.demand.logs.files import Log
 from kbgraph.demand.periods import split_demand
 from kbgraph.errors import InputError
-from kbgraph.evaluate.policies import POLICIES, PREDICTING, Policy, View, hot_list
+from kbgraph.evaluate.policies import POLICIES, PREDICTING, Policy, PolicyInputs, hot_list
 from kbgraph.graph import is_term
 from kbgraph.graph.arrays import Doubles, Ints, Mask
 from kbgraph.graph.timeline import Timeline
@@ -36,11 +36,11 @@ BUDGETS = (0.05, 0.1, 0.2)
 _KNOWN_SHARE = 0.7
 
 # Change rates a day for all of a timeline's entities, from that timeline alone.
-Predictor = Callable[[Timeline], Doubles]
+RateEstimator = Callable[[Timeline], Doubles]
 
 
 @dataclass(frozen=True)
-class Audience:
+class ReplayDemand:
     """What is asked about, by the positions of a timeline's entities."""
 
     asked: Doubles  # in the log that the policies see
@@ -63,7 +63,7 @@ def read_audience(
     settings: Settings,
     options: LogOptions | None = None,
     seed: int = 0,
-) -> Audience:
+) -> ReplayDemand:
     """Link a log and a hot list to the entities as they were named when the replay starts."""
     entities = named_in(timeline, replay_start(timeline))
     linker = Linker(NameIndex.build(entities, settings.demand.languages), settings.demand)
@@ -76,17 +76,17 @@ def read_audience(
         raise InputError(f"Too few queries in {lines.name} name an entity of these snapshots.")
     position = {id: i for i, id in enumerate(timeline.ids)}
     listed = [position[id] for id in read_hot_list(hot, linker.index)] if hot else None
-    return Audience(asked, asked_next, listed)
+    return ReplayDemand(asked, asked_next, listed)
 
 
 def replay(
     timeline: Timeline,
-    audience: Audience,
+    audience: ReplayDemand,
     topic: Ints,
     subtopic: Ints,
     settings: ScheduleSettings,
     *,
-    predictor: Predictor | None = None,
+    predictor: RateEstimator | None = None,
     budgets: Sequence[float] = BUDGETS,
     only: Sequence[str] = tuple(POLICIES),
     seed: int = 0,
@@ -118,11 +118,11 @@ def replay(
 @dataclass
 class _Replay:
     timeline: Timeline
-    audience: Audience
+    audience: ReplayDemand
     topic: Ints
     subtopic: Ints
     settings: ScheduleSettings
-    predictor: Predictor | None
+    predictor: RateEstimator | None
     seed: int
 
     def __post_init__(self) -> None:
@@ -167,7 +167,7 @@ class _Replay:
             else:
                 rate = counted_rate(changes, looks, watched)
             known = Candidates(self.demand, rate, (now - checked_at) / DAY, looks, self.topic)
-            view = View(
+            view = PolicyInputs(
                 Candidates._make(column[offered] for column in known),
                 asked=self.audience.asked[offered],
                 changes=changes[offered],

@@ -14,7 +14,7 @@ _BISECTIONS = 50
 
 
 @dataclass(frozen=True)
-class View:
+class PolicyInputs:
     """What a policy knows of the entities that it may refetch."""
 
     candidates: Candidates
@@ -27,33 +27,33 @@ class View:
     luck: Doubles  # random numbers, to break ties
 
 
-Policy = Callable[[View, int], Ints]
+Policy = Callable[[PolicyInputs, int], Ints]
 
 
-def random_order(view: View, budget: int) -> Ints:
+def random_order(view: PolicyInputs, budget: int) -> Ints:
     return _best(view, budget)
 
 
-def oldest_first(view: View, budget: int) -> Ints:
+def oldest_first(view: PolicyInputs, budget: int) -> Ints:
     return _best(view, budget, view.candidates.age)
 
 
-def likeliest_to_change(view: View, budget: int) -> Ints:
+def likeliest_to_change(view: PolicyInputs, budget: int) -> Ints:
     return _best(view, budget, stale_chance(view.candidates.rate, view.candidates.age))
 
 
-def hot_list(view: View, budget: int) -> Ints:
+def hot_list(view: PolicyInputs, budget: int) -> Ints:
     """The list from its top. What is left of the budget goes to the oldest."""
     return _best(view, budget, -view.hot_rank, view.candidates.age)
 
 
-def paper(view: View, budget: int) -> Ints:
+def paper(view: PolicyInputs, budget: int) -> Ints:
     """Tong, Wang and Rui: the log's seeds before the rest, likeliest to have changed first."""
     chance = stale_chance(view.candidates.rate, view.candidates.age)
     return _best(view, budget, (view.asked > 0).astype(np.float64), chance)
 
 
-def lambda_crawl(view: View, budget: int) -> Ints:
+def lambda_crawl(view: PolicyInputs, budget: int) -> Ints:
     """Cho and Garcia-Molina's rates (2003), with the visit rates of Kolobov et al. (2019).
 
     Importance is the log's demand, plus an even share of the unseen. The entities that are
@@ -80,7 +80,7 @@ def lambda_crawl(view: View, budget: int) -> Ints:
     return _best(view, budget, visit_rates(high) * view.candidates.age, importance)
 
 
-def kbgraph(view: View, budget: int) -> Ints:
+def kbgraph(view: PolicyInputs, budget: int) -> Ints:
     return schedule(view.candidates, budget, view.settings)
 
 
@@ -97,6 +97,6 @@ POLICIES: dict[str, Policy] = {
 PREDICTING = (likeliest_to_change, paper, kbgraph)
 
 
-def _best(view: View, budget: int, *scores: Doubles) -> Ints:
+def _best(view: PolicyInputs, budget: int, *scores: Doubles) -> Ints:
     """The highest by the first score, then by the next."""
     return np.lexsort((view.luck, *(-score for score in reversed(scores))))[:budget]

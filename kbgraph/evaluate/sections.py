@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kbgraph.demand.guess import number_topics
 from kbgraph.evaluate.contents import Curve, Report, Table
-from kbgraph.evaluate.freshness import Audience, replay, replay_start
+from kbgraph.evaluate.freshness import ReplayDemand, replay, replay_start
 from kbgraph.evaluate.topic_map import map_points
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.predictor import Predictor
@@ -22,7 +22,7 @@ from kbgraph.topics.tree import grow, place
 _ATTRIBUTES = 15
 
 
-class Placing(NamedTuple):
+class TopicAssignment(NamedTuple):
     """Each entity's topic and subtopic, by id."""
 
     topic: list[str]
@@ -35,7 +35,9 @@ def with_volatility(report: Report, timeline: Timeline) -> Report:
     return replace(report, volatile=volatile)
 
 
-def with_topics(report: Report, timeline: Timeline, runtime: Runtime) -> tuple[Report, Placing]:
+def with_topics(
+    report: Report, timeline: Timeline, runtime: Runtime
+) -> tuple[Report, TopicAssignment]:
     """Cluster the texts as they were when the test began. Later entities join the nearest."""
     start, seed = replay_start(timeline), runtime.settings.seed
     after = timeline.checks_before(
@@ -64,14 +66,14 @@ def with_topics(report: Report, timeline: Timeline, runtime: Runtime) -> tuple[R
     drawn = replace(
         report, elbow=Curve("SSE", bend.ks, bend.sse), chosen_k=bend.k, topic_map=points
     )
-    return drawn, Placing(topics, subtopics)
+    return drawn, TopicAssignment(topics, subtopics)
 
 
 def with_replay(
     report: Report,
     timeline: Timeline,
-    audience: Audience,
-    placing: Placing,
+    audience: ReplayDemand,
+    assignment: TopicAssignment,
     predictor: Predictor,
     runtime: Runtime,
     settings: ScheduleSettings,
@@ -79,7 +81,7 @@ def with_replay(
     def rates(known: Timeline) -> np.ndarray:
         return predictor.predict(known, known.latest, runtime).rate.astype(np.float64)
 
-    topic, subtopic = map(number_topics, placing)
+    topic, subtopic = map(number_topics, assignment)
     rows = replay(
         timeline, audience, topic, subtopic, settings, predictor=rates, seed=runtime.settings.seed
     )

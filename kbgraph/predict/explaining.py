@@ -13,7 +13,7 @@ from kbgraph.predict.scoring import even_odds
 from kbgraph.refresh.schedule import stale_chance
 from kbgraph.store.database import Database
 from kbgraph.store.learned.models import current_model
-from kbgraph.store.learned.scores import Place, read_place
+from kbgraph.store.learned.scores import RefetchRank, read_place
 from kbgraph.store.read.timeline import read_labels, read_timeline
 
 
@@ -42,7 +42,7 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
     return [*_standing(place, checked), Reason("chance", None, chance), *causes]
 
 
-def _standing(place: Place, checked: int) -> list[Reason]:
+def _standing(place: RefetchRank, checked: int) -> list[Reason]:
     if place.scored_at is None:
         return [Reason("rank", None, "It has no rank yet. Run `kbgraph score`.")]
     rank = (

@@ -9,12 +9,12 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from kbgraph.errors import KbgraphError
-from kbgraph.predict.training import Model
+from kbgraph.predict.training import TrainedModel
 
 _FORMAT = "1"
 
 
-def save_model(model: Model, embedder: str, path: Path) -> None:
+def save_model(model: TrainedModel, embedder: str, path: Path) -> None:
     """`embedder` names the sentence model, whose vectors mean nothing to any other."""
     arrays: dict[str, np.ndarray] = {}
 
@@ -27,7 +27,7 @@ def save_model(model: Model, embedder: str, path: Path) -> None:
     path.write_bytes(save(arrays, {"format": _FORMAT, "embedder": embedder, "model": text}))
 
 
-def load_model(embedder: str, path: Path) -> Model:
+def load_model(embedder: str, path: Path) -> TrainedModel:
     try:
         with safe_open(path, "numpy") as file:
             header = file.metadata() or {}
@@ -37,7 +37,7 @@ def load_model(embedder: str, path: Path) -> Model:
             def fetch(_: type, key: Any) -> Any:
                 return file.get_tensor(key)
 
-            model = msgspec.json.decode(header["model"], type=Model, dec_hook=fetch)
+            model = msgspec.json.decode(header["model"], type=TrainedModel, dec_hook=fetch)
     except FileNotFoundError:
         raise _unusable(path, "it is missing") from None
     except (SafetensorError, msgspec.DecodeError, KeyError) as error:

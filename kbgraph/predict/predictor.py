@@ -51,7 +51,7 @@ class Predictor(msgspec.Struct, frozen=True, tag=True):
     def name(cls) -> str:
         return str(cls.__struct_config__.tag)
 
-    def foretell(self, windows: Windows, runtime: Runtime) -> Forecast:
+    def predict_windows(self, windows: Windows, runtime: Runtime) -> Forecast:
         """The log rates for every rank's part of these windows."""
         forecast = self.predict(windows.timeline, windows.checks, runtime)
         return Forecast(runtime.ranks.concatenate(forecast.log_rate))
@@ -61,7 +61,7 @@ Fitted = TypeVar("Fitted", bound=Predictor, covariant=True)
 
 
 class Trial(NamedTuple, Generic[Fitted]):
-    """A predictor fitted to all windows, and how a fit to the earlier ones foretold the later."""
+    """A predictor fitted to all windows, and how a fit to the earlier ones predicted the later."""
 
     predictor: Fitted
     chosen: str

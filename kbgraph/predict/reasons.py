@@ -12,7 +12,7 @@ from kbgraph.predict.default.blend import Blend
 from kbgraph.predict.default.features import Features, family_of
 from kbgraph.predict.default.groups import Members
 from kbgraph.predict.default.network import GraphNetwork
-from kbgraph.predict.paper.model import PaperModel
+from kbgraph.predict.paper.model import PaperPredictor
 from kbgraph.predict.predictor import OTHER, Forecast
 from kbgraph.predict.runtime import Runtime
 
@@ -34,9 +34,11 @@ class Reason(NamedTuple):
     reason: str
 
 
-def reasons(predictor: Blend | PaperModel, timeline: Timeline, runtime: Runtime) -> list[Reason]:
+def reasons(
+    predictor: Blend | PaperPredictor, timeline: Timeline, runtime: Runtime
+) -> list[Reason]:
     """For a timeline of one entity: the factors, the strongest first."""
-    if isinstance(predictor, PaperModel):
+    if isinstance(predictor, PaperPredictor):
         return _strongest_first(_occlusions(predictor, timeline, runtime))[: 2 * _NAMED]
     network = predictor.parts[0]
     (features,) = network.features(timeline, timeline.latest, runtime)
@@ -131,7 +133,7 @@ def _describe_attributes(forecast: Forecast, timeline: Timeline) -> list[Reason]
     )
 
 
-def _occlusions(model: PaperModel, timeline: Timeline, runtime: Runtime) -> list[Reason]:
+def _occlusions(model: PaperPredictor, timeline: Timeline, runtime: Runtime) -> list[Reason]:
     """Leave out each attribute in turn."""
     facts, latest = timeline.facts, timeline.latest
     actual = model.predict(timeline, latest, runtime).log_rate[0]

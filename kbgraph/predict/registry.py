@@ -12,7 +12,7 @@ from kbgraph.errors import KbgraphError
 from kbgraph.graph.times import from_seconds
 from kbgraph.predict.files import load_model, save_model
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.training import Metrics, Model, contest, train
+from kbgraph.predict.training import Metrics, TrainedModel, contest, train
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import ModelKind
 from kbgraph.store.database import Database
@@ -29,10 +29,10 @@ class Registry:
     def __init__(self, db: Database, folder: Path, runtime: Runtime) -> None:
         self._db, self._folder, self._runtime = db, folder, runtime
 
-    def load(self, current: Current) -> Model:
+    def load(self, current: Current) -> TrainedModel:
         return load_model(self._runtime.embedder.name, self._path(current.id))
 
-    def retrain(self, kind: ModelKind, now: datetime, *, force: bool) -> tuple[Model, bool]:
+    def retrain(self, kind: ModelKind, now: datetime, *, force: bool) -> tuple[TrainedModel, bool]:
         """The new model, and whether it became the current one. Only the leading rank writes."""
         runtime, ranks = self._runtime, self._runtime.ranks
         current = current_model(self._db)
@@ -50,7 +50,7 @@ class Registry:
         ranks.join([])  # no rank may go on to score before the model is saved
         return model, better
 
-    def _rival(self, current: Current | None, kind: ModelKind) -> Model | None:
+    def _rival(self, current: Current | None, kind: ModelKind) -> TrainedModel | None:
         """Asking for another kind of model is a choice, and an unusable one is no rival."""
         if current is None or current.kind != kind:
             return None
@@ -60,7 +60,9 @@ class Registry:
             log.warning("The current model cannot be read, so the new one will replace it.")
             return None
 
-    def _record(self, model: Model, now: datetime, better: bool, replaced: Current | None) -> None:
+    def _record(
+        self, model: TrainedModel, now: datetime, better: bool, replaced: Current | None
+    ) -> None:
         record = ModelRecord(
             f"{model.kind}-{now:%Y%m%d}-{secrets.token_hex(4)}",
             model.kind,

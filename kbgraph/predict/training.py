@@ -4,13 +4,16 @@ import msgspec
 import numpy as np
 
 from kbgraph.predict.default.blend import Blend
-from kbgraph.predict.paper.model import PaperModel
+from kbgraph.predict.paper.model import PaperPredictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.validation import Line, best_threshold, curves, measure
+from kbgraph.predict.validation import CurvePoints, best_threshold, curves, measure
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import ModelKind
 
-_PREDICTORS: dict[ModelKind, type[Blend | PaperModel]] = {"default": Blend, "paper": PaperModel}
+_PREDICTORS: dict[ModelKind, type[Blend | PaperPredictor]] = {
+    "default": Blend,
+    "paper": PaperPredictor,
+}
 
 
 class Metrics(msgspec.Struct, frozen=True):
@@ -21,7 +24,7 @@ class Metrics(msgspec.Struct, frozen=True):
     labels: int
     windows: int
     predictors: dict[str, dict[str, float]]
-    curves: dict[str, dict[str, Line]]  # by kind of curve, then by predictor
+    curves: dict[str, dict[str, CurvePoints]]  # by kind of curve, then by predictor
     training: dict[str, list[float]]
 
     @property
@@ -29,15 +32,15 @@ class Metrics(msgspec.Struct, frozen=True):
         return next(iter(self.predictors.values()))["auc"]
 
 
-class Model(msgspec.Struct, frozen=True):
+class TrainedModel(msgspec.Struct, frozen=True):
     kind: ModelKind
-    predictor: Blend | PaperModel
+    predictor: Blend | PaperPredictor
     threshold: float  # the rate from which an entity is flagged
     trained_until: int  # when its newest label was made
     metrics: Metrics
 
 
-def train(kind: ModelKind, windows: Windows, runtime: Runtime) -> Model:
+def train(kind: ModelKind, windows: Windows, runtime: Runtime) -> TrainedModel:
     earlier, later = windows.split()
     predictor, chosen, rates, rivals, training = _PREDICTORS[kind].validated(
         windows, earlier, later, runtime
@@ -53,10 +56,14 @@ def train(kind: ModelKind, windows: Windows, runtime: Runtime) -> Model:
         curves=curves(tried, labels),
         training=training,
     )
-    return Model(kind, predictor, best_threshold(rates, labels), int(windows.ends[-1]), metrics)
+    return TrainedModel(
+        kind, predictor, best_threshold(rates, labels), int(windows.ends[-1]), metrics
+    )
 
 
-def contest(new: Model, current: Model, windows: Windows, runtime: Runtime) -> tuple[float, float]:
+def contest(
+    new: TrainedModel, current: TrainedModel, windows: Windows, runtime: Runtime
+) -> tuple[float, float]:
     """The two models' AUCs on the windows since the current one was trained, or else their own.
 
     The new model has seen those windows, so it is stood in for by a fit to the ones before.
@@ -70,7 +77,7 @@ def contest(new: Model, current: Model, windows: Windows, runtime: Runtime) -> t
         _PREDICTORS[new.kind].fit(earlier, runtime),
     )
     new_auc, current_auc = (
-        measure(predictor.foretell(later, runtime).rate, labels).auc
+        measure(predictor.predict_windows(later, runtime).rate, labels).auc
         for predictor in (stand_in, current.predictor)
     )
     return new_auc, current_auc

@@ -1,4 +1,4 @@
-"""How well rates foretold what changed. Base rates swing, so each window is judged by itself."""
+"""How well rates predicted what changed. Base rates swing, so each window is judged by itself."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from kbgraph.refresh.schedule import stale_chance
 
 BUDGET = 0.2
 
-Line = tuple[list[float], list[float]]
+CurvePoints = tuple[list[float], list[float]]
 
 _BINS = 10
 _GRID = np.linspace(0, 1, 51)
@@ -45,16 +45,16 @@ def measure_windows(rates: Floats, labels: Labels) -> list[Measures]:
     return measures
 
 
-def curves(rates: dict[str, Floats], labels: Labels) -> dict[str, dict[str, Line]]:
+def curves(rates: dict[str, Floats], labels: Labels) -> dict[str, dict[str, CurvePoints]]:
     """Each predictor's `roc`, `precision_recall` and `calibration` curve, over all the windows."""
-    drawn: dict[str, dict[str, Line]] = defaultdict(dict)
+    drawn: dict[str, dict[str, CurvePoints]] = defaultdict(dict)
     for name, predicted in rates.items():
         for kind, line in _curves(predicted, labels).items():
             drawn[kind][name] = line
     return dict(drawn)
 
 
-def _curves(rates: Floats, labels: Labels) -> dict[str, Line]:
+def _curves(rates: Floats, labels: Labels) -> dict[str, CurvePoints]:
     roc, precise = [], []
     for rows in labels.rows_by_window():
         false, true, _ = roc_curve(labels.changed[rows], rates[rows])
@@ -80,7 +80,7 @@ def best_threshold(rates: Floats, labels: Labels) -> float:
     return float(thresholds[f1.argmax()])
 
 
-def _calibration(chance: np.ndarray, changed: Mask) -> Line:
+def _calibration(chance: np.ndarray, changed: Mask) -> CurvePoints:
     """The mean chance, and the share that changed, in bins of equal size."""
     # A fixed shuffle, so that ties are not binned by their order, which may follow the labels.
     shuffled = np.random.default_rng(0).permutation(len(chance))

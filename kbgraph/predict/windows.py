@@ -39,7 +39,7 @@ class Labels(NamedTuple):
 
 @dataclass(frozen=True)
 class Windows:
-    """A predictor may see an entity as it was at `checks[i]`, to foretell the check after it."""
+    """A predictor may see an entity as it was at `checks[i]`, to predict the check after it."""
 
     timeline: Timeline
     checks: Ints

@@ -11,7 +11,7 @@ from kbgraph.reason.facts.suggester import MIN_STATEMENTS
 from kbgraph.reason.stories.files import read_story_files
 from kbgraph.reason.stories.stored import StoredStories
 from kbgraph.reason.stories.virtual_scene import PLACEMENTS
-from kbgraph.reason.training import Effort
+from kbgraph.reason.training import TrainingOptions
 from kbgraph.refresh import corrections
 from kbgraph.store.learned import scenes, suggestions
 from kbgraph.store.read import lookup
@@ -46,7 +46,7 @@ def train(
         if on == "graph":
             raise InputError("--model paper and --cut are for stories. Drop them, or --on.")
         on = "stories"
-    effort = Effort(epochs, minutes, seed, device)
+    options = TrainingOptions(epochs, minutes, seed, device)
     stories, graph, rows = (
         _stories(workspace, cut),
         _facts(
@@ -55,9 +55,9 @@ def train(
         [],
     )
     if on == "stories" or (on == "auto" and stories.stories):
-        rows.append(stories.train(model, effort)[1])
+        rows.append(stories.train(model, options)[1])
     if on != "stories" and (not rows or len(graph.facts.triples) >= MIN_STATEMENTS):
-        rows.append(graph.train(effort)[1])
+        rows.append(graph.train(options)[1])
     return rows
 
 
@@ -127,7 +127,7 @@ def evaluate(
     device: str = "auto",
 ) -> list[Row]:
     return evaluation.evaluate(
-        Path(path), Effort(epochs, minutes, seed, device), splits, seeds, ranks
+        Path(path), TrainingOptions(epochs, minutes, seed, device), splits, seeds, ranks
     )
 
 

@@ -37,12 +37,12 @@ class Layer(nn.Module):
 
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         query, key, value = self.project(states).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
-        heard = scaled_dot_product_attention(query, key, value, bias)
-        states = states + self.merge(heard.transpose(1, 2).flatten(2))
+        attended = scaled_dot_product_attention(query, key, value, bias)
+        states = states + self.merge(attended.transpose(1, 2).flatten(2))
         return states + self.feed(states)  # type: ignore[no-any-return]
 
 
-class Encoder(nn.Module):
+class SlotEncoder(nn.Module):
     """Self-attention over slots, with a learnt bias for how many scenes lie between two of them.
 
     Distances past `reach` share one bias. A reach of 0 turns the bias off. A reach of 1 is for

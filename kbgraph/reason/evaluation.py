@@ -12,45 +12,48 @@ from torch import Tensor
 from kbgraph.errors import InputError
 from kbgraph.graph.stories import Story
 from kbgraph.reason.facts.link_prediction import frequency_ranks, link_ranks, read_splits
-from kbgraph.reason.ranking import Row, figures
+from kbgraph.reason.ranking import figures
 from kbgraph.reason.stories import culprits, hidden_slots
 from kbgraph.reason.stories.files import read_story_files, story_files
 from kbgraph.reason.stories.kinds import KINDS, train_on_stories
 from kbgraph.reason.stories.slots import Scorer, Slots, role_names
 from kbgraph.reason.stories.virtual_scene import PLACEMENTS
-from kbgraph.reason.training import Effort
+from kbgraph.reason.training import TrainingOptions
+from kbgraph.workspace import Row
 
 log = logging.getLogger(__name__)
 
 
-def evaluate(path: Path, effort: Effort, splits: int, seeds: int, show_ranks: bool) -> list[Row]:
+def evaluate(
+    path: Path, options: TrainingOptions, splits: int, seeds: int, show_ranks: bool
+) -> list[Row]:
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a folder of stories or of triples.")
     if not story_files(path):
         triples = read_splits(path)
-        found = link_ranks(triples, effort) | {"relation-frequency": frequency_ranks(triples)}
+        found = link_ranks(triples, options) | {"relation-frequency": frequency_ranks(triples)}
         return [figures("link-prediction", model, ranks) for model, ranks in found.items()]
     stories = read_story_files([path])
     case_file = path / "cases.json"
     cases = culprits.read_cases(case_file, stories) if case_file.is_file() else []
-    rows = _hidden_slot_rows(stories, _efforts(effort, splits))
+    rows = _hidden_slot_rows(stories, _with_seeds(options, splits))
     if cases and seeds:
-        rows += _culprit_rows(stories, cases, _efforts(effort, seeds), show_ranks)
+        rows += _culprit_rows(stories, cases, _with_seeds(options, seeds), show_ranks)
     return rows
 
 
-def _efforts(effort: Effort, count: int) -> list[Effort]:
-    return [replace(effort, seed=effort.seed + number) for number in range(count)]
+def _with_seeds(options: TrainingOptions, count: int) -> list[TrainingOptions]:
+    return [replace(options, seed=options.seed + number) for number in range(count)]
 
 
-def _hidden_slot_rows(stories: Sequence[Story], efforts: list[Effort]) -> list[Row]:
+def _hidden_slot_rows(stories: Sequence[Story], repeats: list[TrainingOptions]) -> list[Row]:
     found: dict[str, list[Tensor]] = defaultdict(list)
-    for number, effort in enumerate(efforts, 1):
-        log.info("Hidden slots: split %d of %d.", number, len(efforts))
-        kept, hidden = hidden_slots.hide_slots(stories, effort.seed)
+    for number, options in enumerate(repeats, 1):
+        log.info("Hidden slots: split %d of %d.", number, len(repeats))
+        kept, hidden = hidden_slots.hide_slots(stories, options.seed)
         if not any(hidden):
             raise InputError("The stories are too short to hide a tenth of their slots. Add more.")
-        scorers: dict[str, Scorer] = {kind: train_on_stories(kind, kept, effort) for kind in KINDS}
+        scorers: dict[str, Scorer] = {kind: train_on_stories(kind, kept, options) for kind in KINDS}
         scorers |= {"recency": hidden_slots.recency, "role-frequency": hidden_slots.role_frequency}
         roles = role_names(kept)
         for name, scorer in scorers.items():
@@ -60,7 +63,10 @@ def _hidden_slot_rows(stories: Sequence[Story], efforts: list[Effort]) -> list[R
 
 
 def _culprit_rows(
-    stories: Sequence[Story], cases: list[culprits.Case], efforts: list[Effort], show_ranks: bool
+    stories: Sequence[Story],
+    cases: list[culprits.Case],
+    repeats: list[TrainingOptions],
+    show_ranks: bool,
 ) -> list[Row]:
     baselines = {"most-frequent": culprits.most_frequent, "last-64": culprits.most_frequent_lately}
     rows = []
@@ -68,7 +74,7 @@ def _culprit_rows(
         log.info("Culprits: %s.", condition)
         runs: dict[tuple[str, str], Sequence[Scorer]] = {}
         for kind in KINDS:
-            models = [train_on_stories(kind, seen, effort) for effort in efforts]
+            models = [train_on_stories(kind, seen, options) for options in repeats]
             runs |= {(kind, placement): models for placement in PLACEMENTS}
         runs |= {(name, "after"): [baseline] for name, baseline in baselines.items()}
         roles = role_names(seen)

@@ -10,14 +10,16 @@ from safetensors.torch import load_file, save_file
 from kbgraph.errors import KbgraphError
 from kbgraph.reason.facts.suggester import Suggester
 from kbgraph.reason.stories.model import StoryModel
-from kbgraph.reason.stories.paper import PaperModel
+from kbgraph.reason.stories.paper import PaperStoryModel
 
 FORMAT = "1"
 
-Model = TypeVar("Model", bound=StoryModel | PaperModel | Suggester)
+Model = TypeVar("Model", bound=StoryModel | PaperStoryModel | Suggester)
 
 
-def save_model(model: StoryModel | PaperModel | Suggester, path: Path, source: str = "") -> None:
+def save_model(
+    model: StoryModel | PaperStoryModel | Suggester, path: Path, source: str = ""
+) -> None:
     """`source` names what it was trained on, for a model that must not outlive that."""
     vocabulary = msgspec.json.encode([model.roles, model.words]).decode()
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-Row = dict[str, object]
+from kbgraph.workspace import Row
 
 
 def ranks(scores: Tensor, right: Tensor, rivals: Tensor) -> Tensor:

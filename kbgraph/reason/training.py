@@ -17,11 +17,11 @@ log = logging.getLogger(__name__)
 
 WARM_UP = 0.03
 
-Batch = TypeVar("Batch")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Effort:
+class TrainingOptions:
     """How to train. `epochs` overrides the model's own; `minutes` shortens the schedule to fit."""
 
     epochs: int | None = None
@@ -91,7 +91,7 @@ def fit(
     model.eval()
 
 
-def shares(batches: Sequence[Batch]) -> Iterator[tuple[Batch, float]]:
+def shares(batches: Sequence[T]) -> Iterator[tuple[T, float]]:
     """The batches in a random order, each with the share of the epoch that it completes."""
     for done, index in enumerate(torch.randperm(len(batches)).tolist(), 1):
         yield batches[index], done / len(batches)

@@ -14,7 +14,7 @@ from kbgraph.errors import KbgraphError
 _FORMAT = 1
 _LOCK_SECONDS = 600
 
-Stored = NDArray[np.float16]
+HalfVector = NDArray[np.float16]
 
 
 class VectorCache:
@@ -23,7 +23,7 @@ class VectorCache:
     def __init__(self, folder: Path, model: str) -> None:
         self._path = folder / f"embeddings-v{_FORMAT}-{_digest(model).hex()}.sqlite"
 
-    def get(self, texts: Sequence[str]) -> dict[str, Stored]:
+    def get(self, texts: Sequence[str]) -> dict[str, HalfVector]:
         """The vectors of those texts that are held. SQLite takes up to 32,766 at a time."""
         by_key = {_digest(text): text for text in texts}
         marks = ",".join("?" * len(by_key))
@@ -31,7 +31,7 @@ class VectorCache:
             rows = connection.execute(f"SELECT * FROM vectors WHERE key IN ({marks})", [*by_key])
             return {by_key[key]: np.frombuffer(vector, np.float16) for key, vector in rows}
 
-    def put(self, vectors: dict[str, Stored]) -> None:
+    def put(self, vectors: dict[str, HalfVector]) -> None:
         rows = [(_digest(text), vector.tobytes()) for text, vector in vectors.items()]
         with self._connect() as connection:
             connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)

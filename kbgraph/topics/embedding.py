@@ -12,7 +12,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph.arrays import Vectors
 from kbgraph.progress import task
 from kbgraph.settings.topics import TopicSettings
-from kbgraph.topics.cache import Stored, VectorCache
+from kbgraph.topics.cache import HalfVector, VectorCache
 from kbgraph.topics.encoders import DEFAULT_WIDTH, ENGLISH, MULTILINGUAL, load_encoder
 
 _TEXTS_PER_STEP = 4096
@@ -54,7 +54,7 @@ class Embedder:
             vectors[rows[text]] = vector
         return _normalize(vectors)  # Storing them in 16 bits bent their lengths.
 
-    def _vectors(self, texts: list[str]) -> Iterator[tuple[str, Stored]]:
+    def _vectors(self, texts: list[str]) -> Iterator[tuple[str, HalfVector]]:
         missing = []
         for step in _steps(texts):
             held = self._cache.get(step)

@@ -24,10 +24,10 @@ _CONNECT_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
-Encoder = Callable[[list[str]], Vectors]
+SentenceEncoder = Callable[[list[str]], Vectors]
 
 
-def load_encoder(model: str | Path, *, seek_gpu: bool) -> Encoder:
+def load_encoder(model: str | Path, *, seek_gpu: bool) -> SentenceEncoder:
     """What runs a default model, or the one in a folder."""
     if isinstance(model, Path):
         return _sentence_transformer(model)
@@ -65,7 +65,7 @@ def _has_gpu() -> bool:
     return torch.accelerator.is_available()
 
 
-def _sentence_transformer(folder: Path) -> Encoder:
+def _sentence_transformer(folder: Path) -> SentenceEncoder:
     from sentence_transformers import SentenceTransformer
 
     try:

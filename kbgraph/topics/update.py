@@ -29,7 +29,7 @@ _NEWS_FOR_A_FIT = 0.2
 log = logging.getLogger(__name__)
 
 
-class Fit(msgspec.Struct, kw_only=True):
+class TopicFit(msgspec.Struct, kw_only=True):
     """The clustering that the graph's topics come from. It is stored in the graph."""
 
     format: int
@@ -48,13 +48,13 @@ class _Survey(NamedTuple):
     out_of_date: list[str]
 
 
-def read_fit(db: Database) -> Fit | None:
+def read_fit(db: Database) -> TopicFit | None:
     stored = store.read_fit(db)
     if stored is None:
         return None
     if msgspec.json.decode(stored)["format"] != _FORMAT:
         raise KbgraphError("Another version made these topics. Run `kbgraph topics --refit`.")
-    return msgspec.json.decode(stored, type=Fit)
+    return msgspec.json.decode(stored, type=TopicFit)
 
 
 def update_topics(
@@ -63,7 +63,7 @@ def update_topics(
     """Place new and reworded entities. Another k or model, or `refit`, starts afresh."""
     fit = None if refit else read_fit(db)
     if not fit or fit.model != embedder.name or k not in (None, fit.k):
-        fit = Fit(format=_FORMAT, model=embedder.name, k=k, salt=secrets.randbits(63))
+        fit = TopicFit(format=_FORMAT, model=embedder.name, k=k, salt=secrets.randbits(63))
     state = f"{store.names_token(db)} {settings.language}"
     if fit.done == state:
         log.info("No text has changed since the last run.")
@@ -98,7 +98,7 @@ def _survey(db: Database, language: str, salt: int) -> _Survey:
 
 
 def _grow(
-    db: Database, settings: TopicSettings, embedder: Embedder, fit: Fit, ids: list[str]
+    db: Database, settings: TopicSettings, embedder: Embedder, fit: TopicFit, ids: list[str]
 ) -> None:
     sample = random.Random(settings.seed).sample(ids, min(FIT_SAMPLE, len(ids)))
     texts = [text_of(entity, settings.language) for entity in store.read_some(db, sample)]
@@ -113,7 +113,7 @@ def _grow(
     fit.placed_since = 0
 
 
-def _place(db: Database, language: str, embedder: Embedder, fit: Fit, ids: list[str]) -> None:
+def _place(db: Database, language: str, embedder: Embedder, fit: TopicFit, ids: list[str]) -> None:
     with task("Placing entities", total=len(ids)) as advance:
         for page in sliced(ids, _CHUNK):
             entities = store.read_some(db, page)

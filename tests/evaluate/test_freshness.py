@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from kbgraph.errors import InputError
-from kbgraph.evaluate.freshness import Audience, read_audience, replay, replay_start
+from kbgraph.evaluate.freshness import ReplayDemand, read_audience, replay, replay_start
 from kbgraph.graph.timeline import FOREVER, Checks, Facts, Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.settings import Settings
@@ -26,7 +26,7 @@ def history(changed, seen=None):
 
 
 def run(timeline, asked, asked_next=None, hot=None, topic=None, **options):
-    audience = Audience(np.array(asked, float), np.array(asked_next or asked, float), hot)
+    audience = ReplayDemand(np.array(asked, float), np.array(asked_next or asked, float), hot)
     topic = np.full(len(timeline.ids), -1) if topic is None else topic
     settings = options.pop("settings", SETTINGS.schedule)
     rows = replay(timeline, audience, topic, topic, settings, **options)

@@ -6,12 +6,12 @@ import pytest
 from kbgraph.predict.baselines import PastRate, RowCount
 from kbgraph.predict.default.blend import Blend
 from kbgraph.predict.default.network import GraphNetwork
-from kbgraph.predict.paper.model import PaperModel
+from kbgraph.predict.paper.model import PaperPredictor
 from kbgraph.predict.validation import measure
 from kbgraph.predict.windows import Windows
 from tests.predict.histories import timeline_of, until, with_another_future
 
-PREDICTORS = [RowCount, PastRate, GraphNetwork, Blend, PaperModel]
+PREDICTORS = [RowCount, PastRate, GraphNetwork, Blend, PaperPredictor]
 KNOWN = 5  # snapshots to train on
 
 
@@ -28,7 +28,7 @@ def predictor(request, timeline, runtime):
     return fit(request.param, timeline, runtime)
 
 
-def test_it_foretells_later_windows_at_about_the_right_rate(predictor, timeline, runtime):
+def test_it_predicts_later_windows_at_about_the_right_rate(predictor, timeline, runtime):
     windows = Windows.of(timeline, runtime.ranks)
     later = windows.take(windows.labels.window >= KNOWN - 1)
     rates = predictor.predict(timeline, later.checks, runtime).rate

@@ -8,10 +8,10 @@ from kbgraph import KnowledgeBase
 from kbgraph.errors import InputError
 from kbgraph.reason.facts import graph as facts
 from kbgraph.reason.facts import network as fact_network
-from kbgraph.reason.facts.graph import Facts
+from kbgraph.reason.facts.graph import FactGraph
 from kbgraph.reason.facts.link_prediction import link_ranks, read_splits, read_triples
 from kbgraph.reason.facts.stored import StoredFacts
-from kbgraph.reason.training import Effort
+from kbgraph.reason.training import TrainingOptions
 from tests.helpers import cypher, write_table
 from tests.reason.worlds import citizens
 
@@ -31,7 +31,7 @@ def splits(tmp_path):
 
 
 def test_an_epoch_holds_every_slot_once():
-    graph = Facts.number(citizens(), [(0, "P642", "Q7")])
+    graph = FactGraph.number(citizens(), [(0, "P642", "Q7")])
     seen = [
         (owner, role, value)
         for owners, passages in graph.training_passages(128)
@@ -44,7 +44,7 @@ def test_an_epoch_holds_every_slot_once():
 
 
 def test_renumbering_drops_what_the_model_does_not_know():
-    graph = Facts.number([("new", "p", "a"), ("a", "p", "b")], [(0, "q", "a"), (1, "q", "b")])
+    graph = FactGraph.number([("new", "p", "a"), ("a", "p", "b")], [(0, "q", "a"), (1, "q", "b")])
     known = graph.renumber(["b", "a"], ["q", "p"])
     assert (known.triples.tolist(), known.qualifiers.tolist()) == ([[1, 1, 0]], [[0, 0, 0]])
 
@@ -61,7 +61,7 @@ def test_evaluate_learns_the_rule_that_frequency_cannot(splits):
 def test_sampling_and_chunks_learn_it_too_and_repeat_exactly(splits, monkeypatch):
     monkeypatch.setattr(fact_network, "SAMPLED", 20)
     monkeypatch.setattr(facts, "CELLS", 2000)
-    first, second = (link_ranks(read_splits(splits), Effort(epochs=6)) for _ in range(2))
+    first, second = (link_ranks(read_splits(splits), TrainingOptions(epochs=6)) for _ in range(2))
     assert first["factorised-alone"].reciprocal().mean() > 0.7
     assert torch.equal(first["transformer-alone"], second["transformer-alone"])
 

@@ -14,7 +14,7 @@ from kbgraph.reason.stories.files import read_story
 from kbgraph.reason.stories.hidden_slots import hidden_ranks, hide_slots
 from kbgraph.reason.stories.kinds import KINDS, train_on_stories
 from kbgraph.reason.stories.slots import Questions, Slots, role_names
-from kbgraph.reason.training import Effort
+from kbgraph.reason.training import TrainingOptions
 from tests.reason.worlds import CAST, write_play
 
 THINGS = "http://example.org/ThePlay/"
@@ -56,7 +56,7 @@ def test_a_slot_in_training_has_the_evidence_that_it_would_have_if_hidden(play):
 @pytest.mark.parametrize(("kind", "epochs", "least"), [("default", 40, 0.9), ("paper", 150, 0.6)])
 def test_a_model_recovers_hidden_slots_and_survives_saving(play, tmp_path, kind, epochs, least):
     (story,), (hidden,) = hide_slots([read_story(play)], seed=0)
-    model = train_on_stories(kind, [story], Effort(epochs))
+    model = train_on_stories(kind, [story], TrainingOptions(epochs))
     slots = Slots(story, model.roles)
     found = hidden_ranks(model, slots, hidden)
     assert found.reciprocal().mean() > least

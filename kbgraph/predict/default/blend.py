@@ -14,9 +14,9 @@ from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.validation import measure
 from kbgraph.predict.windows import Labels, Windows
 
-Part = GraphNetwork | RowCount | PastRate
+BlendPart = GraphNetwork | RowCount | PastRate
 
-_PARTS: tuple[type[Part], ...] = (GraphNetwork, RowCount, PastRate)
+_PARTS: tuple[type[BlendPart], ...] = (GraphNetwork, RowCount, PastRate)
 # Each part alone, and the network with a quarter or a half of a simple predictor.
 _MIXES = np.array(
     [
@@ -104,8 +104,8 @@ def calibrate(scores: Floats, labels: Labels) -> tuple[float, float]:
     return float(fitted[0]), float(np.median(fitted[1:]))
 
 
-def _log_rates(parts: list[Part], windows: Windows, runtime: Runtime) -> Floats:
-    columns = [part.foretell(windows, runtime).log_rate for part in parts]
+def _log_rates(parts: list[BlendPart], windows: Windows, runtime: Runtime) -> Floats:
+    columns = [part.predict_windows(windows, runtime).log_rate for part in parts]
     return np.column_stack(columns)
 
 

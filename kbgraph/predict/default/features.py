@@ -41,7 +41,7 @@ class Features(NamedTuple):
     log_base: Floats
 
 
-class State(NamedTuple):
+class EntityStates(NamedTuple):
     """The entities at some checks."""
 
     checks: Ints
@@ -50,7 +50,7 @@ class State(NamedTuple):
     members: csr_array
 
 
-class Reader:
+class FeatureExtractor:
     """Reads one timeline in the terms of a vocabulary."""
 
     def __init__(self, timeline: Timeline, vocabulary: Vocabulary, runtime: Runtime) -> None:
@@ -65,20 +65,20 @@ class Reader:
         self._lengths = np.array([*map(len, timeline.values), 0], np.float32)  # NO_TEXT is last
         self._serials = np.log([int(name[1:19]) if is_id(name) else 1 for name in timeline.ids])
 
-    def state(self, checks: Ints) -> State:
+    def state(self, checks: Ints) -> EntityStates:
         row, fact = held = self._timeline.held(checks)
         width = len(self._vocabulary.attributes)
         cell = row * width + self._column[self._timeline.facts.attribute[fact]]
         counts = np.bincount(cell, minlength=len(checks) * width).reshape(-1, width)
-        return State(checks, held, counts.astype(np.float32), self._members.at(checks, held))
+        return EntityStates(checks, held, counts.astype(np.float32), self._members.at(checks, held))
 
     def edited(self, checks: Ints) -> Mask:
         """Which attributes each check found changed."""
         return np.asarray(self._edited[checks].toarray() > 0)
 
-    def features(self, state: State, peers: Peers) -> Features:
+    def features(self, state: EntityStates, peers: Peers) -> Features:
         has = state.counts > 0
-        heard = peers.tell(state.members, self._kind)
+        messages = peers.propagate(state.members, self._kind)
         log_base = np.where(has, peers.log_base[1], peers.log_base[0]).astype(np.float32)
         history, attribute_history = self._history(state.checks)
         entity = {
@@ -89,16 +89,16 @@ class Reader:
             "serial/number": self._serials[self._timeline.checks.entity[state.checks]],
             **self._text(state),
             **history,
-            "groups/lift": heard.lift,
-            "gaps/peers have": np.log(0.05 + (heard.attribute_share**2 * ~has).sum(axis=1)),
-        } | {f"groups/{kind}": heard.lift_by_kind[:, i] for i, kind in enumerate(KINDS)}
+            "groups/lift": messages.lift,
+            "gaps/peers have": np.log(0.05 + (messages.attribute_share**2 * ~has).sum(axis=1)),
+        } | {f"groups/{kind}": messages.lift_by_kind[:, i] for i, kind in enumerate(KINDS)}
         attribute = {
             "attributes/has": has,
             "attributes/base": (log_base + 9) / 2,
             "size/values": np.log(np.maximum(state.counts, 1)),
-            "gaps/share": heard.attribute_share,
-            "gaps/log share": np.log(heard.attribute_share + 0.01),
-            "groups/lift": heard.attribute_lift,
+            "gaps/share": messages.attribute_share,
+            "gaps/log share": np.log(messages.attribute_share + 0.01),
+            "groups/lift": messages.attribute_lift,
             **attribute_history,
         }
         return Features(self._switched_on(entity), self._switched_on(attribute), log_base)
@@ -113,7 +113,7 @@ class Reader:
             if family_of(name) not in off
         }
 
-    def _text(self, state: State) -> dict[str, Floats]:
+    def _text(self, state: EntityStates) -> dict[str, Floats]:
         terms = text_terms(self._language, ("label",))
         label = term_values(self._timeline, state.held, len(state.checks), terms)
         return {

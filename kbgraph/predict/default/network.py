@@ -8,9 +8,9 @@ import torch
 
 from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline
-from kbgraph.predict.default.features import Features, Reader, Vocabulary
+from kbgraph.predict.default.features import FeatureExtractor, Features, Vocabulary
 from kbgraph.predict.default.groups import choose_groups
-from kbgraph.predict.default.peers import Peers, Tally
+from kbgraph.predict.default.peers import GroupCounts, Peers
 from kbgraph.predict.default.rate_heads import Examples, Inputs, RateHeads, fit_heads
 from kbgraph.predict.predictor import OTHER, Forecast, Predictor
 from kbgraph.predict.runtime import Runtime
@@ -35,25 +35,28 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
     @classmethod
     def fit(cls, windows: Windows, runtime: Runtime) -> Self:
         vocabulary = _vocabulary(windows, runtime)
-        reader = Reader(windows.timeline, vocabulary, runtime)
+        extractor = FeatureExtractor(windows.timeline, vocabulary, runtime)
         sampled = windows.sample(_EXAMPLES_PER_CLASS, runtime.random())
         if len(windows.ends) > 1:  # in the first, no group knew anything yet
             sampled = sampled.take(sampled.labels.window > 0)
 
-        tally, inputs = Tally(len(vocabulary.groups), len(vocabulary.attributes), runtime.ranks), []
+        counts, inputs = (
+            GroupCounts(len(vocabulary.groups), len(vocabulary.attributes), runtime.ranks),
+            [],
+        )
         with task("Reading windows", total=len(windows.ends)) as advance:
             for number, end in enumerate(windows.ends.tolist()):
-                examples = reader.state(sampled.checks[sampled.labels.window == number])
-                features = reader.features(examples, tally.peers())
+                examples = extractor.state(sampled.checks[sampled.labels.window == number])
+                features = extractor.features(examples, counts.peers())
                 inputs.append(Inputs.of(features, runtime.device))
                 window = windows.take(windows.labels.window == number)
-                state, edited = reader.state(window.checks), reader.edited(window.checks + 1)
-                tally.add(state.members, state.counts > 0, edited, window.labels, end)
+                state, edited = extractor.state(window.checks), extractor.edited(window.checks + 1)
+                counts.add(state.members, state.counts > 0, edited, window.labels, end)
                 advance(1)
 
         joined = Inputs(*map(torch.cat, zip(*inputs, strict=True)))
         heads = RateHeads([*features.entity], [*features.attribute]).to(runtime.device)
-        edited = reader.edited(sampled.checks + 1)
+        edited = extractor.edited(sampled.checks + 1)
         losses = fit_heads(
             heads, Examples(joined, sampled.labels, edited), len(windows.ends), runtime
         )
@@ -61,7 +64,7 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
             unchanged = heads.score(joined)[0].cpu().numpy()[~sampled.labels.changed]
         weights = {name: tensor.cpu().numpy() for name, tensor in heads.state_dict().items()}
         intercept = float(np.log(vocabulary.mean_rate / runtime.ranks.mean(np.exp(unchanged))))
-        return cls(vocabulary, tally.peers(), weights, intercept, losses)
+        return cls(vocabulary, counts.peers(), weights, intercept, losses)
 
     def predict(self, timeline: Timeline, checks: Ints, runtime: Runtime) -> Forecast:
         parts = [self.score(f, runtime) for f in self.features(timeline, checks, runtime)]
@@ -69,9 +72,9 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
         return Forecast(log_rate, self.vocabulary.attributes, shares)
 
     def features(self, timeline: Timeline, checks: Ints, runtime: Runtime) -> Iterator[Features]:
-        reader = Reader(timeline, self.vocabulary, runtime)
+        extractor = FeatureExtractor(timeline, self.vocabulary, runtime)
         for chunk in np.array_split(checks, len(checks) // _CHUNK + 1):
-            yield reader.features(reader.state(chunk), self.peers)
+            yield extractor.features(extractor.state(chunk), self.peers)
 
     @torch.no_grad()
     def score(self, features: Features, runtime: Runtime) -> tuple[Floats, Floats]:

@@ -27,7 +27,7 @@ _PRIOR_CHANGES = 5
 _PRIOR_DAYS = 6000
 
 
-class Heard(NamedTuple):
+class GroupMessages(NamedTuple):
     """What reaches each entity. A lift is the log of changes seen over changes expected."""
 
     lift_by_kind: Floats
@@ -45,7 +45,7 @@ class Peers(msgspec.Struct, frozen=True):
     size: Floats
     log_base: Floats  # each attribute's usual log rate: a row for who lacks it, one for who has it
 
-    def tell(self, members: csr_array, kind: Floats) -> Heard:
+    def propagate(self, members: csr_array, kind: Floats) -> GroupMessages:
         """`kind` marks each group's kind."""
         # A small group says more about its members than a large one.
         weight = np.where(self.size > 0, np.maximum(self.size, 1) ** -0.3, 0)[:, None]
@@ -55,7 +55,7 @@ class Peers(msgspec.Struct, frozen=True):
             received, np.cumsum([message.shape[1] for message in messages])
         )
         spread = np.sqrt(counts.sum(axis=1, keepdims=True) + 1)
-        return Heard(
+        return GroupMessages(
             np.divide(lifts, np.sqrt(counts + 1)),
             lifts.sum(axis=1) / spread[:, 0],
             attribute_lift / spread,
@@ -63,7 +63,7 @@ class Peers(msgspec.Struct, frozen=True):
         )
 
 
-class Tally:
+class GroupCounts:
     """Counts for each group, which fade with time. Column 0 is for a change of any attribute."""
 
     def __init__(self, groups: int, attributes: int, ranks: Ranks) -> None:

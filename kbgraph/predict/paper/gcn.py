@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 from torch_geometric.nn import GCNConv
 
 from kbgraph.graph.arrays import Floats, Ints, Mask
-from kbgraph.predict.paper.stars import Batch, Stars
+from kbgraph.predict.paper.stars import StarBatch, Stars
 
 BATCH = 256
 
@@ -32,7 +32,7 @@ class StarGCN(nn.Module):
             nn.Linear(_UNITS, 32), nn.ReLU(), nn.Linear(32, 16), nn.ReLU(), nn.Linear(16, 1)
         )
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: StarBatch) -> Tensor:
         """The logit of each graph."""
         graph, weight = batch.graph, batch.weight[:, None]
         nodes = weight.new_ones(len(batch.centre), 1).index_add_(0, graph, weight)

@@ -25,7 +25,7 @@ _MOST_STEPS = 40  # in an epoch
 _EXAMPLES_PER_CLASS = 1000  # in each window
 
 
-class PaperModel(Predictor, frozen=True, tag="paper's GCN"):
+class PaperPredictor(Predictor, frozen=True, tag="paper's GCN"):
     lexicon: Lexicon
     weights: dict[str, Floats]
     log_odds: float  # of a change in the training windows; batches are balanced
@@ -61,8 +61,8 @@ class PaperModel(Predictor, frozen=True, tag="paper's GCN"):
         return Trial(
             refitted,
             chosen=cls.name(),
-            rates=best.foretell(later, runtime).rate,
-            rivals={rival.name(): rival.foretell(later, runtime).rate for rival in simple},
+            rates=best.predict_windows(later, runtime).rate,
+            rivals={rival.name(): rival.predict_windows(later, runtime).rate for rival in simple},
             training={"training loss": losses, "validation AUC": aucs},
         )
 

@@ -96,7 +96,7 @@ class Stars(NamedTuple):
             vectors, centre, offsets, attribute.copy(), value.copy(), count.astype(np.float32)
         )
 
-    def batch(self, graphs: Ints, device: torch.device) -> "Batch":
+    def batch(self, graphs: Ints, device: torch.device) -> "StarBatch":
         """These graphs, with only the vectors that they use."""
         graph, leaf = spans(self.offsets[graphs], self.offsets[graphs + 1])
         used, rows = _compact(
@@ -104,7 +104,7 @@ class Stars(NamedTuple):
         )
         centre, parts = rows[: len(graphs)], rows[len(graphs) :].reshape(2, -1)
         arrays = (self.vectors[used], centre, graph, parts[0], parts[1], self.copies[leaf])
-        return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
+        return StarBatch(*(torch.from_numpy(array).to(device) for array in arrays))
 
     def to_data(self, graph: int) -> Data:
         """One graph as stock PyG layers take it, with the centre as node 0."""
@@ -114,7 +114,7 @@ class Stars(NamedTuple):
         return star_data(torch.from_numpy(np.vstack((self.vectors[self.centre[graph]], vectors))))
 
 
-class Batch(NamedTuple):
+class StarBatch(NamedTuple):
     vectors: Tensor
     centre: Tensor
     graph: Tensor  # of each leaf

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kbgraph.reason.facts.graph import Facts, chunks, co_occurrence, incidence
+from kbgraph.reason.facts.graph import FactGraph, chunks, co_occurrence, incidence
 
 FEATURES = 16
 
 
 class FactCounts:
-    def __init__(self, facts: Facts) -> None:
+    def __init__(self, facts: FactGraph) -> None:
         self.facts = facts
         size = len(facts.entities)
         owners, roles, values = facts.both_ways(facts.triples).T

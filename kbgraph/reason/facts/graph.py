@@ -17,7 +17,7 @@ CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
-class Facts:
+class FactGraph:
     """Statements between numbered entities. Role r + len(properties) is property r, inverted."""
 
     entities: list[str]
@@ -30,7 +30,7 @@ class Facts:
         cls,
         triples: Sequence[tuple[str, str, str]],
         qualifiers: Iterable[tuple[int, str, str]] = (),
-    ) -> "Facts":
+    ) -> "FactGraph":
         entities: dict[str, int] = {}
         properties: dict[str, int] = {}
 
@@ -44,17 +44,17 @@ class Facts:
         tables = (torch.tensor(table, dtype=torch.long).view(-1, 3) for table in (rows, extras))
         return cls(list(entities), list(properties), *tables)
 
-    def renumber(self, entities: list[str], properties: list[str]) -> "Facts":
+    def renumber(self, entities: list[str], properties: list[str]) -> "FactGraph":
         """The same facts in a model's numbering, less any that name what it does not know."""
         entity, role = _positions(self.entities, entities), _positions(self.properties, properties)
         subjects, roles, values = self.triples.T
         triples = torch.column_stack([entity[subjects], role[roles], entity[values]])
         rows, roles, values = self.qualifiers.T
         qualifiers = torch.column_stack([rows, role[roles], entity[values]])
-        facts = Facts(entities, properties, triples, qualifiers[(qualifiers >= 0).all(1)])
+        facts = FactGraph(entities, properties, triples, qualifiers[(qualifiers >= 0).all(1)])
         return facts.subset((triples >= 0).all(1))
 
-    def subset(self, kept: Tensor) -> "Facts":
+    def subset(self, kept: Tensor) -> "FactGraph":
         """The statements that a mask keeps, with their qualifiers."""
         qualifiers = self.qualifiers[kept[self.qualifiers[:, 0]]]
         qualifiers[:, 0] = (kept.cumsum(0) - 1)[qualifiers[:, 0]]

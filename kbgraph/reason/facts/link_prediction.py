@@ -11,7 +11,7 @@ from torch import Tensor
 
 from kbgraph.errors import InputError
 from kbgraph.reason.facts.counts import FactCounts
-from kbgraph.reason.facts.graph import Facts, chunks
+from kbgraph.reason.facts.graph import FactGraph, chunks
 from kbgraph.reason.facts.model import (
     COUNTS,
     FACTORISED,
@@ -21,7 +21,7 @@ from kbgraph.reason.facts.model import (
     Shortlists,
 )
 from kbgraph.reason.ranking import ranks
-from kbgraph.reason.training import Effort, seeded
+from kbgraph.reason.training import TrainingOptions, seeded
 from kbgraph.sources.delimited import SEPARATORS
 from kbgraph.sources.files import open_text
 
@@ -35,8 +35,8 @@ ABLATIONS = {
 
 
 class Splits(NamedTuple):
-    everything: Facts
-    train: Facts
+    everything: FactGraph
+    train: FactGraph
     valid: Tensor
     test: Tensor
 
@@ -58,7 +58,7 @@ def read_splits(folder: Path) -> Splits:
     for file, part in zip(files, parts, strict=True):
         if not part:
             raise InputError(f"{file} holds no triples: add lines of head, relation and tail.")
-    everything = Facts.number([triple for part in parts for triple in part])
+    everything = FactGraph.number([triple for part in parts for triple in part])
     _, valid, test = everything.triples.split([len(part) for part in parts])
     train = everything.subset(torch.arange(len(everything.triples)) < len(parts[0]))
     return Splits(everything, train, valid, test)
@@ -85,16 +85,16 @@ def read_triples(path: Path) -> Iterator[tuple[str, str, str]]:
             yield cells[0], cells[1], cells[2]
 
 
-def link_ranks(splits: Splits, effort: Effort) -> dict[str, Tensor]:
+def link_ranks(splits: Splits, options: TrainingOptions) -> dict[str, Tensor]:
     """Train, and give the test ranks of the default model and of its parts."""
     train = splits.train
-    with seeded(effort.seed):
+    with seeded(options.seed):
         model = FactModel(train.entities, train.properties)
-        lessons = model.learn(train, splits.valid, effort)
+        examples = model.fit(train, splits.valid, options)
         scorers: dict[str, Callable[[Shortlists], Tensor]] = {"default": model.blend}
         for name, without in ABLATIONS.items():
             scorers[name] = blend = FactBlend(train.role_count, without)
-            blend.learn(*lessons)
+            blend.fit(*examples)
     scorers["transformer-alone"] = lambda lists: lists.features[..., TRANSFORMER.start]
     scorers["factorised-alone"] = lambda lists: lists.features[..., FACTORISED.start]
     return filtered_ranks(splits, model, scorers)

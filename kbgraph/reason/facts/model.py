@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from kbgraph.progress import task
-from kbgraph.reason.blend import Blend
+from kbgraph.reason.candidate_scorer import CandidateScorer
 from kbgraph.reason.facts.counts import FEATURES, FactCounts
-from kbgraph.reason.facts.graph import Facts, chunks
+from kbgraph.reason.facts.graph import FactGraph, chunks
 from kbgraph.reason.facts.network import FactNetwork
 from kbgraph.reason.ranking import ranks
-from kbgraph.reason.training import Effort, fit, shares
+from kbgraph.reason.training import TrainingOptions, fit, shares
 
 SHORTLIST = 200
 FACTORISED, TRANSFORMER, COUNTS = slice(0, 2), slice(2, 4), slice(4, 4 + FEATURES)
@@ -34,7 +34,7 @@ class Shortlists(NamedTuple):
 
     @torch.no_grad()
     def ranks(
-        self, scorer: Callable[["Shortlists"], Tensor], answers: Tensor, true: Facts
+        self, scorer: Callable[["Shortlists"], Tensor], answers: Tensor, true: FactGraph
     ) -> Tensor:
         """The answers' ranks among the candidates that are not true. One not listed is a miss."""
         rivals = ~true.holds(self.owners, self.roles, self.candidates)
@@ -49,7 +49,7 @@ class FactBlend(nn.Module):
         self.used = torch.ones(COUNTS.stop)
         for columns in without:
             self.used[columns] = 0
-        self.blend = Blend(COUNTS.stop, roles, hidden=32)
+        self.blend = CandidateScorer(COUNTS.stop, roles, hidden=32)
         self.direct = nn.Linear(COUNTS.stop, 1, bias=False)
         # It starts as the mean of the heads, and stays so if there is nothing to learn from.
         self.direct.weight.data.zero_()[0, [FACTORISED.start, TRANSFORMER.start]] = 0.5
@@ -59,7 +59,7 @@ class FactBlend(nn.Module):
         scores = self.blend(features, lists.roles) + 3 * self.direct(features)[..., 0]
         return scores.masked_fill(~lists.usable, -1e4).log_softmax(1)  # type: ignore[no-any-return]
 
-    def learn(self, lists: Shortlists, answers: Tensor) -> None:
+    def fit(self, lists: Shortlists, answers: Tensor) -> None:
         """The heads have all but memorised their own statements, so these must be held-out ones."""
         rows, places = lists.marking(answers).nonzero().T
 
@@ -85,13 +85,15 @@ class FactModel(nn.Module):
         """How many held-out statements to learn from. Each costs a pass over all entities."""
         return min(4000, 500_000_000 // len(self.entities))
 
-    def learn(self, facts: Facts, held_out: Tensor, effort: Effort) -> tuple[Shortlists, Tensor]:
+    def fit(
+        self, facts: FactGraph, held_out: Tensor, options: TrainingOptions
+    ) -> tuple[Shortlists, Tensor]:
         """Fit the network to the facts, and the blend to the held-out. Gives the blend's data."""
-        self.network.learn(facts, replace(effort, minutes=0.8 * effort.minutes))
+        self.network.fit(facts, replace(options, minutes=0.8 * options.minutes))
         sample = held_out[torch.randperm(len(held_out))[: self.question_budget]]
         owners, roles, answers = facts.both_ways(sample).T
         lists = self.shortlists(FactCounts(facts), owners, roles)
-        self.blend.learn(lists, answers)
+        self.blend.fit(lists, answers)
         return lists, answers
 
     @torch.no_grad()

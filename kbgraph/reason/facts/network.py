@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, embedding
 
-from kbgraph.reason.encoder import PADDING, CopyHead, Encoder, Passages
-from kbgraph.reason.facts.graph import Facts
-from kbgraph.reason.training import Effort, choose_device, fast_products, fit, shares
+from kbgraph.reason.encoder import PADDING, CopyHead, Passages, SlotEncoder
+from kbgraph.reason.facts.graph import FactGraph
+from kbgraph.reason.training import TrainingOptions, choose_device, fast_products, fit, shares
 
 EPOCHS = 20
 # A small graph gets more epochs, up to this many, since each has few steps.
@@ -36,7 +36,7 @@ class FactNetwork(nn.Module):
         width = table_width(entities)
         self.entities = nn.Parameter(torch.randn(entities, width).mul_(1e-3))
         self.rotations = nn.Parameter(torch.randn(roles, width).mul_(1e-3))
-        self.reader = Reader(width, roles)
+        self.reader = StatementTransformer(width, roles)
         self.sampled = entities > 2 * SAMPLED
 
     def factorised(self, owners: Tensor, roles: Tensor) -> Tensor:
@@ -57,8 +57,8 @@ class FactNetwork(nn.Module):
         read = self.reader(self.entities, passages)
         return torch.stack([factorised, read]).log_softmax(2).cpu()
 
-    def learn(self, facts: Facts, effort: Effort) -> None:
-        device = choose_device(effort.device)
+    def fit(self, facts: FactGraph, options: TrainingOptions) -> None:
+        device = choose_device(options.device)
         self.to(device)
         batch_slots = min(max(len(facts.slots) // 64, 128), 1024)
         frequency = facts.slots[:, 2].bincount(minlength=len(self.entities)) / len(facts.slots)
@@ -76,7 +76,7 @@ class FactNetwork(nn.Module):
         ]
         epochs = min(max(STEPS * batch_slots // len(facts.slots), EPOCHS), MOST_EPOCHS)
         with torch.sparse.check_sparse_tensor_invariants(enable=False):
-            fit(self, optimisers, losses, effort.epochs or epochs, effort.minutes)
+            fit(self, optimisers, losses, options.epochs or epochs, options.minutes)
 
     def _loss(self, owners: Tensor, passages: Passages, sampling: Tensor) -> Tensor:
         present = passages.values != PADDING
@@ -113,7 +113,7 @@ class FactNetwork(nn.Module):
         return loss / len(values)
 
 
-class Reader(nn.Module):
+class StatementTransformer(nn.Module):
     """Recovers masked values from an entity's other statements."""
 
     def __init__(self, table_width: int, roles: int) -> None:
@@ -122,7 +122,7 @@ class Reader(nn.Module):
         self.role = nn.Parameter(torch.randn(roles, WIDTH) * 0.1)
         self.gate = nn.Parameter(torch.ones(roles, WIDTH))
         # Statements have no order: all that matters is whether two slots share one.
-        self.encoder = Encoder(WIDTH, layers=1, reach=1)
+        self.encoder = SlotEncoder(WIDTH, layers=1, reach=1)
         self.copy = CopyHead(WIDTH)
         self.answer = nn.Linear(WIDTH, table_width)
 

@@ -12,11 +12,10 @@ import torch
 from torch import Tensor
 
 from kbgraph.errors import InputError
-from kbgraph.reason.facts.graph import Facts
-from kbgraph.reason.facts.suggester import Scored, Suggester, likely_questions
+from kbgraph.reason.facts.graph import FactGraph
+from kbgraph.reason.facts.suggester import ScoredTriples, Suggester, likely_questions
 from kbgraph.reason.files import load_model, save_model
-from kbgraph.reason.ranking import Row
-from kbgraph.reason.training import Effort
+from kbgraph.reason.training import TrainingOptions
 from kbgraph.sources.snaks import parse_snak
 from kbgraph.store.database import Database
 from kbgraph.store.learned.suggestions import (
@@ -26,6 +25,7 @@ from kbgraph.store.learned.suggestions import (
     read_refused,
     record_model,
 )
+from kbgraph.workspace import Row
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class StoredFacts:
         self.db, self.path, self.now = db, folder / "reason-graph.safetensors", now
 
     @cached_property
-    def facts(self) -> Facts:
+    def facts(self) -> FactGraph:
         # Statements that differ only in their qualifiers are one scene, or one would give the
         # other away when it is masked.
         rows: dict[Triple, int] = {}
@@ -45,10 +45,10 @@ class StoredFacts:
         for triple, text in read_links(self.db):
             row = rows.setdefault(triple, len(rows))
             qualifiers.update((row, *pair) for pair in _linking_qualifiers(text))
-        return Facts.number(list(rows), sorted(qualifiers))
+        return FactGraph.number(list(rows), sorted(qualifiers))
 
-    def train(self, effort: Effort) -> tuple[Suggester, Row]:
-        suggester, mrr = Suggester.trained(self.facts, effort)
+    def train(self, options: TrainingOptions) -> tuple[Suggester, Row]:
+        suggester, mrr = Suggester.trained(self.facts, options)
         save_model(suggester, self.path)
         row = {
             "id": self.path.stem,
@@ -92,18 +92,22 @@ class StoredFacts:
             *self._best(facts, "doubtful", suggester.doubtful(facts, stated), top),
         ]
 
-    def _model(self) -> tuple[Suggester, Facts]:
+    def _model(self) -> tuple[Suggester, FactGraph]:
         suggester = load_model(Suggester, self.path)
         if suggester is None:
             log.info("No model has learnt this graph. Training one.")
-            suggester = self.train(Effort())[0]
+            suggester = self.train(TrainingOptions())[0]
         facts = self.facts.renumber(suggester.words, suggester.roles)
         if not len(facts.triples):
             raise InputError("The model was trained on another graph. Run `kbgraph reason train`.")
         return suggester, facts
 
     def _best(
-        self, facts: Facts, kind: Literal["missing", "doubtful"], scored: Scored, top: int
+        self,
+        facts: FactGraph,
+        kind: Literal["missing", "doubtful"],
+        scored: ScoredTriples,
+        top: int,
     ) -> list[Suggestion]:
         subjects: Tensor = scored.triples[:, 0].unique()
         refused = read_refused(self.db, [facts.entities[number] for number in subjects.tolist()])

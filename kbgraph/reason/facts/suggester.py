@@ -15,9 +15,9 @@ from torch import Tensor, nn
 from kbgraph.errors import InputError
 from kbgraph.reason.encoder import PADDING
 from kbgraph.reason.facts.counts import FactCounts
-from kbgraph.reason.facts.graph import Facts, chunks
+from kbgraph.reason.facts.graph import FactGraph, chunks
 from kbgraph.reason.facts.model import FACTORISED, TRANSFORMER, FactModel
-from kbgraph.reason.training import Effort, seeded
+from kbgraph.reason.training import TrainingOptions, seeded
 
 MIN_STATEMENTS = 50
 HELD_OUT = 0.05
@@ -27,7 +27,7 @@ PROPERTIES_ASKED = 8
 VALUES_OFFERED = 10
 
 
-class Scored(NamedTuple):
+class ScoredTriples(NamedTuple):
     triples: Tensor
     chances: Tensor
 
@@ -38,7 +38,7 @@ class Calibration(nn.Linear):
     def __init__(self, features: int) -> None:
         super().__init__(features, 1)
 
-    def learn(self, features: Tensor, labels: Tensor, odds_factor: float) -> None:
+    def fit(self, features: Tensor, labels: Tensor, odds_factor: float) -> None:
         from sklearn.linear_model import LogisticRegression
 
         # One example of each class keeps the fit defined in a graph too small to supply both.
@@ -63,7 +63,7 @@ class Suggester(nn.Module):
         self.doubt = Calibration(12)
 
     @classmethod
-    def trained(cls, facts: Facts, effort: Effort) -> tuple[Self, float]:
+    def trained(cls, facts: FactGraph, options: TrainingOptions) -> tuple[Self, float]:
         """The model, and its MRR on the held-out statements to which its blend was fitted."""
         total = len(facts.triples)
         if total < MIN_STATEMENTS:
@@ -71,39 +71,39 @@ class Suggester(nn.Module):
                 f"The graph has {total} statements that link entities, and learning needs "
                 f"{MIN_STATEMENTS}. Load more."
             )
-        with seeded(effort.seed):
+        with seeded(options.seed):
             suggester = cls(facts.properties, facts.entities)
             budget = suggester.model.question_budget
             kept = torch.randperm(total) >= min(HELD_OUT * total, budget)
             seen, false = falsify(facts.subset(kept), budget // 4)
-            lists, answers = suggester.model.learn(seen, facts.triples[~kept], effort)
+            lists, answers = suggester.model.fit(seen, facts.triples[~kept], options)
 
             subjects = _sample(seen.triples[:, 0].unique(), budget // 4)
             offers, features = suggester._offers(seen, *likely_questions(seen, subjects))
             true = facts.holds(offers[:, 0], offers[:, 1], offers[:, 2:])[:, 0]
-            suggester.absence.learn(features, true, _odds(MISSING) / _odds(1 - kept.float().mean()))
+            suggester.absence.fit(features, true, _odds(MISSING) / _odds(1 - kept.float().mean()))
 
             rows = torch.cat([false.nonzero()[:, 0], _sample((~false).nonzero()[:, 0], budget)])
             features = suggester._evidence_against(seen, seen.triples[rows])
             prior = _odds(WRONG) / _odds(false[rows].float().mean().clamp(min=1e-3))
-            suggester.doubt.learn(features, false[rows], prior)
+            suggester.doubt.fit(features, false[rows], prior)
         found = lists.ranks(suggester.model.blend, answers, facts)
         return suggester, float(found.reciprocal().mean())
 
     def missing(
-        self, facts: Facts, owners: Tensor, roles: Tensor, top: int = VALUES_OFFERED
-    ) -> Scored:
+        self, facts: FactGraph, owners: Tensor, roles: Tensor, top: int = VALUES_OFFERED
+    ) -> ScoredTriples:
         """The likeliest unstated values for each question, best first, and the chance of each."""
         triples, features = self._offers(facts, owners, roles, top)
-        return Scored(triples, self.absence.chances(features))
+        return ScoredTriples(triples, self.absence.chances(features))
 
-    def doubtful(self, facts: Facts, triples: Tensor) -> Scored:
+    def doubtful(self, facts: FactGraph, triples: Tensor) -> ScoredTriples:
         """The chance that each of these stored statements is wrong."""
-        return Scored(triples, self.doubt.chances(self._evidence_against(facts, triples)))
+        return ScoredTriples(triples, self.doubt.chances(self._evidence_against(facts, triples)))
 
     @torch.no_grad()
     def _offers(
-        self, facts: Facts, owners: Tensor, roles: Tensor, top: int = VALUES_OFFERED
+        self, facts: FactGraph, owners: Tensor, roles: Tensor, top: int = VALUES_OFFERED
     ) -> tuple[Tensor, Tensor]:
         counts, usual = FactCounts(facts), _usual_counts(facts)
         triples, features = [], []
@@ -133,7 +133,7 @@ class Suggester(nn.Module):
         return torch.cat(triples), torch.cat(features)
 
     @torch.no_grad()
-    def _evidence_against(self, facts: Facts, triples: Tensor) -> Tensor:
+    def _evidence_against(self, facts: FactGraph, triples: Tensor) -> Tensor:
         """How well each end of a statement predicts the other, with the statement itself masked.
 
         The factorised head has no say: it has memorised what it was trained on, right or wrong.
@@ -153,14 +153,14 @@ class Suggester(nn.Module):
         return torch.cat([*both_ends, (support + 0.01).log(), support[:, 2:] - support[:, :1]], 1)
 
 
-def likely_questions(facts: Facts, owners: Tensor) -> tuple[Tensor, Tensor]:
+def likely_questions(facts: FactGraph, owners: Tensor) -> tuple[Tensor, Tensor]:
     """For each owner, the properties that entities like it most often have."""
     affinity = _affinity(facts, owners)[:, : len(facts.properties)]
     best, roles = affinity.topk(min(PROPERTIES_ASKED, affinity.shape[1]))
     return owners[:, None].expand_as(roles)[best > 0], roles[best > 0]
 
 
-def _affinity(facts: Facts, owners: Tensor) -> Tensor:
+def _affinity(facts: FactGraph, owners: Tensor) -> Tensor:
     """(owners, roles): the mean, over an owner's roles, of the share of their holders with each."""
     index, slots = facts.known(owners)
     has = torch.zeros(len(owners), facts.role_count)
@@ -168,13 +168,13 @@ def _affinity(facts: Facts, owners: Tensor) -> Tensor:
     return has @ facts.role_shares / has.sum(1, keepdim=True).clamp(min=1)
 
 
-def _usual_counts(facts: Facts) -> Tensor:
+def _usual_counts(facts: FactGraph) -> Tensor:
     """How many values an entity has in each role, if it has any."""
     holders = facts.held_roles[:, 1].bincount(minlength=facts.role_count)
     return facts.slots[:, 1].bincount(minlength=facts.role_count) / holders.clamp(min=1)
 
 
-def falsify(facts: Facts, most: int) -> tuple[Facts, Tensor]:
+def falsify(facts: FactGraph, most: int) -> tuple[FactGraph, Tensor]:
     """Give a few statements the value of another one of their property, and say which."""
     total = len(facts.triples)
     rows = torch.randperm(total)[: min(math.ceil(WRONG * total), most)]

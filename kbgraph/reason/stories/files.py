@@ -20,8 +20,8 @@ MAX_SCENES = 2000
 _NUMBERED = re.compile(r"([0-9]{1,9})([a-z]?)")
 _MISSPELT = {"hadPredicate": "hasPredicate", "next_to": "nextTo"}
 
-_Term = rdf.NamedNode | rdf.BlankNode | rdf.Literal | rdf.Triple
-_Description = dict[tuple[str, _Term], None]  # a set that keeps the file's order
+_RdfTerm = rdf.NamedNode | rdf.BlankNode | rdf.Literal | rdf.Triple
+_Description = dict[tuple[str, _RdfTerm], None]  # a set that keeps the file's order
 
 
 def story_files(path: Path) -> list[Path]:
@@ -110,7 +110,7 @@ def _thing(iri: str, node: _Description) -> Thing:
     return Thing(iri, name, kinds, _links(node), _texts(node))
 
 
-def _iri(term: _Term) -> str:
+def _iri(term: _RdfTerm) -> str:
     return term.value if isinstance(term, rdf.NamedNode) else str(term)
 
 

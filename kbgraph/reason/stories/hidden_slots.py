@@ -15,10 +15,10 @@ from kbgraph.reason.stories.slots import Questions, Scorer, Slots
 HIDDEN_ROLES = ("subject", "whom", "what", "where")
 HIDDEN_SHARE = 0.1
 
-Hidden = list[tuple[int, str, str]]  # the scene's position, the role and the value
+HiddenSlots = list[tuple[int, str, str]]  # the scene's position, the role and the value
 
 
-def hide_slots(stories: Sequence[Story], seed: int) -> tuple[list[Story], list[Hidden]]:
+def hide_slots(stories: Sequence[Story], seed: int) -> tuple[list[Story], list[HiddenSlots]]:
     generator = random.Random(seed)
     kept, hidden = [], []
     for story in stories:
@@ -39,7 +39,7 @@ def hide_slots(stories: Sequence[Story], seed: int) -> tuple[list[Story], list[H
     return kept, hidden
 
 
-def hidden_ranks(scorer: Scorer, slots: Slots, hidden: Hidden) -> Tensor:
+def hidden_ranks(scorer: Scorer, slots: Slots, hidden: HiddenSlots) -> Tensor:
     """A value that fills no slot of the story as trained is a miss."""
     if not hidden or not slots.things:
         return torch.full((len(hidden),), torch.inf)

@@ -13,19 +13,19 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, embedding, pad
 
 from kbgraph.graph.stories import Story, Thing
-from kbgraph.reason.blend import Blend
-from kbgraph.reason.encoder import PADDING, CopyHead, Encoder, Passages
+from kbgraph.reason.candidate_scorer import CandidateScorer
+from kbgraph.reason.encoder import PADDING, CopyHead, Passages, SlotEncoder
 from kbgraph.reason.stories.counts import FEATURES, StoryCounts, words
 from kbgraph.reason.stories.slots import MAIN_ROLES, Questions, Slots, cut_into_passages, role_names
-from kbgraph.reason.training import Effort, choose_device, fast_products, fit, shares
+from kbgraph.reason.training import TrainingOptions, choose_device, fast_products, fit, shares
 
 EPOCHS = 60
 WIDTH = 48
 HIDDEN = 64
 DROPOUT = 0.3
 EVIDENCE_DROPOUT = 0.15
-# The Transformer could soon memorise the slots, so it speaks softly beside the counts.
-SOFTLY = 0.3
+# The Transformer could soon memorise the slots, so it weighs little beside the counts.
+TRANSFORMER_WEIGHT = 0.3
 SHORTLIST = 64
 MIN_MARK_COUNT = 8
 MARKS_PER_THING = 5
@@ -34,7 +34,7 @@ MASKED = 0.25
 MASKED_MINOR = 0.05
 
 
-class Lessons(NamedTuple):
+class TrainingSlots(NamedTuple):
     """Every filled slot of the stories, end to end, with the evidence that its hiding leaves."""
 
     triples: Tensor
@@ -50,15 +50,15 @@ class StoryModel(nn.Module):
         self.word = nn.Parameter(torch.randn(len(words) + 1, WIDTH) * 0.1)
         self.role = nn.Parameter(torch.randn(len(roles) + 1, WIDTH) * 0.3)
         self.mask = nn.Parameter(torch.randn(WIDTH) * 0.3)
-        self.encoder = Encoder(WIDTH, layers=1, reach=6)
+        self.encoder = SlotEncoder(WIDTH, layers=1, reach=6)
         self.copy = CopyHead(WIDTH)
         self.answer = nn.Linear(WIDTH, WIDTH)
         self.question = nn.Linear(WIDTH, 2 * HIDDEN)
         self.candidate = nn.Linear(WIDTH, HIDDEN)
-        self.blend = Blend(FEATURES, len(roles) + 1, HIDDEN)
+        self.blend = CandidateScorer(FEATURES, len(roles) + 1, HIDDEN)
 
     @classmethod
-    def trained(cls, stories: Sequence[Story], effort: Effort) -> Self:
+    def trained(cls, stories: Sequence[Story], options: TrainingOptions) -> Self:
         roles = role_names(stories)
         tables = [Slots(story, roles) for story in stories]
         marks = Counter(
@@ -68,7 +68,7 @@ class StoryModel(nn.Module):
             for mark in _marks(slots.things[value])
         )
         model = cls(roles, sorted(m for m, count in marks.items() if count >= MIN_MARK_COUNT))
-        model._learn(tables, effort)
+        model._fit(tables, options)
         return model
 
     @torch.no_grad()
@@ -81,23 +81,23 @@ class StoryModel(nn.Module):
         table = torch.full_like(scores, -torch.inf)
         return table.scatter_reduce(1, candidates.clamp(min=0), scores, "amax")
 
-    def _learn(self, tables: list[Slots], effort: Effort) -> None:
-        device = choose_device(effort.device)
-        lessons = Lessons(*(column.to(device) for column in _lessons(tables)))
+    def _fit(self, tables: list[Slots], options: TrainingOptions) -> None:
+        device = choose_device(options.device)
+        examples = TrainingSlots(*(column.to(device) for column in _training_slots(tables)))
         bags = self._bags([thing for slots in tables for thing in slots.things]).to(device)
         lengths = [len(slots.filled) for slots in tables]
 
         def losses() -> Iterator[tuple[Tensor, float]]:
             for batch, share in shares(cut_into_passages(lengths).split(8)):
                 rows = batch.to(device)
-                scenes, roles, values = lessons.triples[rows].unbind(2)
-                chance = lessons.chance[rows] * (rows != PADDING)
+                scenes, roles, values = examples.triples[rows].unbind(2)
+                chance = examples.chance[rows] * (rows != PADDING)
                 masked = torch.rand_like(chance) < chance
                 if not masked.any():
                     continue
                 passages = Passages(scenes, roles, values.masked_fill(rows < 0, PADDING), masked)
-                candidates = lessons.candidates[rows[masked]]
-                features = lessons.features[rows[masked]]
+                candidates = examples.candidates[rows[masked]]
+                features = examples.features[rows[masked]]
                 with fast_products(device):
                     scores = self._score(bags, passages, candidates, features)
                 answers = (candidates == values[masked, None]).int().argmax(1)
@@ -105,7 +105,7 @@ class StoryModel(nn.Module):
 
         self.to(device)
         optimiser = torch.optim.AdamW(self.parameters(), lr=4e-3, weight_decay=0.2, fused=True)
-        fit(self, [optimiser], losses, effort.epochs or EPOCHS, effort.minutes)
+        fit(self, [optimiser], losses, options.epochs or EPOCHS, options.minutes)
         self.cpu()
 
     def _bags(self, things: list[Thing]) -> Tensor:
@@ -134,10 +134,11 @@ class StoryModel(nn.Module):
         counted = self.blend(
             features * kept,
             passages.roles[passages.masked],
-            SOFTLY * self.question(state),
+            TRANSFORMER_WEIGHT * self.question(state),
             embedding(asked, self.candidate(things)),
         )
-        return (counted + SOFTLY * read.gather(1, asked)).masked_fill(candidates == PADDING, -1e4)  # type: ignore[no-any-return]
+        scores: Tensor = counted + TRANSFORMER_WEIGHT * read.gather(1, asked)
+        return scores.masked_fill(candidates == PADDING, -1e4)
 
 
 def _marks(thing: Thing) -> list[str]:
@@ -145,7 +146,7 @@ def _marks(thing: Thing) -> list[str]:
     return [f"name {thing.name.casefold()}", *first, *(f"kind {kind}" for kind in thing.kinds)]
 
 
-def _lessons(tables: list[Slots]) -> Lessons:
+def _training_slots(tables: list[Slots]) -> TrainingSlots:
     parts, offset = [], 0
     for slots in tables:
         counts = StoryCounts(slots)
@@ -156,7 +157,7 @@ def _lessons(tables: list[Slots]) -> Lessons:
             # A value that is named nowhere else cannot be found, and teaches nothing.
             findable = (candidates == values[:, None]).any(1)
             parts.append(
-                Lessons(
+                TrainingSlots(
                     torch.column_stack([scenes, roles, values + offset]),
                     pad(candidates + offset * (candidates >= 0), (0, spare), value=PADDING),
                     pad(features, (0, 0, 0, spare)).bfloat16(),
@@ -164,4 +165,4 @@ def _lessons(tables: list[Slots]) -> Lessons:
                 )
             )
         offset += len(slots.things)
-    return Lessons(*map(torch.cat, zip(*parts, strict=True)))
+    return TrainingSlots(*map(torch.cat, zip(*parts, strict=True)))

@@ -8,16 +8,16 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
 from kbgraph.graph.stories import Story
-from kbgraph.reason.encoder import PADDING, Encoder, Passages
+from kbgraph.reason.encoder import PADDING, Passages, SlotEncoder
 from kbgraph.reason.stories.slots import Questions, Slots, cut_into_passages, role_names
-from kbgraph.reason.training import Effort, choose_device, fast_products, fit, shares
+from kbgraph.reason.training import TrainingOptions, choose_device, fast_products, fit, shares
 
 EPOCHS = 40
 WIDTH = 64
 MASKED = 0.15
 
 
-class PaperModel(nn.Module):
+class PaperStoryModel(nn.Module):
     """`words` are the ids of every scene and thing. The number after the last is the mask."""
 
     def __init__(self, roles: list[str], words: list[str]) -> None:
@@ -27,18 +27,18 @@ class PaperModel(nn.Module):
         self.node = nn.Parameter(torch.randn(len(words) + 1, WIDTH) * 0.1)
         self.relation = nn.Parameter(torch.randn(len(roles) + 1, WIDTH) * 0.1)
         self.triple = nn.Sequential(nn.Linear(3 * WIDTH, WIDTH), nn.LayerNorm(WIDTH))
-        self.encoder = Encoder(WIDTH, layers=2, reach=0)
+        self.encoder = SlotEncoder(WIDTH, layers=2, reach=0)
         self.heads = nn.ModuleList(
             nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.GELU(), nn.Linear(WIDTH, WIDTH))
             for _ in ("scene", "relation", "tail")
         )
 
     @classmethod
-    def trained(cls, stories: Sequence[Story], effort: Effort) -> Self:
+    def trained(cls, stories: Sequence[Story], options: TrainingOptions) -> Self:
         roles = role_names(stories)
         tables = [Slots(story, roles) for story in stories]
         model = cls(roles, sorted({iri for slots in tables for iri in slots.numbers}))
-        model._learn(tables, effort)
+        model._fit(tables, options)
         return model
 
     @torch.no_grad()
@@ -65,8 +65,8 @@ class PaperModel(nn.Module):
         places = torch.cat([angles.sin(), angles.cos()], 1).to(triples.device)
         return self.encoder(self.triple(torch.cat(list(parts), 2)) + places, passages)  # type: ignore[no-any-return]
 
-    def _learn(self, tables: list[Slots], effort: Effort) -> None:
-        device = choose_device(effort.device)
+    def _fit(self, tables: list[Slots], options: TrainingOptions) -> None:
+        device = choose_device(options.device)
         self.to(device)
         parts = []
         for slots in tables:
@@ -96,5 +96,5 @@ class PaperModel(nn.Module):
                 yield loss / masked.sum().clamp(min=1), share
 
         optimiser = torch.optim.AdamW(self.parameters(), lr=4e-3, weight_decay=0.1, fused=True)
-        fit(self, [optimiser], losses, effort.epochs or EPOCHS, effort.minutes)
+        fit(self, [optimiser], losses, options.epochs or EPOCHS, options.minutes)
         self.cpu()

@@ -10,7 +10,6 @@ import msgspec
 
 from kbgraph.errors import InputError
 from kbgraph.reason.files import load_model, save_model
-from kbgraph.reason.ranking import Row
 from kbgraph.reason.stories.kinds import KINDS, AnyStoryModel, train_on_stories
 from kbgraph.reason.stories.slots import role_names
 from kbgraph.reason.stories.virtual_scene import (
@@ -20,10 +19,11 @@ from kbgraph.reason.stories.virtual_scene import (
     match_thing,
     persons,
 )
-from kbgraph.reason.training import Effort
+from kbgraph.reason.training import TrainingOptions
 from kbgraph.store.database import Database
 from kbgraph.store.learned.scenes import read_stories
 from kbgraph.store.learned.suggestions import record_model
+from kbgraph.workspace import Row
 
 log = logging.getLogger(__name__)
 
@@ -40,9 +40,9 @@ class StoredStories:
         self.stories = [story.cut(cut) for story in read_stories(db)]
         self.source = hashlib.sha256(msgspec.json.encode(self.stories)).hexdigest()
 
-    def train(self, kind: str, effort: Effort) -> tuple[AnyStoryModel, Row]:
+    def train(self, kind: str, options: TrainingOptions) -> tuple[AnyStoryModel, Row]:
         self._need_stories()
-        model = train_on_stories(kind, self.stories, effort)
+        model = train_on_stories(kind, self.stories, options)
         save_model(model, self._path(kind), self.source)
         scenes = sum(len(story.scenes) for story in self.stories)
         row = {"id": self._path(kind).stem, "kind": f"reason-{kind}", "scenes": scenes}
@@ -79,7 +79,7 @@ class StoredStories:
         if model := load_model(KINDS[kind], self._path(kind), self.source):
             return model
         log.info("No %s model has learnt these stories at this cut. Training one.", kind)
-        return self.train(kind, Effort())[0]
+        return self.train(kind, TrainingOptions())[0]
 
     def _latest_kind(self) -> str:
         trained = {kind: path for kind in KINDS if (path := self._path(kind)).exists()}

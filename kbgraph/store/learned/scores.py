@@ -34,7 +34,7 @@ class Scores(NamedTuple):
     priority: Column
 
 
-class Place(NamedTuple):
+class RefetchRank(NamedTuple):
     priority: float | None
     ahead: int
     tracked: int
@@ -55,9 +55,9 @@ def read_scores(db: Database, ids: Sequence[str], model: int) -> Scores:
         return Scores(*map(np.concatenate, zip(*pages, strict=True)))
 
 
-def read_place(db: Database, entity_id: str) -> Place | None:
+def read_place(db: Database, entity_id: str) -> RefetchRank | None:
     """There is none for an entity that is not tracked."""
-    return next((Place(*record) for record in db.read("predict/place", id=entity_id)), None)
+    return next((RefetchRank(*record) for record in db.read("predict/place", id=entity_id)), None)
 
 
 def write_predictions(db: Database, now: datetime, **columns: Column) -> None:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 
-class Blend(nn.Module):
+class CandidateScorer(nn.Module):
     """An MLP whose first layer is scaled and shifted by the role that is asked for."""
 
     def __init__(self, features: int, roles: int, hidden: int) -> None:
