@@ -122,9 +122,7 @@ def _retrain_if_due(workspace: Workspace) -> str:
     if not predict.commands.training_due(workspace, workspace.settings.run.retrain_days):
         return "not due"
     try:
-        rows = predict.commands.train(
-            workspace,
-        )
+        rows = predict.commands.retrain(workspace)
     except TooFewLabels as reason:
         return f"waiting: {reason}"
     topics.commands.topics(

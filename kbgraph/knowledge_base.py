@@ -346,6 +346,17 @@ class KnowledgeBase:
         """
         return predict.commands.train(self.workspace, model, device=device, force=force)
 
+    def models(self) -> list[Row]:
+        """The kept models, the newest first."""
+        return predict.commands.models(self.workspace)
+
+    def use_model(self, name: str) -> list[Row]:
+        """Put a kept model in use: by its id, or "best", or the best "default" or "paper".
+
+        `run` does not replace one that was chosen by its id. The next `score` applies it.
+        """
+        return predict.commands.use_model(self.workspace, name)
+
     def training_due(self, days: float) -> bool:
         """Whether no model was trained in this many days."""
         return predict.commands.training_due(self.workspace, days)

@@ -12,4 +12,5 @@ RETURN [pair IN collect([e.label]) | pair[0]] AS labels,
   collect(coalesce(e.score_stamp, -1)) AS scored_stamp,
   collect(coalesce(e.change_rate, -1.0)) AS rate,
   collect(coalesce(e.expected_demand, -1.0)) AS demand,
-  collect(coalesce(e.priority, -1.0)) AS priority
+  collect(coalesce(e.priority, -1.0)) AS priority,
+  collect(coalesce(e.predicted_update, false)) AS flagged

@@ -44,7 +44,7 @@ def options(
 _PANELS = {
     "Start": ("demo", "init"),
     "Keep a copy": ("load", "sync", "run"),
-    "Learn what to refresh": ("link", "seeds", "label", "topics", "train", "score"),
+    "Learn what to refresh": ("link", "seeds", "label", "topics", "train", "models", "score"),
     "Look": ("status", "show", "history", "explain", "query", "export"),
     "Check and correct": ("verify", "undo", "pin", "suppress", "unpin", "prune"),
     "Measure": ("evaluate", "report"),

@@ -39,6 +39,22 @@ def train(
         print_rows(rows, output)
 
 
+@app.command(epilog="Example: kbgraph models --use best")
+def models(
+    context: typer.Context,
+    use: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL", help="Put one in use: its id, best, or a kind for the best of it."
+        ),
+    ] = None,
+    output: Format = OutputFormat.table,
+) -> None:
+    """List the kept models, or put one back in use without training."""
+    kb = open_kb(context)
+    print_rows(kb.models() if use is None else kb.use_model(use), output)
+
+
 @app.command(epilog="Example: kbgraph score --format csv > scores.csv")
 def score(
     context: typer.Context,

@@ -1,5 +1,6 @@
 """Train a predictor, score the entities with it, and ask it why."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -8,16 +9,19 @@ from typing import TYPE_CHECKING, get_args
 from kbgraph import predict
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY, When, seconds
+from kbgraph.predict.kept import KeptModels, is_intact, model_path
 from kbgraph.predict.ranks import joined_ranks
 from kbgraph.predict.runtime import Runtime
 from kbgraph.settings.predict import ModelKind
-from kbgraph.store.learned.models import last_training
+from kbgraph.store.learned.models import current_model, last_training
 from kbgraph.store.read import lookup
 from kbgraph.store.read.entities import count_tracked
 from kbgraph.workspace import Row, Workspace
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
+
+log = logging.getLogger(__name__)
 
 
 def train(
@@ -30,14 +34,47 @@ def train(
     kind = model or workspace.settings.predict.model
     if kind not in get_args(ModelKind):
         raise InputError(f"There is no model {kind!r}. Give --model default or paper.")
+    return _train(workspace, kind, device, force=force)
+
+
+def retrain(workspace: Workspace) -> list[Row]:
+    """Train unattended. The user's choice of a kind, or of one model, stands.
+
+    A change of `predict.model` since is a newer choice.
+    """
+    current, kind = current_model(workspace.db), workspace.settings.predict.model
+    if current is None or current.setting not in (None, kind):
+        return _train(workspace, kind, "auto")
+    chosen = current.pinned and is_intact(model_path(workspace.models, current.id))
+    return _train(workspace, current.kind, "auto", keep_current=chosen)
+
+
+def _train(workspace: Workspace, kind: ModelKind, device: str, **options: bool) -> list[Row]:
     with _writing(workspace, device) as runtime:
-        registry = predict.registry.Registry(workspace.db, workspace.models, runtime)
-        trained, kept = registry.retrain(kind, workspace.stamp(), force=force)
+        trained, in_use = predict.registry.train_successor(
+            workspace.db, workspace.models, runtime, kind, workspace.stamp(), **options
+        )
     rows = [
-        {"predictor": name, **measures, "in_use": kept and place == 0}
+        {"predictor": name, **measures, "in_use": in_use and place == 0}
         for place, (name, measures) in enumerate(trained.metrics.predictors.items())
     ]
     return rows if runtime.ranks.leads else []
+
+
+def models(workspace: Workspace) -> list[Row]:
+    return _kept(workspace).rows()
+
+
+def use_model(workspace: Workspace, name: str) -> list[Row]:
+    kept = _kept(workspace)
+    with workspace.writing():
+        model, by_id = kept.find(name)
+        path = model_path(workspace.models, model.id)
+        predict.files.load_model(path, Runtime.of(workspace, "cpu"))  # refused if unusable
+        kept.use(model, pinned=by_id)
+    stays = " `run` will not replace it." if by_id else ""
+    log.info("%s is in use.%s Run `kbgraph score` to apply it.", model.id, stays)
+    return kept.rows()
 
 
 def training_due(workspace: Workspace, days: float) -> bool:
@@ -64,6 +101,10 @@ def explain(workspace: Workspace, entity: str) -> list[Row]:
 
 def to_pyg(workspace: Workspace, *, embed: bool = True) -> "Data":
     return predict.pyg.to_pyg(workspace.db, Runtime.of(workspace, "cpu"), embed=embed)
+
+
+def _kept(workspace: Workspace) -> KeptModels:
+    return KeptModels(workspace.db, workspace.models, workspace.settings.predict.model)
 
 
 @contextmanager

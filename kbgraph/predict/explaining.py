@@ -6,10 +6,11 @@ from pathlib import Path
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY, from_seconds
 from kbgraph.predict.baselines import PastRate
+from kbgraph.predict.files import load_model
+from kbgraph.predict.kept import model_path
 from kbgraph.predict.reasons import Reason, describe_history, reasons
-from kbgraph.predict.registry import Registry
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.scoring import even_odds
+from kbgraph.predict.threshold import even_odds
 from kbgraph.refresh.schedule import stale_chance
 from kbgraph.store.database import Database
 from kbgraph.store.learned.models import current_model
@@ -26,9 +27,9 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
     days, checked = runtime.settings.window_days, int(timeline.checks.at[-1])
 
     if current := current_model(db):
-        model = Registry(db, folder, runtime).load(current)
+        model = load_model(model_path(folder, current.id), runtime)
         rate = model.predictor.predict(timeline, timeline.latest, runtime).rate[0]
-        by, threshold = model.metrics.chosen, model.threshold
+        by, threshold = model.metrics.chosen, current.threshold
         causes = reasons(model.predictor, timeline, runtime)
     else:
         rate = PastRate().predict(timeline, timeline.latest, runtime).rate[0]
@@ -36,9 +37,10 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
         causes = [Reason("history", None, describe_history(timeline))]
     chance = (
         f"It has a {stale_chance(rate, days):.1%} chance of changing within {days:g} days of its "
-        f"last check, on {from_seconds(checked):%Y-%m-%d} (by {by}). "
-        f"Entities are flagged from {stale_chance(threshold, days):.1%}."
+        f"last check, on {from_seconds(checked):%Y-%m-%d} (by {by})."
     )
+    if threshold is not None:
+        chance += f" Entities are flagged from {stale_chance(threshold, days):.1%}."
     return [*_standing(place, checked), Reason("chance", None, chance), *causes]
 
 

@@ -1,51 +1,48 @@
-"""A model as one safetensors file: its arrays as tensors, and the rest as JSON in the header."""
+"""A predictor in a model file: its arrays as tensors, and the rest as JSON in the header."""
 
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
-from kbgraph.errors import KbgraphError
+from kbgraph.graph.timeline import FOREVER, Checks, Facts, Timeline
+from kbgraph.model_files import UnusableModel, read_model_file, write_model_file
+from kbgraph.predict.predictor import Predictor
+from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.training import TrainedModel
 
-_FORMAT = "1"
 
-
-def save_model(model: TrainedModel, embedder: str, path: Path) -> None:
-    """`embedder` names the sentence model, whose vectors mean nothing to any other."""
+def save_model(model: TrainedModel, path: Path, runtime: Runtime) -> None:
     arrays: dict[str, np.ndarray] = {}
 
     def set_aside(array: np.ndarray) -> str:
-        arrays[key := str(len(arrays))] = np.ascontiguousarray(array)
+        arrays[key := str(len(arrays))] = array
         return key
 
     text = msgspec.json.encode(model, enc_hook=set_aside).decode()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(save(arrays, {"format": _FORMAT, "embedder": embedder, "model": text}))
+    # One sentence model's vectors mean nothing to another.
+    write_model_file(path, arrays, {"embedder": runtime.embedder.name, "model": text})
 
 
-def load_model(embedder: str, path: Path) -> TrainedModel:
+def load_model(path: Path, runtime: Runtime) -> TrainedModel:
+    arrays, header, has_checksum = read_model_file(path)
     try:
-        with safe_open(path, "numpy") as file:
-            header = file.metadata() or {}
-            if header.get("format") != _FORMAT:
-                raise _unusable(path, "it is in another format")
-
-            def fetch(_: type, key: Any) -> Any:
-                return file.get_tensor(key)
-
-            model = msgspec.json.decode(header["model"], type=TrainedModel, dec_hook=fetch)
-    except FileNotFoundError:
-        raise _unusable(path, "it is missing") from None
-    except (SafetensorError, msgspec.DecodeError, KeyError) as error:
-        raise _unusable(path, "it is damaged") from error
-    if model.predictor.embeds and header.get("embedder") != embedder:
-        raise _unusable(path, "the sentence model under [topics] has changed")
+        model = msgspec.json.decode(
+            header["model"], type=TrainedModel, dec_hook=lambda _, key: arrays[key]
+        )
+        if model.predictor.embeds and header["embedder"] != runtime.embedder.name:
+            raise UnusableModel(path, "the sentence model under [topics] has changed")
+        if not (has_checksum or _predicts(model.predictor, runtime)):
+            raise UnusableModel(path)
+    except (msgspec.DecodeError, LookupError, RuntimeError, TypeError, ValueError) as error:
+        raise UnusableModel(path) from error
     return model
 
 
-def _unusable(path: Path, cause: str) -> KbgraphError:
-    return KbgraphError(f"Cannot use the model {path}: {cause}. Run `kbgraph train`.")
+def _predicts(predictor: Predictor, runtime: Runtime) -> bool:
+    """Try it on one made-up entity, which shows whether its arrays fit together."""
+    zero = np.zeros(1, np.int64)
+    facts, checks = Facts(zero, zero, zero, zero, zero + FOREVER), Checks(zero, zero, zero > 0)
+    timeline = Timeline(["Q1"], ["label"], ["text"], {}, facts, checks)
+    with np.errstate(all="ignore"):
+        return bool(np.isfinite(predictor.predict(timeline, zero, runtime).log_rate).all())

@@ -5,6 +5,7 @@ from typing import Generic, NamedTuple, Self, TypeVar
 import msgspec
 import numpy as np
 
+from kbgraph.errors import KbgraphError
 from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.runtime import Runtime
@@ -27,6 +28,8 @@ class Forecast(NamedTuple):
 
     @property
     def rate(self) -> Floats:
+        if np.isnan(self.log_rate).any():
+            raise KbgraphError("The model's rates are not numbers. Run `kbgraph train --force`.")
         return np.exp(np.clip(self.log_rate, *_LOG_RATES), dtype=np.float32)
 
     def likeliest(self) -> list[str | None]:
@@ -68,3 +71,17 @@ class Trial(NamedTuple, Generic[Fitted]):
     rates: Floats  # for the later windows, as are the rivals'
     rivals: dict[str, Floats]
     training: dict[str, list[float]]  # curves, by measure
+
+
+class TunedPredictor(Predictor, frozen=True):
+    """One that tunes itself on the later windows, and is then fitted again to all."""
+
+    @classmethod
+    def fit(cls, windows: Windows, runtime: Runtime) -> Self:
+        return cls.validated(windows, *windows.split(), runtime).predictor
+
+    @classmethod
+    def validated(
+        cls, windows: Windows, earlier: Windows, later: Windows, runtime: Runtime
+    ) -> Trial[Self]:
+        raise NotImplementedError

@@ -2,8 +2,8 @@
 
 import numpy as np
 import torch
-from torch_geometric.data import Data
 
+from kbgraph.predict.geometric import Data
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.texts import texts_at
 from kbgraph.store.database import Database

@@ -1,6 +1,5 @@
 """What a predictor works with, apart from the data."""
 
-import os
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 import numpy as np
 
-from kbgraph.errors import InputError
 from kbgraph.predict.ranks import Ranks
 from kbgraph.settings.predict import PredictSettings
 from kbgraph.topics.embedding import Embedder
@@ -34,20 +32,9 @@ class Runtime:
 
     @cached_property
     def device(self) -> "torch.device":
-        import torch
+        from kbgraph.devices import choose_device
 
-        try:
-            if self.device_name != "auto":
-                return torch.zeros(1, device=self.device_name).device
-        except (RuntimeError, AssertionError, ImportError):
-            raise InputError(
-                f"PyTorch cannot use the device {self.device_name!r}. Give --device auto or cpu."
-            ) from None
-        if not torch.cuda.is_available():
-            return torch.device("cpu")
-        return torch.device(
-            "cuda", int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count()
-        )
+        return choose_device(self.device_name)
 
     def random(self) -> np.random.Generator:
         return np.random.default_rng([self.settings.seed, self.ranks.rank])

@@ -11,12 +11,15 @@ import xxhash
 from kbgraph import predict
 from kbgraph.demand.expected import expected_demand
 from kbgraph.graph.times import DAY, seconds
+from kbgraph.model_files import read_model_file
+from kbgraph.predict.kept import model_path
 from kbgraph.predict.runtime import Runtime
+from kbgraph.predict.threshold import even_odds, threshold_for
 from kbgraph.progress import task
 from kbgraph.refresh.schedule import counted_rate, priority, stale_chance
 from kbgraph.settings import Settings
 from kbgraph.store.database import Database
-from kbgraph.store.learned.models import Current, current_model
+from kbgraph.store.learned.models import ModelRecord, current_model, write_threshold
 from kbgraph.store.learned.scores import Column, read_scores, write_predictions, write_priorities
 from kbgraph.store.read.timeline import read_timelines
 
@@ -29,7 +32,6 @@ _TOLERANCE = 0.01
 class Predictions(NamedTuple):
     rate: Column
     attribute: Column  # the likeliest to change, or None
-    threshold: float
 
 
 def score(
@@ -44,7 +46,9 @@ def score(
 
     listed, demand = expected_demand(db, settings, now)
     ids = np.array(listed, object)
-    stored = read_scores(db, listed, xxhash.xxh32_intdigest(f"{current} {days}".encode()))
+    stored = read_scores(
+        db, listed, xxhash.xxh32_intdigest(f"{current and current.id} {days}".encode())
+    )
     stale = stored.stamp != stored.scored_stamp
     if current:
         new = _predict(db, ranks.join(ids[stale].tolist()), current, folder, runtime)
@@ -52,20 +56,22 @@ def score(
         log.info("No model is trained yet, so these scores come from counted change rates.")
         watched = (stored.last_check - stored.first_check) / DAY
         rates = counted_rate(stored.changes, stored.checks, watched)[stale]
-        new = Predictions(rates, np.full(len(rates), None), even_odds(days))
+        new = Predictions(rates, np.full(len(rates), None))
 
     rate = stored.rate.copy()
     rate[stale] = new.rate
-    probability, flagged = stale_chance(rate, days), rate >= new.threshold
+    threshold = threshold_for(current, rate, days) if current else even_odds(days)
+    probability, flagged = stale_chance(rate, days), rate >= threshold
     order = priority(demand, rate, (seconds(now) - stored.last_check) / DAY)
-    moved = ~stale & ~(_near(order, stored.priority) & _near(demand, stored.demand))
-    standing = {"ids": ids, "demand": demand, "priority": order}
-    predicted = {
-        "rate": rate,
-        "probability": probability,
-        "flagged": flagged,
-        "stamp": stored.stamp,
-    }
+    same = _near(order, stored.priority) & _near(demand, stored.demand)
+    moved = ~stale & ~(same & (flagged == stored.flagged))
+    standing = {"ids": ids, "demand": demand, "priority": order, "flagged": flagged}
+    predicted = {"rate": rate, "probability": probability, "stamp": stored.stamp}
+    if current and threshold != current.threshold:
+        write_threshold(db, current.id, threshold)
+        if current.threshold is not None:
+            before = f"{(rate >= current.threshold).sum():,}"
+            log.info("Reset the threshold: it flagged %s, far from what validation chose.", before)
     write_predictions(db, now, attribute=new.attribute, **_take(standing | predicted, stale))
     write_priorities(db, now, **_take(standing, moved))
     log.info(
@@ -88,20 +94,14 @@ def score(
     ]
 
 
-def even_odds(days: float) -> float:
-    """The rate from which a change within these days is more likely than not."""
-    return float(np.log(2) / days)
-
-
 def _predict(
-    db: Database, ids: list[str], current: Current, folder: Path, runtime: Runtime
+    db: Database, ids: list[str], current: ModelRecord, folder: Path, runtime: Runtime
 ) -> Predictions:
     if not ids:
-        return Predictions(np.zeros(0), np.zeros(0, object), current.threshold)
-    model, shard = (
-        predict.registry.Registry(db, folder, runtime).load(current),
-        runtime.ranks.shard(ids),
-    )
+        read_model_file(model_path(folder, current.id))  # refused if damaged, and needs no PyTorch
+        return Predictions(np.zeros(0), np.zeros(0, object))
+    model = predict.files.load_model(model_path(folder, current.id), runtime)
+    shard = runtime.ranks.shard(ids)
     rates, attributes = [np.zeros(0, np.float32)], []
     with task("Scoring", total=len(shard)) as advance:
         for timeline in read_timelines(db, shard, history=model.kind != "paper"):
@@ -110,7 +110,7 @@ def _predict(
             attributes += forecast.likeliest()
             advance(len(timeline.ids))
     rate = runtime.ranks.concatenate(np.concatenate(rates))
-    return Predictions(rate, np.array(runtime.ranks.join(attributes), object), current.threshold)
+    return Predictions(rate, np.array(runtime.ranks.join(attributes), object))
 
 
 def _near(new: Column, stored: Column) -> Column:

@@ -6,7 +6,7 @@ import numpy as np
 from kbgraph.predict.default.blend import Blend
 from kbgraph.predict.paper.model import PaperPredictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.validation import CurvePoints, best_threshold, curves, measure
+from kbgraph.predict.validation import CurvePoints, best_share, curves, measure
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import ModelKind
 
@@ -35,9 +35,9 @@ class Metrics(msgspec.Struct, frozen=True):
 class TrainedModel(msgspec.Struct, frozen=True):
     kind: ModelKind
     predictor: Blend | PaperPredictor
-    threshold: float  # the rate from which an entity is flagged
     trained_until: int  # when its newest label was made
     metrics: Metrics
+    flagged_share: float | None = None  # of the entities, for the best F1
 
 
 def train(kind: ModelKind, windows: Windows, runtime: Runtime) -> TrainedModel:
@@ -56,9 +56,7 @@ def train(kind: ModelKind, windows: Windows, runtime: Runtime) -> TrainedModel:
         curves=curves(tried, labels),
         training=training,
     )
-    return TrainedModel(
-        kind, predictor, best_threshold(rates, labels), int(windows.ends[-1]), metrics
-    )
+    return TrainedModel(kind, predictor, int(windows.ends[-1]), metrics, best_share(rates, labels))
 
 
 def contest(

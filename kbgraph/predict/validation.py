@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from kbgraph.graph.arrays import Floats, Mask
+from kbgraph.predict.threshold import bounded_share
 from kbgraph.predict.windows import Labels
 from kbgraph.refresh.schedule import stale_chance
 
@@ -68,8 +69,8 @@ def _curves(rates: Floats, labels: Labels) -> dict[str, CurvePoints]:
     }
 
 
-def best_threshold(rates: Floats, labels: Labels) -> float:
-    """The rate from which flagging gives the best F1. Each window's changes weigh the same."""
+def best_share(rates: Floats, labels: Labels) -> float:
+    """The share to flag, from the top, for the best F1. Each window's changes weigh the same."""
     changes = np.bincount(labels.window, labels.changed)
     usual = np.median(changes[changes > 0])
     weights = np.where(labels.changed, usual / changes[labels.window], 1)
@@ -77,7 +78,8 @@ def best_threshold(rates: Floats, labels: Labels) -> float:
         labels.changed, rates, sample_weight=weights
     )
     f1 = (precision * recall / np.maximum(precision + recall, 1e-12))[:-1]
-    return float(thresholds[f1.argmax()])
+    share = np.average(rates >= thresholds[f1.argmax()], weights=weights)
+    return bounded_share(share, np.average(labels.changed, weights=weights))
 
 
 def _calibration(chance: np.ndarray, changed: Mask) -> CurvePoints:

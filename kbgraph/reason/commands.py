@@ -47,13 +47,7 @@ def train(
             raise InputError("--model paper and --cut are for stories. Drop them, or --on.")
         on = "stories"
     options = TrainingOptions(epochs, minutes, seed, device)
-    stories, graph, rows = (
-        _stories(workspace, cut),
-        _facts(
-            workspace,
-        ),
-        [],
-    )
+    stories, graph, rows = _stories(workspace, cut), _facts(workspace), []
     if on == "stories" or (on == "auto" and stories.stories):
         rows.append(stories.train(model, options)[1])
     if on != "stories" and (not rows or len(graph.facts.triples) >= MIN_STATEMENTS):
@@ -93,9 +87,7 @@ def suggest(workspace: Workspace, *entities: str, examine: int = 1000, top: int 
     ids = [lookup.resolve(workspace.db, name) for name in entities] or suggestions.most_wanted(
         workspace.db, examine
     )
-    found = _facts(
-        workspace,
-    ).suggest(ids, top)
+    found = _facts(workspace).suggest(ids, top)
     with workspace.writing():
         return suggestions.write_suggestions(workspace.db, ids, found, workspace.stamp())
 
@@ -135,9 +127,7 @@ def _rank_values(workspace: Workspace, entity_id: str, attribute: str, top: int)
     property_id = corrections.attribute_meant(
         workspace, read_entities(workspace.db, [entity_id])[entity_id], attribute, new=False
     )
-    found = _facts(
-        workspace,
-    ).ask(entity_id, property_id, top)
+    found = _facts(workspace).ask(entity_id, property_id, top)
     _, labels = read_labels(workspace.db, [Statement("", Value("entity", s.value)) for s in found])
     chances = {s: s.score if s.kind == "missing" else 1 - s.score for s in found}
     return [

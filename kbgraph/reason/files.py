@@ -1,47 +1,38 @@
-"""A model as one safetensors file: its weights, and its vocabulary as JSON in the header."""
+"""A masked model in a model file: its weights, and its vocabulary in the header."""
 
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+import torch
 
-from kbgraph.errors import KbgraphError
+from kbgraph.model_files import UnusableModel, read_model_file, write_model_file
 from kbgraph.reason.facts.suggester import Suggester
-from kbgraph.reason.stories.model import StoryModel
-from kbgraph.reason.stories.paper import PaperStoryModel
+from kbgraph.reason.stories.kinds import AnyStoryModel
+from kbgraph.reason.training import seeded
 
-FORMAT = "1"
-
-Model = TypeVar("Model", bound=StoryModel | PaperStoryModel | Suggester)
+MaskedModel = TypeVar("MaskedModel", bound=AnyStoryModel | Suggester)
 
 
-def save_model(
-    model: StoryModel | PaperStoryModel | Suggester, path: Path, source: str = ""
-) -> None:
+def save_model(model: AnyStoryModel | Suggester, path: Path, source: str = "") -> None:
     """`source` names what it was trained on, for a model that must not outlive that."""
-    vocabulary = msgspec.json.encode([model.roles, model.words]).decode()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    save_file(
-        model.state_dict(), partial, {"format": FORMAT, "source": source, "names": vocabulary}
-    )
-    partial.replace(path)
+    names = msgspec.json.encode([model.roles, model.words]).decode()
+    weights = {name: tensor.cpu().numpy() for name, tensor in model.state_dict().items()}
+    write_model_file(path, weights, {"source": source, "names": names})
 
 
-def load_model(kind: type[Model], path: Path, source: str = "") -> Model | None:
-    """None if there is no model, or only one of another format or source."""
+def load_model(kind: type[MaskedModel], path: Path, source: str = "") -> MaskedModel | None:
+    """None if there is no model, or only one of another source."""
     if not path.exists():
         return None
+    weights, header, _ = read_model_file(path)
     try:
-        with safe_open(path, "pt") as file:
-            header = file.metadata() or {}
-        if (header.get("format"), header.get("source")) != (FORMAT, source):
+        if header["source"] != source:
             return None
-        model = kind(*msgspec.json.decode(header["names"], type=tuple[list[str], list[str]]))
-        model.load_state_dict(load_file(path))
-    except (SafetensorError, msgspec.DecodeError, KeyError, RuntimeError) as error:
-        raise KbgraphError(f"The model {path} is damaged. Run `kbgraph reason train`.") from error
+        with seeded(0):  # a new module draws its first weights
+            model = kind(*msgspec.json.decode(header["names"], type=tuple[list[str], list[str]]))
+        model.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
+    except (msgspec.DecodeError, KeyError, RuntimeError) as error:
+        raise UnusableModel(path) from error
     model.eval()
     return model

@@ -10,7 +10,6 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
-from kbgraph.errors import InputError
 from kbgraph.progress import task
 
 log = logging.getLogger(__name__)
@@ -30,20 +29,12 @@ class TrainingOptions:
     device: str = "auto"
 
 
-def choose_device(name: str) -> torch.device:
-    if name not in ("auto", "cpu", "cuda"):
-        raise InputError(f"Unknown device {name!r}: use auto, cpu or cuda.")
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("PyTorch finds no GPU here: use --device cpu.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
 def fast_products(device: torch.device) -> torch.autocast:
     """Multiply matrices in bfloat16 where the hardware does; emulating it is many times slower."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = torch.cpu._is_avx512_bf16_supported()
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 

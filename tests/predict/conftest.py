@@ -1,6 +1,8 @@
 import pytest
 
 from kbgraph.predict.runtime import Runtime
+from kbgraph.predict.training import train
+from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import PredictSettings
 from kbgraph.settings.topics import TopicSettings
 from kbgraph.synthetic import write_example
@@ -27,3 +29,9 @@ def timeline(snapshots):
 def runtime(tmp_path_factory):
     embedder = Embedder(TopicSettings(), tmp_path_factory.mktemp("embeddings"))
     return Runtime(PredictSettings(), embedder, device_name="cpu")
+
+
+@pytest.fixture(scope="session")
+def trained(timeline, runtime):
+    windows = Windows.of(timeline, runtime.ranks)
+    return {kind: train(kind, windows, runtime) for kind in ("default", "paper")}

@@ -58,7 +58,8 @@ def test_train_score_and_explain(loaded, cli, model):
     flagged = [row for row in rows if row["predicted_update"]]
     labels = cypher(loaded, "MATCH (e:Tracked) WHERE e.predicted_update RETURN e.label")
     assert sorted(labels) == sorted((row["label"],) for row in flagged)
-    assert 10 < len(flagged) < 200
+    [(share,)] = cypher(loaded, "MATCH (m:Model) RETURN m.flagged_share")
+    assert 10 < len(flagged) == pytest.approx(300 * share, abs=3)
 
     best = rows[0]
     said = {row["factor"]: row for row in cli("explain", best["label"], "--format", "json").rows}
@@ -133,8 +134,7 @@ def test_a_worse_model_does_not_replace_the_current_one(loaded, example, cli, mo
     assert not loaded.train()[0]["in_use"]
     assert current(loaded) == kept
     assert loaded.train(force=True)[0]["in_use"]
-    ((model_id,),) = current(loaded)
-    assert [file.stem for file in (loaded.home / "models").iterdir()] == [model_id] != [*kept[0]]
+    assert current(loaded) != kept
 
 
 def test_the_training_sample_holds_only_labelled_entities(kb, tmp_path, cli):

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from msgspec import structs
 from safetensors.numpy import save_file
 from sklearn.metrics import roc_auc_score
 
@@ -11,8 +14,11 @@ from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.files import load_model, save_model
 from kbgraph.predict.predictor import Forecast
 from kbgraph.predict.training import train
-from kbgraph.predict.validation import best_threshold, measure
+from kbgraph.predict.validation import best_share, measure
 from kbgraph.predict.windows import Labels, Windows
+from kbgraph.settings.topics import TopicSettings
+from kbgraph.topics.embedding import Embedder
+from tests.damage import damaged, rewrite
 from tests.predict.histories import timeline_of
 
 
@@ -22,35 +28,56 @@ def windows(timeline, runtime):
 
 
 @pytest.fixture(scope="module", params=["default", "paper"])
-def model(request, windows, runtime):
-    return train(request.param, windows, runtime)
+def model(request, trained):
+    return trained[request.param]
 
 
-def test_a_saved_model_predicts_the_same(model, timeline, runtime, tmp_path):
-    save_model(model, "embedder", tmp_path / "model")
-    loaded = load_model("embedder", tmp_path / "model")
+@pytest.mark.parametrize("checksum", [True, False])
+def test_a_saved_model_predicts_the_same(model, timeline, runtime, tmp_path, checksum):
+    save_model(model, path := tmp_path / "model", runtime)
+    rewrite(path, checksum=checksum)
+    loaded = load_model(path, runtime)
     before, after = (
         m.predictor.predict(timeline, timeline.latest, runtime) for m in (model, loaded)
     )
     np.testing.assert_array_equal(after.rate, before.rate)
-    assert (loaded.threshold, loaded.metrics.auc) == (model.threshold, model.metrics.auc)
+    assert (loaded.flagged_share, loaded.metrics.auc) == (model.flagged_share, model.metrics.auc)
 
 
-def test_only_a_model_that_embeds_minds_another_sentence_model(model, tmp_path):
-    save_model(model, "one", tmp_path / "model")
+def test_c40_damaged_weights_are_refused(model, runtime, tmp_path):
+    save_model(model, path := tmp_path / "model", runtime)
+    for way in damaged(path):
+        with pytest.raises(KbgraphError, match="it is damaged"):
+            load_model(path, runtime)
+            pytest.fail(f"Took a file with this damage: {way}")
+
+
+def test_c40_nan_is_neither_saved_nor_given_as_a_rate(trained, runtime, tmp_path):
+    model = trained["paper"]
+    weights = {name: array * np.nan for name, array in model.predictor.weights.items()}
+    diverged = structs.replace(model, predictor=structs.replace(model.predictor, weights=weights))
+    with pytest.raises(KbgraphError, match="diverged"):
+        save_model(diverged, tmp_path / "model", runtime)
+    with pytest.raises(KbgraphError, match="not numbers"):
+        _ = Forecast(np.array([0, np.nan])).rate
+
+
+def test_only_a_model_that_embeds_minds_another_sentence_model(model, runtime, tmp_path):
+    save_model(model, tmp_path / "model", runtime)
+    another = replace(runtime, embedder=Embedder(TopicSettings(language="de"), tmp_path))
     if model.kind == "paper":
         with pytest.raises(KbgraphError, match="sentence model"):
-            load_model("another", tmp_path / "model")
+            load_model(tmp_path / "model", another)
     else:
-        assert load_model("another", tmp_path / "model").kind == "default"
+        assert load_model(tmp_path / "model", another).kind == "default"
 
 
-def test_an_unusable_file_is_named_with_its_cause(tmp_path):
+def test_an_unusable_file_is_named_with_its_cause(runtime, tmp_path):
     (tmp_path / "damaged").write_bytes(b"not a model")
     save_file({}, tmp_path / "format", {"format": "99"})
     for cause in ("missing", "damaged", "format"):
         with pytest.raises(KbgraphError, match=rf"it is .*{cause}\. Run `kbgraph train`"):
-            load_model("", tmp_path / cause)
+            load_model(tmp_path / cause, runtime)
 
 
 def test_it_falls_back_to_a_simple_predictor_that_wins(windows, runtime, monkeypatch):
@@ -86,9 +113,9 @@ def test_measures_are_taken_within_each_window():
     assert found.recall == pytest.approx(0.5)  # in the second, a tie shares the budget
 
 
-def test_the_threshold_gives_the_best_f1():
+def test_the_flagged_share_gives_the_best_f1():
     labels = Labels(np.zeros(6, int), np.array([0, 0, 0, 1, 0, 1]) > 0, np.ones(6))
-    assert best_threshold(np.arange(6.0), labels) == 3
+    assert best_share(np.arange(6.0), labels) == 0.5
 
 
 def test_small_runs_of_checks_share_a_window(runtime):

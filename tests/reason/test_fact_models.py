@@ -72,11 +72,18 @@ def test_sampling_and_chunks_learn_it_too_and_repeat_exactly(splits, monkeypatch
         "a\tp\tb c\n",
         '\ufeffhead,relation,tail\r\n\r\na, p,"b c"\r\n,,\r\n',
         "My triples\na;p;b c;\n",
+        "Mine, saved, today\na\tp\tb c\n",
+        'a p "b c"\n',
     ],
 )
 def test_triples_are_read_as_people_save_them(tmp_path, text):
     (path := tmp_path / "train.txt").write_text(text, encoding="utf-8", newline="")
     assert list(read_triples(path)) == [("a", "p", "b c")]
+
+
+def test_names_between_tabs_may_hold_commas(tmp_path):
+    (path := tmp_path / "train.txt").write_text("Paris, Texas\tin\tTexas, US\n")
+    assert list(read_triples(path)) == [("Paris, Texas", "in", "Texas, US")]
 
 
 def test_a_short_line_or_a_missing_split_is_named(splits):

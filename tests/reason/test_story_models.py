@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from kbgraph import KnowledgeBase
 from kbgraph.errors import KbgraphError
+from kbgraph.reason.facts.suggester import Suggester
 from kbgraph.reason.files import load_model, save_model
 from kbgraph.reason.ranking import ranks
 from kbgraph.reason.stories import culprits
@@ -15,6 +16,7 @@ from kbgraph.reason.stories.hidden_slots import hidden_ranks, hide_slots
 from kbgraph.reason.stories.kinds import KINDS, train_on_stories
 from kbgraph.reason.stories.slots import Questions, Slots, role_names
 from kbgraph.reason.training import TrainingOptions
+from tests.damage import damaged, rewrite
 from tests.reason.worlds import CAST, write_play
 
 THINGS = "http://example.org/ThePlay/"
@@ -65,9 +67,18 @@ def test_a_model_recovers_hidden_slots_and_survives_saving(play, tmp_path, kind,
     loaded = load_model(KINDS[kind], path, "these stories")
     assert hidden_ranks(loaded, slots, hidden).equal(found)
     assert load_model(KINDS[kind], path, "other stories") is None
-    path.with_name("damaged").write_bytes(path.read_bytes()[:500])
-    with pytest.raises(KbgraphError, match="damaged"):
-        load_model(KINDS[kind], path.with_name("damaged"), "these stories")
+    rewrite(path, checksum=False)
+    assert hidden_ranks(load_model(KINDS[kind], path, "these stories"), slots, hidden).equal(found)
+
+
+@pytest.mark.parametrize("kind", [*KINDS.values(), Suggester])
+def test_c40_damaged_weights_are_refused(kind, tmp_path):
+    save_model(kind(["P1", "P2"], ["Q1", "Q2"]), path := tmp_path / "reason-model")
+    assert load_model(kind, path).words == ["Q1", "Q2"]
+    for way in damaged(path):
+        with pytest.raises(KbgraphError, match=r"it is damaged.* `kbgraph reason train`"):
+            load_model(kind, path)
+            pytest.fail(f"Took a file with this damage: {way}")
 
 
 def test_the_reveal_cut_leaves_no_trace_of_the_culprit(play):
@@ -128,7 +139,8 @@ def test_ask_follows_the_placement_and_the_cut(cli, play):
         (["ask", "--story", "ThePlay", "--given", "Cyd"], "a role and a name"),
         (["ask", "--story", "ThePlay", "--placement", "under"], "alone, after, before"),
         (["train", "--cut", "150"], "from 1 to 100"),
-        (["train", "--device", "abacus"], "auto, cpu or cuda"),
+        (["train", "--device", "abacus"], "cannot use the device"),
+        (["train", "--device", "meta"], "cannot use the device"),
         (["train", "--on", "graph"], "Load more"),
         (["accept", "s1"], "no suggestion"),
         (["load", "nowhere.ttl"], "Cannot read"),

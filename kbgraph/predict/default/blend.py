@@ -9,7 +9,7 @@ from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.baselines import PastRate, RowCount
 from kbgraph.predict.default.network import GraphNetwork
-from kbgraph.predict.predictor import Forecast, Predictor, Trial
+from kbgraph.predict.predictor import Forecast, Trial, TunedPredictor
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.validation import measure
 from kbgraph.predict.windows import Labels, Windows
@@ -33,7 +33,7 @@ _MIXES = np.array(
 _LEAST_SLOPE = 0.01
 
 
-class Blend(Predictor, frozen=True, tag="blend"):
+class Blend(TunedPredictor, frozen=True, tag="blend"):
     """Its log rate is a weighted sum of its parts'. The network also names the attributes."""
 
     parts: tuple[GraphNetwork, RowCount, PastRate]
@@ -43,10 +43,6 @@ class Blend(Predictor, frozen=True, tag="blend"):
     @property
     def embeds(self) -> bool:
         return self.parts[0].vocabulary.centroids is not None
-
-    @classmethod
-    def fit(cls, windows: Windows, runtime: Runtime) -> Self:
-        return cls.validated(windows, *windows.split(), runtime).predictor
 
     @classmethod
     def validated(

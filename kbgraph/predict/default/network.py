@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Self
 
+import msgspec
 import numpy as np
 import torch
 
@@ -31,6 +32,14 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
     weights: dict[str, Floats]
     intercept: float
     losses: list[float]
+
+    def __post_init__(self) -> None:
+        # NumPy would stretch a row or a column to fit, and say nothing.
+        groups, attributes = len(self.vocabulary.groups), len(self.vocabulary.attributes)
+        table = (groups, attributes)
+        shapes = [array.shape for array in msgspec.structs.astuple(self.peers)]
+        if shapes != [(groups,), table, table, (groups,), (2, attributes)]:
+            raise ValueError("The groups' tables do not fit the vocabulary.")
 
     @classmethod
     def fit(cls, windows: Windows, runtime: Runtime) -> Self:

@@ -4,17 +4,18 @@ Entities send their labels to their groups, window by window; groups send back w
 gathered. Both steps are linear, so they run once before training, as in SIGN (Frasca et al. 2020).
 """
 
+import warnings
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 import torch
 from scipy.sparse import csr_array
-from torch_geometric.nn import SimpleConv
 
 from kbgraph.graph.arrays import Floats, Mask
 from kbgraph.graph.times import DAY
 from kbgraph.predict.default.groups import SIGNAL_OF_KIND
+from kbgraph.predict.geometric import SimpleConv
 from kbgraph.predict.ranks import Ranks
 from kbgraph.predict.windows import Labels
 
@@ -112,7 +113,11 @@ def _send(adjacency: csr_array, messages: Floats) -> Floats:
     rows, columns, weights = map(
         torch.from_numpy, (adjacency.indptr, adjacency.indices, adjacency.data)
     )
-    edges = torch.sparse_csr_tensor(rows, columns, weights, adjacency.shape, check_invariants=False)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        edges = torch.sparse_csr_tensor(
+            rows, columns, weights, adjacency.shape, check_invariants=False
+        )
     sent = torch.from_numpy(messages.astype(np.float32, copy=False))
     received: Floats = SimpleConv(aggr="sum")((sent, None), edges).numpy()
     return received

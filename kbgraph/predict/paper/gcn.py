@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
-from torch_geometric.nn import GCNConv
 
 from kbgraph.graph.arrays import Floats, Ints, Mask
+from kbgraph.predict.geometric import GCNConv
 from kbgraph.predict.paper.stars import StarBatch, Stars
 
 BATCH = 256

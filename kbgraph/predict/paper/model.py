@@ -12,7 +12,7 @@ from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.baselines import PastRate, RowCount
 from kbgraph.predict.paper.gcn import BATCH, StarGCN, adam, logits, train_epoch
 from kbgraph.predict.paper.stars import Lexicon, Stars
-from kbgraph.predict.predictor import Forecast, Predictor, Trial
+from kbgraph.predict.predictor import Forecast, Trial, TunedPredictor
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.validation import measure
 from kbgraph.predict.windows import Windows
@@ -25,7 +25,7 @@ _MOST_STEPS = 40  # in an epoch
 _EXAMPLES_PER_CLASS = 1000  # in each window
 
 
-class PaperPredictor(Predictor, frozen=True, tag="paper's GCN"):
+class PaperPredictor(TunedPredictor, frozen=True, tag="paper's GCN"):
     lexicon: Lexicon
     weights: dict[str, Floats]
     log_odds: float  # of a change in the training windows; batches are balanced
@@ -34,10 +34,6 @@ class PaperPredictor(Predictor, frozen=True, tag="paper's GCN"):
     @property
     def embeds(self) -> bool:
         return True
-
-    @classmethod
-    def fit(cls, windows: Windows, runtime: Runtime) -> Self:
-        return cls.validated(windows, *windows.split(), runtime).predictor
 
     @classmethod
     def validated(

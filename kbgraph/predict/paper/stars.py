@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 from torch import Tensor
-from torch_geometric.data import Data
 
 from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline, spans
+from kbgraph.predict.geometric import Data
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.texts import fit_topics, last_checks, texts_at
 from kbgraph.predict.windows import Windows

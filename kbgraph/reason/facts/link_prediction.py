@@ -22,7 +22,7 @@ from kbgraph.reason.facts.model import (
 )
 from kbgraph.reason.ranking import ranks
 from kbgraph.reason.training import TrainingOptions, seeded
-from kbgraph.sources.delimited import SEPARATORS
+from kbgraph.sources.delimited import HEAD_LINES, SEPARATORS, find_header
 from kbgraph.sources.files import open_text
 
 SPLIT_NAMES = (("train",), ("valid", "validation", "dev"), ("test",))
@@ -71,8 +71,9 @@ def read_triples(path: Path) -> Iterator[tuple[str, str, str]]:
             for number, line in enumerate(file, 1)
             if line.strip(SEPARATORS + " \r\n")
         ]
-    # A tab comes first, since names between tabs may hold any of the others.
-    separator = next((s for s in "\t" + SEPARATORS if lines and s in lines[-1][1]), " ")
+    # From the end, where no title can mislead.
+    last = find_header([line for _, line in lines[-HEAD_LINES:]][::-1], _is_triple)
+    separator = last.separator if last else " "
     for number, line in dropwhile(lambda numbered: separator not in numbered[1], lines):
         try:
             row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
@@ -83,6 +84,11 @@ def read_triples(path: Path) -> Iterator[tuple[str, str, str]]:
             raise InputError(f"{path}, line {number}: give a head, a relation and a tail.")
         if cells[1].lower() not in HEADER_NAMES:
             yield cells[0], cells[1], cells[2]
+
+
+def _is_triple(cells: list[str]) -> bool:
+    """Names between tabs may hold any other separator, so a tab is never part of a name."""
+    return sum(map(bool, cells)) == 3 and "\t" not in "".join(cells)
 
 
 def link_ranks(splits: Splits, options: TrainingOptions) -> dict[str, Tensor]:

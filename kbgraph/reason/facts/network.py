@@ -10,9 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, embedding
 
+from kbgraph.devices import choose_device
 from kbgraph.reason.encoder import PADDING, CopyHead, Passages, SlotEncoder
 from kbgraph.reason.facts.graph import FactGraph
-from kbgraph.reason.training import TrainingOptions, choose_device, fast_products, fit, shares
+from kbgraph.reason.training import TrainingOptions, fast_products, fit, shares
 
 EPOCHS = 20
 # A small graph gets more epochs, up to this many, since each has few steps.

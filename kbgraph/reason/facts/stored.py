@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from kbgraph.errors import InputError
+from kbgraph.model_files import UnusableModel
 from kbgraph.reason.facts.graph import FactGraph
 from kbgraph.reason.facts.suggester import ScoredTriples, Suggester, likely_questions
 from kbgraph.reason.files import load_model, save_model
@@ -109,6 +110,8 @@ class StoredFacts:
         scored: ScoredTriples,
         top: int,
     ) -> list[Suggestion]:
+        if scored.chances.isnan().any():
+            raise UnusableModel(self.path)
         subjects: Tensor = scored.triples[:, 0].unique()
         refused = read_refused(self.db, [facts.entities[number] for number in subjects.tolist()])
         order = scored.chances.argsort(descending=True)[: top + len(refused)]

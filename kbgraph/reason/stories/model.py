@@ -12,12 +12,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, embedding, pad
 
+from kbgraph.devices import choose_device
 from kbgraph.graph.stories import Story, Thing
 from kbgraph.reason.candidate_scorer import CandidateScorer
 from kbgraph.reason.encoder import PADDING, CopyHead, Passages, SlotEncoder
 from kbgraph.reason.stories.counts import FEATURES, StoryCounts, words
 from kbgraph.reason.stories.slots import MAIN_ROLES, Questions, Slots, cut_into_passages, role_names
-from kbgraph.reason.training import TrainingOptions, choose_device, fast_products, fit, shares
+from kbgraph.reason.training import TrainingOptions, fast_products, fit, shares
 
 EPOCHS = 60
 WIDTH = 48

@@ -7,10 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding
 
+from kbgraph.devices import choose_device
 from kbgraph.graph.stories import Story
 from kbgraph.reason.encoder import PADDING, Passages, SlotEncoder
 from kbgraph.reason.stories.slots import Questions, Slots, cut_into_passages, role_names
-from kbgraph.reason.training import TrainingOptions, choose_device, fast_products, fit, shares
+from kbgraph.reason.training import TrainingOptions, fast_products, fit, shares
 
 EPOCHS = 40
 WIDTH = 64

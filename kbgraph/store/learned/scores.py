@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 import numpy as np
+from more_itertools import sliced
 from numpy.typing import NDArray
 
 from kbgraph.progress import task
@@ -32,6 +33,7 @@ class Scores(NamedTuple):
     rate: Column
     demand: Column
     priority: Column
+    flagged: Column
 
 
 class RefetchRank(NamedTuple):
@@ -45,13 +47,13 @@ class RefetchRank(NamedTuple):
 def read_scores(db: Database, ids: Sequence[str], model: int) -> Scores:
     """`model` is a number below 2**48 that stands for whatever makes the predictions."""
 
-    def read(start: int) -> list[Column]:
-        (page,) = db.read("predict/read_scores", ids=ids[start : start + _PAGE], model=model)
+    def read(some: Sequence[str]) -> list[Column]:
+        (page,) = db.read("predict/read_scores", ids=some, model=model)
         labels, *numbers = page
         return [np.fromiter(labels, object), *map(np.array, numbers)]
 
     with ThreadPoolExecutor(_THREADS) as readers:
-        pages = readers.map(read, range(0, len(ids), _PAGE))
+        pages = readers.map(read, sliced(ids, _PAGE))
         return Scores(*map(np.concatenate, zip(*pages, strict=True)))
 
 
@@ -70,12 +72,12 @@ def write_priorities(db: Database, now: datetime, **columns: Column) -> None:
 
 
 def _write(db: Database, statement: str, now: datetime, columns: dict[str, Column]) -> None:
-    def write(start: int) -> int:
-        batch = {name: column[start : start + _BATCH].tolist() for name, column in columns.items()}
+    def write(rows: Sequence[int]) -> int:
+        batch = {name: column[rows].tolist() for name, column in columns.items()}
         db.write(statement, now=now, **batch)
         return len(batch["ids"])
 
     total = len(columns["ids"])
     with task("Writing scores", total=total) as advance, ThreadPoolExecutor(_THREADS) as writers:
-        for written in writers.map(write, range(0, total, _BATCH)):
+        for written in writers.map(write, sliced(range(total), _BATCH)):
             advance(written)

@@ -1,0 +1,2 @@
+MATCH (model:Model {id: $id})
+SET model.threshold = $threshold
