@@ -12,6 +12,8 @@ from kbgraph.store.learned.models import ModelRecord
 
 # A threshold stays while the odds of being flagged are within this factor of validation's.
 _DRIFT = 2
+# F1 is flat near its best, so a share that is read off the stored curves is only a rough one.
+_ROUGH_DRIFT = 5
 
 
 def threshold_for(model: ModelRecord, rates: Doubles, days: float) -> float:
@@ -20,7 +22,7 @@ def threshold_for(model: ModelRecord, rates: Doubles, days: float) -> float:
     if model.threshold is not None:
         flagged = np.mean(rates >= model.threshold)
         odds = flagged * (1 - share), share * (1 - flagged)
-        if max(odds) <= _DRIFT * min(odds):
+        if max(odds) <= (_DRIFT if model.flagged_share else _ROUGH_DRIFT) * min(odds):
             return model.threshold
     # Equal rates are flagged together, so the threshold lies between two distinct ones.
     distinct, counts = np.unique(rates, return_counts=True)

@@ -125,7 +125,7 @@ def test_suggestions_stay_apart_from_statements_until_accepted(cli, kb, tmp_path
 
     triples = [t for t in citizens() if t[:2] not in (MISSING[:2], WRONG[:2])]
     kb.load(write_table(tmp_path / "people.csv", [*triples, WRONG]))
-    (trained,) = kb.reason_train()
+    (trained,) = kb.reason_train(epochs=20)
     assert trained["scenes"] == len(triples) + 1
 
     best = cli("reason", "ask", "q1000", "P27", "--format", "json").rows[0]
