@@ -5,6 +5,7 @@ from typing import Generic, NamedTuple, Self, TypeVar
 import msgspec
 import numpy as np
 
+from kbgraph.errors import KbgraphError
 from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.runtime import Runtime
@@ -27,6 +28,8 @@ class Forecast(NamedTuple):
 
     @property
     def rate(self) -> Floats:
+        if np.isnan(self.log_rate).any():
+            raise KbgraphError("The model's rates are not numbers. Run `kbgraph train --force`.")
         return np.exp(np.clip(self.log_rate, *_LOG_RATES), dtype=np.float32)
 
     def likeliest(self) -> list[str | None]:
@@ -51,7 +54,7 @@ class Predictor(msgspec.Struct, frozen=True, tag=True):
     def name(cls) -> str:
         return str(cls.__struct_config__.tag)
 
-    def foretell(self, windows: Windows, runtime: Runtime) -> Forecast:
+    def predict_windows(self, windows: Windows, runtime: Runtime) -> Forecast:
         """The log rates for every rank's part of these windows."""
         forecast = self.predict(windows.timeline, windows.checks, runtime)
         return Forecast(runtime.ranks.concatenate(forecast.log_rate))
@@ -61,10 +64,24 @@ Fitted = TypeVar("Fitted", bound=Predictor, covariant=True)
 
 
 class Trial(NamedTuple, Generic[Fitted]):
-    """A predictor fitted to all windows, and how a fit to the earlier ones foretold the later."""
+    """A predictor fitted to all windows, and how a fit to the earlier ones predicted the later."""
 
     predictor: Fitted
     chosen: str
     rates: Floats  # for the later windows, as are the rivals'
     rivals: dict[str, Floats]
     training: dict[str, list[float]]  # curves, by measure
+
+
+class TunedPredictor(Predictor, frozen=True):
+    """One that tunes itself on the later windows, and is then fitted again to all."""
+
+    @classmethod
+    def fit(cls, windows: Windows, runtime: Runtime) -> Self:
+        return cls.validated(windows, *windows.split(), runtime).predictor
+
+    @classmethod
+    def validated(
+        cls, windows: Windows, earlier: Windows, later: Windows, runtime: Runtime
+    ) -> Trial[Self]:
+        raise NotImplementedError

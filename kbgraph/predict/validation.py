@@ -1,4 +1,4 @@
-"""How well rates foretold what changed. Base rates swing, so each window is judged by itself."""
+"""How well rates predicted what changed. Base rates swing, so each window is judged by itself."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -7,12 +7,13 @@ import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from kbgraph.graph.arrays import Floats, Mask
+from kbgraph.predict.threshold import bounded_share
 from kbgraph.predict.windows import Labels
 from kbgraph.refresh.schedule import stale_chance
 
 BUDGET = 0.2
 
-Line = tuple[list[float], list[float]]
+CurvePoints = tuple[list[float], list[float]]
 
 _BINS = 10
 _GRID = np.linspace(0, 1, 51)
@@ -45,16 +46,16 @@ def measure_windows(rates: Floats, labels: Labels) -> list[Measures]:
     return measures
 
 
-def curves(rates: dict[str, Floats], labels: Labels) -> dict[str, dict[str, Line]]:
+def curves(rates: dict[str, Floats], labels: Labels) -> dict[str, dict[str, CurvePoints]]:
     """Each predictor's `roc`, `precision_recall` and `calibration` curve, over all the windows."""
-    drawn: dict[str, dict[str, Line]] = defaultdict(dict)
+    drawn: dict[str, dict[str, CurvePoints]] = defaultdict(dict)
     for name, predicted in rates.items():
         for kind, line in _curves(predicted, labels).items():
             drawn[kind][name] = line
     return dict(drawn)
 
 
-def _curves(rates: Floats, labels: Labels) -> dict[str, Line]:
+def _curves(rates: Floats, labels: Labels) -> dict[str, CurvePoints]:
     roc, precise = [], []
     for rows in labels.rows_by_window():
         false, true, _ = roc_curve(labels.changed[rows], rates[rows])
@@ -68,8 +69,8 @@ def _curves(rates: Floats, labels: Labels) -> dict[str, Line]:
     }
 
 
-def best_threshold(rates: Floats, labels: Labels) -> float:
-    """The rate from which flagging gives the best F1. Each window's changes weigh the same."""
+def best_share(rates: Floats, labels: Labels) -> float:
+    """The share to flag, from the top, for the best F1. Each window's changes weigh the same."""
     changes = np.bincount(labels.window, labels.changed)
     usual = np.median(changes[changes > 0])
     weights = np.where(labels.changed, usual / changes[labels.window], 1)
@@ -77,10 +78,11 @@ def best_threshold(rates: Floats, labels: Labels) -> float:
         labels.changed, rates, sample_weight=weights
     )
     f1 = (precision * recall / np.maximum(precision + recall, 1e-12))[:-1]
-    return float(thresholds[f1.argmax()])
+    share = np.average(rates >= thresholds[f1.argmax()], weights=weights)
+    return bounded_share(share, np.average(labels.changed, weights=weights))
 
 
-def _calibration(chance: np.ndarray, changed: Mask) -> Line:
+def _calibration(chance: np.ndarray, changed: Mask) -> CurvePoints:
     """The mean chance, and the share that changed, in bins of equal size."""
     # A fixed shuffle, so that ties are not binned by their order, which may follow the labels.
     shuffled = np.random.default_rng(0).permutation(len(chance))

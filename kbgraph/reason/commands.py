@@ -11,7 +11,7 @@ from kbgraph.reason.facts.suggester import MIN_STATEMENTS
 from kbgraph.reason.stories.files import read_story_files
 from kbgraph.reason.stories.stored import StoredStories
 from kbgraph.reason.stories.virtual_scene import PLACEMENTS
-from kbgraph.reason.training import Effort
+from kbgraph.reason.training import TrainingOptions
 from kbgraph.refresh import corrections
 from kbgraph.refresh.showing import current_display
 from kbgraph.refresh.typed_values import attribute_meant
@@ -48,18 +48,12 @@ def train(
         if on == "graph":
             raise InputError("--model paper and --cut are for stories. Drop them, or --on.")
         on = "stories"
-    effort = Effort(epochs, minutes, seed, device)
-    stories, graph, rows = (
-        _stories(workspace, cut),
-        _facts(
-            workspace,
-        ),
-        [],
-    )
+    options = TrainingOptions(epochs, minutes, seed, device)
+    stories, graph, rows = _stories(workspace, cut), _facts(workspace), []
     if on == "stories" or (on == "auto" and stories.stories):
-        rows.append(stories.train(model, effort)[1])
+        rows.append(stories.train(model, options)[1])
     if on != "stories" and (not rows or len(graph.facts.triples) >= MIN_STATEMENTS):
-        rows.append(graph.train(effort)[1])
+        rows.append(graph.train(options)[1])
     return rows
 
 
@@ -95,9 +89,7 @@ def suggest(workspace: Workspace, *entities: str, examine: int = 1000, top: int 
     ids = [lookup.resolve(workspace.db, name) for name in entities] or suggestions.most_wanted(
         workspace.db, examine
     )
-    found = _facts(
-        workspace,
-    ).suggest(ids, top)
+    found = _facts(workspace).suggest(ids, top)
     with workspace.writing():
         return suggestions.write_suggestions(workspace.db, ids, found, workspace.stamp())
 
@@ -129,7 +121,7 @@ def evaluate(
     device: str = "auto",
 ) -> list[Row]:
     return evaluation.evaluate(
-        Path(path), Effort(epochs, minutes, seed, device), splits, seeds, ranks
+        Path(path), TrainingOptions(epochs, minutes, seed, device), splits, seeds, ranks
     )
 
 
@@ -137,9 +129,7 @@ def _rank_values(workspace: Workspace, entity_id: str, attribute: str, top: int)
     stored = read_entities(workspace.db, [entity_id])[entity_id]
     display = current_display(workspace, redraw=False)
     property_id = attribute_meant(workspace.db, display, stored, attribute, new=False)
-    found = _facts(
-        workspace,
-    ).ask(entity_id, property_id, top)
+    found = _facts(workspace).ask(entity_id, property_id, top)
     _, labels = read_labels(workspace.db, [Statement("", Value("entity", s.value)) for s in found])
     chances = {s: s.score if s.kind == "missing" else 1 - s.score for s in found}
     return [

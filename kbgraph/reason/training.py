@@ -10,18 +10,17 @@ from typing import TypeVar
 import torch
 from torch import Tensor, nn
 
-from kbgraph.errors import InputError
 from kbgraph.progress import task
 
 log = logging.getLogger(__name__)
 
 WARM_UP = 0.03
 
-Batch = TypeVar("Batch")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Effort:
+class TrainingOptions:
     """How to train. `epochs` overrides the model's own; `minutes` shortens the schedule to fit."""
 
     epochs: int | None = None
@@ -30,20 +29,12 @@ class Effort:
     device: str = "auto"
 
 
-def choose_device(name: str) -> torch.device:
-    if name not in ("auto", "cpu", "cuda"):
-        raise InputError(f"Unknown device {name!r}: use auto, cpu or cuda.")
-    if name == "cuda" and not torch.cuda.is_available():
-        raise InputError("PyTorch finds no GPU here: use --device cpu.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
-
-
 def fast_products(device: torch.device) -> torch.autocast:
     """Multiply matrices in bfloat16 where the hardware does; emulating it is many times slower."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = torch.cpu._is_avx512_bf16_supported()
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
@@ -91,7 +82,7 @@ def fit(
     model.eval()
 
 
-def shares(batches: Sequence[Batch]) -> Iterator[tuple[Batch, float]]:
+def shares(batches: Sequence[T]) -> Iterator[tuple[T, float]]:
     """The batches in a random order, each with the share of the epoch that it completes."""
     for done, index in enumerate(torch.randperm(len(batches)).tolist(), 1):
         yield batches[index], done / len(batches)

@@ -9,14 +9,14 @@ from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.baselines import PastRate, RowCount
 from kbgraph.predict.default.network import GraphNetwork
-from kbgraph.predict.predictor import Forecast, Predictor, Trial
+from kbgraph.predict.predictor import Forecast, Trial, TunedPredictor
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.validation import measure
 from kbgraph.predict.windows import Labels, Windows
 
-Part = GraphNetwork | RowCount | PastRate
+BlendPart = GraphNetwork | RowCount | PastRate
 
-_PARTS: tuple[type[Part], ...] = (GraphNetwork, RowCount, PastRate)
+_PARTS: tuple[type[BlendPart], ...] = (GraphNetwork, RowCount, PastRate)
 # Each part alone, and the network with a quarter or a half of a simple predictor.
 _MIXES = np.array(
     [
@@ -33,7 +33,7 @@ _MIXES = np.array(
 _LEAST_SLOPE = 0.01
 
 
-class Blend(Predictor, frozen=True, tag="blend"):
+class Blend(TunedPredictor, frozen=True, tag="blend"):
     """Its log rate is a weighted sum of its parts'. The network also names the attributes."""
 
     parts: tuple[GraphNetwork, RowCount, PastRate]
@@ -43,10 +43,6 @@ class Blend(Predictor, frozen=True, tag="blend"):
     @property
     def embeds(self) -> bool:
         return self.parts[0].vocabulary.centroids is not None
-
-    @classmethod
-    def fit(cls, windows: Windows, runtime: Runtime) -> Self:
-        return cls.validated(windows, *windows.split(), runtime).predictor
 
     @classmethod
     def validated(
@@ -104,8 +100,8 @@ def calibrate(scores: Floats, labels: Labels) -> tuple[float, float]:
     return float(fitted[0]), float(np.median(fitted[1:]))
 
 
-def _log_rates(parts: list[Part], windows: Windows, runtime: Runtime) -> Floats:
-    columns = [part.foretell(windows, runtime).log_rate for part in parts]
+def _log_rates(parts: list[BlendPart], windows: Windows, runtime: Runtime) -> Floats:
+    columns = [part.predict_windows(windows, runtime).log_rate for part in parts]
     return np.column_stack(columns)
 
 

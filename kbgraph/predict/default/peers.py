@@ -4,17 +4,18 @@ Entities send their labels to their groups, window by window; groups send back w
 gathered. Both steps are linear, so they run once before training, as in SIGN (Frasca et al. 2020).
 """
 
+import warnings
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 import torch
 from scipy.sparse import csr_array
-from torch_geometric.nn import SimpleConv
 
 from kbgraph.graph.arrays import Floats, Mask
 from kbgraph.graph.times import DAY
 from kbgraph.predict.default.groups import SIGNAL_OF_KIND
+from kbgraph.predict.geometric import SimpleConv
 from kbgraph.predict.ranks import Ranks
 from kbgraph.predict.windows import Labels
 
@@ -27,7 +28,7 @@ _PRIOR_CHANGES = 5
 _PRIOR_DAYS = 6000
 
 
-class Heard(NamedTuple):
+class GroupMessages(NamedTuple):
     """What reaches each entity. A lift is the log of changes seen over changes expected."""
 
     lift_by_kind: Floats
@@ -45,7 +46,7 @@ class Peers(msgspec.Struct, frozen=True):
     size: Floats
     log_base: Floats  # each attribute's usual log rate: a row for who lacks it, one for who has it
 
-    def tell(self, members: csr_array, kind: Floats) -> Heard:
+    def propagate(self, members: csr_array, kind: Floats) -> GroupMessages:
         """`kind` marks each group's kind."""
         # A small group says more about its members than a large one.
         weight = np.where(self.size > 0, np.maximum(self.size, 1) ** -0.3, 0)[:, None]
@@ -55,7 +56,7 @@ class Peers(msgspec.Struct, frozen=True):
             received, np.cumsum([message.shape[1] for message in messages])
         )
         spread = np.sqrt(counts.sum(axis=1, keepdims=True) + 1)
-        return Heard(
+        return GroupMessages(
             np.divide(lifts, np.sqrt(counts + 1)),
             lifts.sum(axis=1) / spread[:, 0],
             attribute_lift / spread,
@@ -63,7 +64,7 @@ class Peers(msgspec.Struct, frozen=True):
         )
 
 
-class Tally:
+class GroupCounts:
     """Counts for each group, which fade with time. Column 0 is for a change of any attribute."""
 
     def __init__(self, groups: int, attributes: int, ranks: Ranks) -> None:
@@ -112,7 +113,11 @@ def _send(adjacency: csr_array, messages: Floats) -> Floats:
     rows, columns, weights = map(
         torch.from_numpy, (adjacency.indptr, adjacency.indices, adjacency.data)
     )
-    edges = torch.sparse_csr_tensor(rows, columns, weights, adjacency.shape, check_invariants=False)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        edges = torch.sparse_csr_tensor(
+            rows, columns, weights, adjacency.shape, check_invariants=False
+        )
     sent = torch.from_numpy(messages.astype(np.float32, copy=False))
     received: Floats = SimpleConv(aggr="sum")((sent, None), edges).numpy()
     return received

@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 from torch import Tensor
-from torch_geometric.data import Data
 
 from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline, spans
+from kbgraph.predict.geometric import Data
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.texts import fit_topics, last_checks, texts_at
 from kbgraph.predict.windows import Windows
@@ -96,7 +96,7 @@ class Stars(NamedTuple):
             vectors, centre, offsets, attribute.copy(), value.copy(), count.astype(np.float32)
         )
 
-    def batch(self, graphs: Ints, device: torch.device) -> "Batch":
+    def batch(self, graphs: Ints, device: torch.device) -> "StarBatch":
         """These graphs, with only the vectors that they use."""
         graph, leaf = spans(self.offsets[graphs], self.offsets[graphs + 1])
         used, rows = _compact(
@@ -104,7 +104,7 @@ class Stars(NamedTuple):
         )
         centre, parts = rows[: len(graphs)], rows[len(graphs) :].reshape(2, -1)
         arrays = (self.vectors[used], centre, graph, parts[0], parts[1], self.copies[leaf])
-        return Batch(*(torch.from_numpy(array).to(device) for array in arrays))
+        return StarBatch(*(torch.from_numpy(array).to(device) for array in arrays))
 
     def to_data(self, graph: int) -> Data:
         """One graph as stock PyG layers take it, with the centre as node 0."""
@@ -114,7 +114,7 @@ class Stars(NamedTuple):
         return star_data(torch.from_numpy(np.vstack((self.vectors[self.centre[graph]], vectors))))
 
 
-class Batch(NamedTuple):
+class StarBatch(NamedTuple):
     vectors: Tensor
     centre: Tensor
     graph: Tensor  # of each leaf
