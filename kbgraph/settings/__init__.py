@@ -1,7 +1,9 @@
 """kbgraph.toml: one struct for each section."""
 
+import re
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -16,6 +18,11 @@ from kbgraph.settings.sync import SyncSettings
 from kbgraph.settings.topics import TopicSettings
 
 FILE_NAME = "kbgraph.toml"
+
+_MAX_LENGTH = 1_000_000
+# The parser's time and memory grow with the square of the number of parts in a dotted key.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){100}""")
+_TOO_DEEP = "it is nested over 100 deep"
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,7 +39,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def read_settings(home: Path) -> Settings:
     file = home / FILE_NAME
     try:
-        return msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8-sig")), Settings)
+        return msgspec.convert(_read_toml(file), Settings)
     except FileNotFoundError:
         return Settings()
     except (ValueError, msgspec.ValidationError) as error:
@@ -40,3 +47,16 @@ def read_settings(home: Path) -> Settings:
             str(error).replace("`$.", "`").replace("Object contains unknown field", "no setting")
         )
         raise InputError(f"{file}: {cause}. `kbgraph init --print` lists the settings.") from error
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    with file.open(encoding="utf-8-sig") as stream:
+        text = stream.read(_MAX_LENGTH + 1)
+    if len(text) > _MAX_LENGTH:
+        raise ValueError(f"it is over {_MAX_LENGTH:,} characters")
+    if _DEEP_KEY.search(text):
+        raise ValueError(_TOO_DEEP)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError(_TOO_DEEP) from None

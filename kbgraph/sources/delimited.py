@@ -1,24 +1,38 @@
 """CSV and TSV as people save them: any usual separator, a title above the header, empty rows."""
 
 import csv
-from collections.abc import Callable, Generator, Iterable, Sequence
+import importlib.util
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import Any, TextIO
 
 from kbgraph.errors import InputError
-from kbgraph.sources.files import ENCODING, display_name, open_text
-
-if TYPE_CHECKING:
-    from _csv import Reader
+from kbgraph.sources.files import (
+    ENCODING,
+    MAX_LINE_LENGTH,
+    MAX_VALUE_LENGTH,
+    display_name,
+    open_text,
+)
 
 SEPARATORS = ",\t;|"
 HEAD_LINES = 30
-MAX_CELL_LENGTH = 16_000_000
+_MAX_HEADER_LENGTH = 1_000_000
 
-csv.field_size_limit(MAX_CELL_LENGTH)
+
+def _own_csv_parser() -> Any:
+    """A second instance of csv's parser, since its limit on a cell holds for all who import it."""
+    spec: Any = importlib.util.find_spec("_csv")
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(MAX_VALUE_LENGTH)
+    return parser
+
+
+_parser = _own_csv_parser()
 
 
 class BadRow(ValueError):
@@ -37,11 +51,16 @@ class Header:
     def names(self) -> list[str]:
         return [column_name(cell) for cell in self.cells]
 
-    def reader(self, lines: Iterable[str]) -> "Reader":
+    def reader(self, lines: Iterable[str]) -> Iterator[list[str]]:
         """Split the lines below the header. A space after a separator is data, unless the
         header has one too."""
         padded = any(cell.startswith(" ") for cell in self.cells[1:])
-        return csv.reader(lines, delimiter=self.separator, skipinitialspace=padded, strict=True)
+        try:
+            yield from _parser.reader(
+                lines, delimiter=self.separator, skipinitialspace=padded, strict=True
+            )
+        except _parser.Error as error:
+            raise csv.Error(*error.args) from None
 
 
 def column_name(cell: str) -> str:
@@ -50,15 +69,21 @@ def column_name(cell: str) -> str:
 
 def read_head(file: TextIO) -> list[str]:
     """The lines among which a header may stand. Chain them with the file to read it all."""
-    # Bounded, so that a huge file with no line ends is refused without being read.
-    return list(islice(iter(lambda: file.readline(2 * MAX_CELL_LENGTH), ""), HEAD_LINES))
+    head = []
+    for line in islice(file, HEAD_LINES):
+        head.append(line)
+        if len(line) > _MAX_HEADER_LENGTH:
+            break
+    return head
 
 
 def find_header(head: Sequence[str], accepts: Callable[[list[str]], bool]) -> Header | None:
     """Find the first line, and its separator, whose lower-case column names are accepted."""
     for index, line in enumerate(head):
         for separator in SEPARATORS:
-            cells = next(csv.reader([line[:MAX_CELL_LENGTH]], delimiter=separator), [])
+            cells: list[str] = next(
+                _parser.reader([line[:_MAX_HEADER_LENGTH]], delimiter=separator), []
+            )
             while cells and not cells[-1].strip():
                 cells.pop()
             header = Header(index, separator, cells)
@@ -100,14 +125,25 @@ def read_columns(
         pick, first, width = itemgetter(*positions), positions[0], len(header.cells)
         # How an empty row starts, and the header of a second file joined to the first.
         suspect = {"", " ", header.cells[first]}
-        reader = header.reader(chain(head[header.index + 1 :], file))
-        lines_done = 0
+        lines_done = lines_read = row_length = 0
+
+        def lines() -> Iterator[str]:
+            nonlocal lines_read, row_length
+            for line in chain(head[header.index + 1 :], file):
+                lines_read += 1
+                row_length += len(line)  # quoted cells let a row run over any number of lines
+                if row_length > MAX_LINE_LENGTH:
+                    raise BadRow(
+                        f"its row is over {MAX_LINE_LENGTH:,} characters; check its quotes"
+                    )
+                yield line
+
         try:
-            for row in reader:
+            for row in header.reader(lines()):
                 usual = len(row) == width and row[first] not in suspect
                 if usual or _holds_data(row, header, max(positions)):
                     yield pick(row)
-                lines_done = reader.line_num
+                lines_done, row_length = lines_read, 0
         except (BadRow, csv.Error) as error:
             problem = error if isinstance(error, BadRow) else f"{error}; check its quotes"
             raise InputError(f"{name}, line {header.index + lines_done + 2}: {problem}") from error

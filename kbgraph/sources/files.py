@@ -4,7 +4,8 @@ import io
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -14,6 +15,9 @@ from kbgraph.errors import InputError
 
 STDIN = "-"
 ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Windows puts first
+MAX_VALUE_LENGTH = 16_000_000
+MAX_LINE_LENGTH = 2 * MAX_VALUE_LENGTH
+MAX_TEXT_LENGTH = 100_000_000  # of a file that is read whole
 
 _COMPRESSED = {".gz", ".bz2", ".zst", ".xz"}
 
@@ -46,10 +50,13 @@ def open_binary(path: Path | str) -> Iterator[io.BufferedReader]:
 
 @contextmanager
 def open_text(path: Path | str, encoding: str = ENCODING) -> Iterator[TextIO]:
-    """Like `open_binary`, as text. Lines keep their ends, of whichever kind."""
+    """Like `open_binary`, as text. Lines keep their ends, of whichever kind.
+
+    A huge line is refused when it is iterated to, and a huge file when it is read whole.
+    """
     with open_binary(path) as file:
         try:
-            text = io.TextIOWrapper(file, encoding, newline="")
+            text = _BoundedText(file, encoding, display_name(path))
         except LookupError as error:
             raise InputError(f"Unknown encoding {encoding!r}; try cp1252 or utf-16") from error
         try:
@@ -59,6 +66,33 @@ def open_text(path: Path | str, encoding: str = ENCODING) -> Iterator[TextIO]:
                 f"{display_name(path)} is not {encoding.removesuffix('-sig')} text; "
                 "save it as UTF-8, or name its encoding with --encoding"
             ) from error
+
+
+class _BoundedText(io.TextIOWrapper):
+    def __init__(self, file: io.BufferedReader, encoding: str, name: str) -> None:
+        super().__init__(file, encoding, newline="")
+        self._name, self._numbers = name, count(1)
+
+    def __iter__(self) -> Iterator[str]:  # type: ignore[override]
+        lines = iter(partial(self.readline, MAX_LINE_LENGTH + 1), "")
+        for line, number in zip(lines, self._numbers, strict=False):
+            if len(line) > MAX_LINE_LENGTH:
+                raise InputError(
+                    f"{self._name}, line {number}: it is over {MAX_LINE_LENGTH:,} characters; "
+                    "check that this is the right file"
+                )
+            yield line
+
+    def read(self, size: int | None = -1) -> str:
+        if size is not None and size >= 0:
+            return super().read(size)
+        text = super().read(MAX_TEXT_LENGTH + 1)
+        if len(text) > MAX_TEXT_LENGTH:
+            raise InputError(
+                f"{self._name} is over {MAX_TEXT_LENGTH:,} characters; "
+                "check that this is the right file"
+            )
+        return text
 
 
 class _Damaged(Exception):

@@ -10,9 +10,11 @@ from typing import BinaryIO
 import msgspec
 
 from kbgraph.errors import InputError
-from kbgraph.sources.files import display_name, open_binary
+from kbgraph.sources.files import MAX_VALUE_LENGTH, display_name, open_binary
 
 MAX_RECORD_BYTES = 256 * 2**20
+
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?')
 
 JsonRecord = tuple[int, bytes]  # the number of a record's first line, and its text
 
@@ -20,6 +22,19 @@ JsonRecord = tuple[int, bytes]  # the number of a record's first line, and its t
 def read_records(path: Path) -> Iterator[JsonRecord]:
     """Yield each record. Files of one record a line are streamed, whatever their size."""
     name = display_name(path)
+    for number, text in _records(path, name):
+        if len(text) > MAX_VALUE_LENGTH and any(
+            string.end() - string.start() > MAX_VALUE_LENGTH + 2
+            for string in _STRING.finditer(text)
+        ):
+            raise InputError(
+                f"{name}, line {number}: the record that starts here has a text of over "
+                f"{MAX_VALUE_LENGTH:,} bytes; shorten or remove it"
+            )
+        yield number, text
+
+
+def _records(path: Path, name: str) -> Iterator[JsonRecord]:
     with open_binary(path) as file:
         lines = _lines(file, name)
         first = next(lines, None)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Value, canonical_json
@@ -15,6 +15,7 @@ from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.sources.files import display_name, open_binary
 from kbgraph.sources.grouping import Cell, TableRow
 from kbgraph.sources.options import Keep
+from kbgraph.sources.rdf_limits import parse_within_limits
 
 _TERMS = {
     "http://www.w3.org/2000/01/rdf-schema#label": "label",
@@ -45,7 +46,8 @@ def read_triples(
         if file.peek().startswith(BOM_UTF8):  # which Windows writes, and Oxigraph refuses
             file.read(len(BOM_UTF8))
         try:
-            for triple in parse(file, RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES):
+            syntax = RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES
+            for triple in parse_within_limits(file, syntax, name):
                 subject, predicate = triple.subject, triple.predicate.value
                 if not isinstance(subject, NamedNode):
                     # Its name changes from one export to the next, so it cannot be synced.

@@ -1,5 +1,6 @@
 """Reads scene graphs in the RDF of the Knowledge Graph Reasoning Challenge, a story to a file."""
 
+import io
 import re
 import unicodedata
 from collections import defaultdict
@@ -11,6 +12,8 @@ import pyoxigraph as rdf
 from kbgraph.errors import InputError
 from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.graph.stories import MISSING_SCENE, Scene, Story, Thing
+from kbgraph.sources.files import open_text
+from kbgraph.sources.rdf_limits import parse_within_limits
 
 SUFFIXES = (".ttl", ".nt", ".n3", ".rdf")
 SCENE_KINDS = {"Situation", "Statement", "Thought", "Talk"}
@@ -90,15 +93,12 @@ def _parse(path: Path) -> dict[str, _Description]:
     nodes: dict[str, _Description] = defaultdict(dict)
     syntax = rdf.RdfFormat.from_extension(path.suffix[1:].lower())
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        for quad in rdf.parse(text, syntax, base_iri=path.resolve().as_uri()):
+        with open_text(path) as file:
+            text = io.BytesIO(file.read().encode())
+        for quad in parse_within_limits(text, syntax, str(path), path.resolve().as_uri()):
             # NFKC turns the full-width m of `whom`, as four real scenes spell it, into a plain one.
             role = unicodedata.normalize("NFKC", local_name(quad.predicate.value))
             nodes[_iri(quad.subject)][_MISSPELT.get(role, role), quad.object] = None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8: save it as UTF-8.") from error
     except SyntaxError as error:
         raise InputError(f"{path} is not valid RDF: {error.msg}") from error
     return nodes

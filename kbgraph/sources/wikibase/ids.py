@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from kbgraph.errors import InputError
+from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.sources.files import STDIN, display_name, open_text
 
 _ID = re.compile(r"(?:\S*[/:=])?([QP][1-9][0-9]*)(?:\.[a-z]+)?/?(?:[?#]\S*)?", re.IGNORECASE)
@@ -15,7 +16,7 @@ _SEPARATORS = re.compile(r"""[\s,;|<>"']+""")
 
 def entity_id(text: str) -> str | None:
     """The id in `q42`, `wd:Q42`, `Property:P31` or an entity's address."""
-    match = _ID.fullmatch(text)
+    match = len(text) <= MAX_KEY_LENGTH and _ID.fullmatch(text)
     return match[1].upper() if match else None
 
 

@@ -16,6 +16,8 @@ from kbgraph.errors import InputError, KbgraphError
 from kbgraph.sources.wikibase.ids import entity_id
 from kbgraph.sources.wikibase.transport import Broken, Transport, check_address, check_status
 
+MAX_QUERY_LENGTH = 1_000_000
+
 
 class _Binding(msgspec.Struct):
     type: str
@@ -37,6 +39,8 @@ class _Result(msgspec.Struct):
 
 def select(transport: Transport, endpoint: str, query: str) -> list[str]:
     check_address(endpoint, "set sparql_endpoint under [source] in kbgraph.toml")
+    if len(query) > MAX_QUERY_LENGTH:
+        raise InputError(f"The SPARQL query is over {MAX_QUERY_LENGTH:,} characters; shorten it")
     client = SPARQLWrapper(endpoint, returnFormat=JSON, agent=transport.user_agent)
     client.setQuery(query)
     if client.queryType != SELECT or not query.strip():
