@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kbgraph import demand, predict, topics
+from kbgraph.disk import replacing
 from kbgraph.errors import InputError, KbgraphError, StoppedEarly, TooFewLabels
 from kbgraph.graph.times import When, parse_duration
 from kbgraph.refresh import corrections
@@ -45,7 +46,8 @@ def init(workspace: Workspace) -> Path:
     if file.exists():
         raise InputError(f"{file} exists. Edit it, or see the defaults with `init --print`.")
     workspace.home.mkdir(parents=True, exist_ok=True)
-    file.write_text(template(), encoding="utf-8")
+    with replacing(file) as draft:
+        draft.write_text(template(), encoding="utf-8")
     return file
 
 

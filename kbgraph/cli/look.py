@@ -1,7 +1,6 @@
 """Commands that only read."""
 
 import json
-import sys
 from contextlib import closing
 from enum import StrEnum
 from typing import Annotated, Any
@@ -9,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from kbgraph.cli.options import AsOf, EntityName, Format, OutputFormat, open_kb
-from kbgraph.cli.output import print_rows
+from kbgraph.cli.output import data_output, print_rows
 from kbgraph.errors import InputError
 
 app = typer.Typer()
@@ -90,7 +89,7 @@ def export(
     name: Annotated[str | None, typer.Option(help="Only this source, as it has them.")] = None,
 ) -> None:
     """Write the tracked entities to stdout, in a form that `load` reads."""
-    open_kb(context).export(sys.stdout, output.value, name=name)
+    open_kb(context).export(data_output(), output.value, name=name)
 
 
 def _parameter(text: str) -> tuple[str, Any]:
@@ -101,3 +100,5 @@ def _parameter(text: str) -> tuple[str, Any]:
         return name, json.loads(value)
     except ValueError:
         return name, value
+    except RecursionError:
+        raise InputError(f"--param {name} is nested too deeply. Flatten it.") from None

@@ -1,13 +1,14 @@
 """Print rows as a table, CSV or JSON. Whatever a row holds stays text."""
 
 import csv
+import io
 import os
 import re
 import shutil
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TextIO, cast
 
 import msgspec
 
@@ -43,6 +44,18 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def data_output() -> TextIO:
+    """Stdout for data written a row at a time: exact in a file or pipe, as text on a terminal."""
+    return cast(TextIO, _Terminal()) if sys.stdout.isatty() else sys.stdout
+
+
+class _Terminal(io.TextIOBase):
+    def write(self, row: str) -> int:
+        text = row.rstrip("\r\n")
+        sys.stdout.write(printable(text) + ("\n" if text != row else ""))
+        return len(row)
+
+
 def to_json(value: Any) -> str:
     # Unlike the json module, this writes NaN and infinity as null, which every reader takes.
     text = msgspec.json.format(msgspec.json.encode(value, enc_hook=_plain), indent=0).decode()
@@ -73,7 +86,7 @@ def _print_json(rows: Rows) -> None:
 def _print_csv(rows: Rows, columns: Sequence[str]) -> None:
     from kbgraph.sources.spreadsheet import escape_cell
 
-    writer = csv.writer(sys.stdout)
+    writer = csv.writer(data_output())
     if columns:
         writer.writerow(map(escape_cell, columns))
     writer.writerows([escape_cell(_text(row.get(name))) for name in columns] for row in rows)

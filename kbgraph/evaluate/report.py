@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 from plotly.offline import get_plotlyjs
 
+from kbgraph.disk import replacing
 from kbgraph.errors import InputError
 from kbgraph.evaluate import figures
 from kbgraph.evaluate.contents import Curve, Point, Report, Table, TopicShares
@@ -20,10 +21,12 @@ _LONGEST_CELL = 200
 def write_report(report: Report, path: Path) -> None:
     page = _render(report)
     try:
-        path.write_text(page, encoding="utf-8")
+        with replacing(path) as draft:
+            draft.write_text(page, encoding="utf-8")
     except OSError as error:
         raise InputError(
-            f"Cannot write {path} ({error.strerror}). Name a file in a folder that exists."
+            f"Cannot write {path} ({error.strerror}). "
+            "Name a file in a folder that exists and has room."
         ) from error
 
 

@@ -39,7 +39,9 @@ class VectorCache:
     @contextmanager
     def _connect(self) -> Iterator[sqlite3.Connection]:
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not self._path.exists():
+                self._path.touch(mode=0o600)  # SQLite would let everyone read it
             with closing(sqlite3.connect(self._path, _LOCK_SECONDS)) as connection, connection:
                 connection.execute("CREATE TABLE IF NOT EXISTS vectors (key UNIQUE, vector)")
                 yield connection

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 
 import pytest
 
@@ -59,3 +60,14 @@ def test_export_round_trips(kb, cli, rows, tmp_path):
     kb.load(tmp_path / "out.csv")
     assert exported(kb) == before
     assert [row["value"] for row in kb.show("Q5")] == ["=SUM(1,2)"] * 2
+
+
+@pytest.mark.parametrize(
+    "command", [["show", "Q4", "--format", "csv"], ["export"], ["export", "--format", "jsonl"]]
+)
+def test_c42_data_is_text_on_a_terminal_and_exact_elsewhere(cli, rows, monkeypatch, command):
+    assert "\x9b31m" in cli(*command).out
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = cli(*command).out
+    assert r"\x9b31m" in shown and shown.count("\n") > 1
+    assert not set(shown) & set("\x1b\x07\x9b\r")

@@ -14,6 +14,7 @@ import numpy as np
 
 from kbgraph.demand.linking.senses import Name, Named, collect_names
 from kbgraph.demand.linking.words import is_unspaced, vocabulary_of
+from kbgraph.disk import replacing
 
 FORMAT = 2  # Scores are stored, so new NAME_WEIGHTS need a new format.
 MOST_WORDS_MISSPELT = 4
@@ -86,8 +87,8 @@ class NameIndex:
 
     def save(self, path: Path) -> None:
         body = msgspec.msgpack.encode(self._packed)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(_checksum(body) + body)
+        with replacing(path, private=True) as draft:
+            draft.write_bytes(_checksum(body) + body)
 
     def resolve(self, id: str) -> str | None:
         """The tracked entity that has this id, or that it was merged into."""
