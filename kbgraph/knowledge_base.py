@@ -576,9 +576,9 @@ class KnowledgeBase:
         return maintenance.browser_link(self.workspace)
 
     def db_backup(self, file: Path | str) -> None:
-        """Dump the graph to a new file."""
+        """Save the graph, the models and the settings in a new file."""
         maintenance.back_up(self.workspace, file)
 
     def db_restore(self, file: Path | str, *, force: bool = False) -> None:
-        """Replace the graph by a dump. A graph that holds data needs `force`."""
+        """Put a backup in place. A graph that holds data, or is damaged, needs `force`."""
         maintenance.restore(self.workspace, file, force=force)

@@ -1,22 +1,20 @@
 """Start, stop, back up and restore the private server."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from kbgraph.errors import InputError
+from kbgraph.settings import read_settings
 from kbgraph.store.server import backup, browser
 from kbgraph.store.server.control import USER, Server
 from kbgraph.workspace import DEMO_FOLDER, Row, Workspace
 
 
 def start(workspace: Workspace) -> Row:
-    _require_private(
-        workspace,
-    )
-    workspace.db  # noqa: B018 - connecting starts the server and makes the schema
-    workspace.server.start()
-    return status(
-        workspace,
-    )
+    _require_private(workspace)
+    workspace.server.connect().close()
+    workspace.db  # noqa: B018 - connecting makes the schema
+    return status(workspace)
 
 
 def stop(workspace: Workspace) -> bool:
@@ -37,9 +35,7 @@ def status(workspace: Workspace) -> Row:
 
 
 def browser_link(workspace: Workspace) -> str:
-    start(
-        workspace,
-    )
+    start(workspace)
     state = workspace.server.start()
     return browser.link(state.http_port, state.bolt_port)
 
@@ -48,33 +44,28 @@ def back_up(workspace: Workspace, file: Path | str) -> None:
     file = Path(file)
     if file.exists() or not file.parent.is_dir():
         raise InputError(f"Cannot write {file}. Name a new file in a folder that exists.")
-    _let_go(
-        workspace,
-    )
-    backup.dump(workspace.server, file)
+    _require_private(workspace)
+    backup.back_up(workspace.server, file)
+    workspace.close()
 
 
 def restore(workspace: Workspace, file: Path | str, *, force: bool = False) -> None:
     if not Path(file).is_file():
         raise InputError(f"There is no file {file}. Give one that `db backup` wrote.")
-    _require_private(
-        workspace,
-    )
+    _require_private(workspace)
     if not force and workspace.db.read("schema/holds_data")[0]["held"]:
         raise InputError("The graph holds data. Back it up, then restore with --force.")
-    _let_go(
-        workspace,
-    )
-    backup.load(workspace.server, Path(file))
-
-
-def _let_go(workspace: Workspace) -> None:
-    _require_private(
-        workspace,
-    )
-    with workspace.writing():  # fails if a run is writing
-        pass
+    from_file = _settings_are_the_files(workspace)
+    backup.restore(workspace.server, Path(file))
     workspace.close()
+    if from_file:
+        workspace.settings = read_settings(workspace.home)
+
+
+def _settings_are_the_files(workspace: Workspace) -> bool:
+    with suppress(InputError):
+        return workspace.settings == read_settings(workspace.home)
+    return False
 
 
 def _require_private(workspace: Workspace) -> None:

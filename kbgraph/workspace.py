@@ -2,10 +2,10 @@
 
 import os
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -51,24 +51,20 @@ class Workspace:
         self._uri = None if private else os.environ.get("KBGRAPH_NEO4J_URI") or None
         self._users_driver = driver
         self._database = database
+        self._connecting = threading.RLock()
+        self._connection: tuple[Database, Lease] | None = None
 
     @property
     def is_private(self) -> bool:
         return not (self._users_driver or self._uri)
 
-    @cached_property
+    @property
     def db(self) -> Database:
-        db = self._connect()
-        try:
-            migrate(db)
-        except BaseException:
-            self._disconnect(db)
-            raise
-        return db
+        return self._connected()[0]
 
-    @cached_property
+    @property
     def lease(self) -> Lease:
-        return Lease(self.db)
+        return self._connected()[1]
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -85,9 +81,10 @@ class Workspace:
         return self.now(as_of)
 
     def close(self) -> None:
-        vars(self).pop("lease", None)
-        if db := vars(self).pop("db", None):
-            self._disconnect(db)
+        with self._connecting:
+            if self._connection:
+                self._connection[0].close()
+            self._connection = None
 
     @contextmanager
     def scratch(self) -> Iterator["Workspace"]:
@@ -100,15 +97,30 @@ class Workspace:
                 scratch.close()
                 scratch.server.stop()
 
+    def _connected(self) -> tuple[Database, Lease]:
+        with self._connecting:
+            if self._connection is None:
+                db = self._connect()
+                try:
+                    migrate(db)
+                except BaseException:
+                    db.close()
+                    raise
+                self._connection = db, Lease(db)
+            db, lease = self._connection
+            # The run that met the failure ends with it. The next one finds the server up again.
+            if db.failed and self.is_private and not lease.held:
+                stale, db.driver, db.failed = db.driver, self.server.connect().driver, False
+                stale.close()
+            db.lock_seconds = self.settings.server.lock_wait_seconds
+            lease.wait_seconds = self.settings.server.writer_wait_seconds
+            return db, lease
+
     def _connect(self) -> Database:
         if self._users_driver:
-            return Database(self._users_driver, self._database)
+            return Database(self._users_driver, self._database, borrowed=True)
         if not self._uri:
-            return Database(connect(self.server.start().uri, USER, self.server.password), "neo4j")
+            return self.server.connect()
         user = os.environ.get("KBGRAPH_NEO4J_USER", USER)
         driver = connect(self._uri, user, os.environ.get("KBGRAPH_NEO4J_PASSWORD", ""))
         return Database(driver, self._database or os.environ.get("KBGRAPH_NEO4J_DATABASE") or None)
-
-    def _disconnect(self, db: Database) -> None:
-        if db.driver is not self._users_driver:
-            db.driver.close()

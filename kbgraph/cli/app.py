@@ -12,6 +12,7 @@ import typer
 from kbgraph.cli import correct, db, demand, evaluate, look, predict, reason, refresh, start, topics
 from kbgraph.cli.output import printable
 from kbgraph.errors import InputError, KbgraphError
+from kbgraph.tuning import own_process
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -72,12 +73,14 @@ def main(arguments: list[str] | None = None) -> None:
     log = logging.getLogger("kbgraph")
     log.handlers, log.propagate = [_Notes()], False
     log.setLevel(logging.INFO)
+    logging.getLogger("neo4j").handlers = [logging.NullHandler()]  # we explain its failures
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     # Unwind as on Ctrl-C, which gives up the lease and stops a throwaway server.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         try:
-            app(arguments, prog_name="kbgraph")
+            with own_process():
+                app(arguments, prog_name="kbgraph")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:
@@ -90,6 +93,9 @@ def main(arguments: list[str] | None = None) -> None:
     except OverflowError:
         log.error("Error: A number or a date is too large. Give a smaller one.")
         sys.exit(InputError.exit_code)
+    except MemoryError:
+        log.error("Error: There is not enough memory. Give smaller files, or free some.")
+        sys.exit(1)
     except OSError as error:
         log.error("Error: %s. Fix that, then run the command again.", error)
         sys.exit(1)

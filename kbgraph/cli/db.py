@@ -47,21 +47,21 @@ def browser(
         webbrowser.open(link)
 
 
-@app.command(epilog="Example: kbgraph db backup graph.dump")
+@app.command(epilog="Example: kbgraph db backup home.zip")
 def backup(context: typer.Context, file: Path) -> None:
-    """Dump the graph to a new file. The server pauses meanwhile."""
+    """Save the graph, the models and the settings in a new file. The server pauses meanwhile."""
     open_kb(context).db_backup(file)
     log.info("Wrote %s", file)
 
 
-@app.command(epilog="Example: kbgraph db restore graph.dump")
+@app.command(epilog="Example: kbgraph db restore home.zip")
 def restore(
     context: typer.Context,
     file: Path,
     force: Annotated[
-        bool, typer.Option("--force", help="Replace a graph that holds data.")
+        bool, typer.Option("--force", help="Replace a graph that holds data, or is damaged.")
     ] = False,
 ) -> None:
-    """Replace the graph by a dump."""
+    """Replace the graph, the models and the settings by a backup's."""
     open_kb(context).db_restore(file, force=force)
     log.info("Restored %s", file)

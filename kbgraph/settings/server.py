@@ -4,7 +4,7 @@ from msgspec import Meta, Struct
 
 
 class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    """The private Neo4j server. A change takes effect at its next start."""
+    """Neo4j. The waits apply to any server; the rest to the private one, from its next start."""
 
     heap_mb: Annotated[
         int, Meta(ge=0, description="Largest Java heap. 0: a sixth of memory, at most 4096.")
@@ -18,3 +18,11 @@ class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
     repository: Annotated[
         str, Meta(description="A Maven repository to download from instead of Maven Central.")
     ] = ""
+    writer_wait_seconds: Annotated[
+        float,
+        Meta(ge=0, le=10**6, description="How long a command waits while another is writing."),
+    ] = 120
+    lock_wait_seconds: Annotated[
+        float,
+        Meta(ge=0, le=10**6, description="How long a write waits for somebody's open transaction."),
+    ] = 30

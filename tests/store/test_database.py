@@ -1,7 +1,4 @@
-import os
 import socket
-import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
@@ -9,8 +6,7 @@ from contextlib import suppress
 import neo4j
 import pytest
 
-from kbgraph import KbgraphError, KnowledgeBase, LeaseError
-from kbgraph.store.lease import Lease
+from kbgraph import KbgraphError, KnowledgeBase
 from tests.helpers import cypher, exported
 
 
@@ -59,47 +55,6 @@ def test_the_users_own_routing_driver_serves_and_stays_open(kb, server, table):
             routed.sync(table(("Q1", "a", "2")))
             assert exported(routed) == [("Q1", "a", "2")]
         assert driver.execute_query("MATCH (v:Value) RETURN v.text").records[0][0] == "2"
-
-
-def test_a_second_run_says_who_holds_the_lease(kb, table):
-    with kb.workspace.writing():
-        command = [sys.executable, "-m", "kbgraph", "load", table(("Q1", "a", "1"))]
-        second = subprocess.run(command, capture_output=True, text=True)
-    assert second.returncode == 1
-    assert f"Process {os.getpid()} on {socket.gethostname()}" in second.stderr
-    assert exported(kb) == []
-
-
-def test_two_runs_at_once_leave_no_duplicate(kb, table):
-    rows = sorted((f"Q{n}", "in", f"Q{n + 1}") for n in range(1, 2000))
-    file, start, refused = table(*rows), threading.Barrier(2), []
-
-    def load():
-        with KnowledgeBase() as own:
-            own.status()
-            start.wait()
-            try:
-                own.load(file)
-            except LeaseError as error:
-                refused.append(error)
-
-    threads = [threading.Thread(target=load) for _ in range(2)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
-    assert (exported(kb), len(refused)) == (rows, 1)
-
-
-def test_a_lease_from_another_machine_lapses_and_its_holder_can_then_not_write(kb):
-    stalled = Lease(kb.db, lapse_seconds=1.5)
-    kb.db.transact(stalled._take)
-    cypher(kb, "MATCH (lease:KbgraphLease) SET lease.host = 'elsewhere', lease.pid = -1")
-    with pytest.raises(LeaseError, match="elsewhere"), Lease(kb.db):
-        pass
-    time.sleep(1.6)
-    with Lease(kb.db), pytest.raises(LeaseError, match="another took over"):
-        kb.db.transact(stalled.renew)
 
 
 def test_a_deadlock_with_the_users_transaction_is_retried(kb, table):

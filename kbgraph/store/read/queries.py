@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Generator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-import neo4j
 from neo4j import exceptions, graph, spatial, time
 
-from kbgraph.errors import InputError
-from kbgraph.store.database import Database, first_line
+from kbgraph.errors import InputError, KbgraphError
+from kbgraph.store.database import Database
+from kbgraph.store.failures import Unreachable, first_line
 from kbgraph.store.resources import CYPHER
 
 _PARAMETER = re.compile(r"^// :param (\w+) => (.+?)( \(example\))?$", re.MULTILINE)
@@ -54,17 +55,17 @@ def run_query(
     db: Database, cypher: str, parameters: Mapping[str, Any], *, write: bool
 ) -> Generator[dict[str, Any], None, None]:
     """Stream the rows. The server itself refuses a write in read mode."""
-    access = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
-    with db.session(default_access_mode=access) as session:
-        try:
-            result = session.run(cypher, dict(parameters))
-            columns = result.keys()
-            for record in result:
-                yield dict(zip(columns, map(plain, record), strict=True))
-        except exceptions.ClientError as error:
-            if error.code == "Neo.ClientError.Statement.AccessMode":
-                raise InputError("This query writes. Add --write if that is meant.") from error
-            raise InputError(f"Neo4j refused the query: {first_line(error.message)}") from error
+    try:
+        with closing(db.stream(cypher, parameters, write=write)) as records:
+            for record in records:
+                yield dict(zip(record.keys(), map(plain, record), strict=True))
+    except KbgraphError as error:
+        cause = error.__cause__
+        if isinstance(error, Unreachable) or not isinstance(cause, exceptions.ClientError):
+            raise
+        if cause.code == "Neo.ClientError.Statement.AccessMode":
+            raise InputError("This query writes. Add --write if that is meant.") from cause
+        raise InputError(f"Neo4j refused the query: {first_line(cause.message)}") from cause
     if write:
         db.write("write/tokens", names=True)
 

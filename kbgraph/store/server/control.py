@@ -1,25 +1,32 @@
 """The private Neo4j server: a child process that outlives the command that started it."""
 
+import errno
 import logging
 import os
 import secrets
+import shutil
 import socket
 import subprocess
 import time
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 import psutil
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from kbgraph.disk import replacing
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.settings.server import ServerSettings
+from kbgraph.store.database import Database, connect
+from kbgraph.store.failures import DatabaseFailed
 from kbgraph.store.processes import find_process, started_at
-from kbgraph.store.server import launch
+from kbgraph.store.server import launch, process
 
 USER = "neo4j"
 START_SECONDS = 600  # recovery after a crash replays the transaction log
+_BYTES_TO_START = 8 * 2**20
 
 log = logging.getLogger(__name__)
 
@@ -38,9 +45,8 @@ class ServerState(msgspec.Struct):
 
 class Server:
     def __init__(self, home: Path, settings: ServerSettings) -> None:
-        self.folder = home / "neo4j"
+        self.home, self.folder, self.settings = home, home / "neo4j", settings
         self.password_file = self.folder / "password"
-        self._settings = settings
         self._state_file = self.folder / "server.json"
         self._lock = FileLock(self.folder / "server.lock")
 
@@ -50,45 +56,94 @@ class Server:
 
     def running(self) -> ServerState | None:
         state = self._last_state()
-        if not (state and (process := find_process(state.pid, state.started))):
-            return None
-        with suppress(psutil.NoSuchProcess):  # ours, on its way out
-            # A copied home, or one from before a reboot, names somebody else's process.
-            if (arguments := process.cmdline()) and f"--home-dir={self.folder}" not in arguments:
-                return None
-        return state
+        found = state and find_process(state.pid, state.started)
+        return state if found and process.serves(found, self.folder) else None
 
     def start(self) -> ServerState:
         """Start the server unless it runs, and wait until it answers."""
-        if (state := self.running()) and state.ready:
+        if (state := self.running()) and state.ready and not self._has_moved(state):
             return state
         with self.locked():
-            state = self.running() or self._spawn()
+            if not (state := self.running()) or self._has_moved(state):
+                self.stop()
+                state = self._spawn()
             self._wait_until_ready(state)
             return state
 
-    def stop(self) -> bool:
+    def connect(self, *, revive: bool = True) -> Database:
+        """Start and connect. To `revive` is to restart a server whose database has failed."""
+        before, state = self.running(), self.start()
+        db = Database(
+            connect(state.uri, USER, self.password),
+            "neo4j",
+            private=True,
+            lock_seconds=self.settings.lock_wait_seconds,
+        )
+        try:
+            db.read("schema/version")
+            return db
+        except BaseException as error:
+            db.close()
+            if not (isinstance(error, DatabaseFailed) and revive and before):
+                raise
+        self.require_room()
+        with self.locked():
+            if self.running() == state:  # else another command has seen to it
+                log.info("Neo4j's database has failed, as it does when the disk fills.")
+                self.stop(kill=True)
+        return self.connect(revive=False)
+
+    def stop(self, *, kill: bool = False) -> bool:
         """Stop the server, and say whether it was running."""
         if not self.running():
-            return False
+            strays = process.started_from(self.folder)  # the home has moved, or lost its state
+            for stray in strays:
+                process.end(stray, kill=kill)
+            return bool(strays)
         with self.locked():
-            if (state := self.running()) and (process := find_process(state.pid, state.started)):
+            if (state := self.running()) and (found := find_process(state.pid, state.started)):
                 state.ready = False
-                self._save(state)
-                process.terminate()
-                while find_process(state.pid, state.started):
-                    time.sleep(0.05)
+                with suppress(OSError):  # a full disk must not keep it running
+                    self._save(state)
+                # Stopped cleanly after a failed write, Neo4j writes that piece of its log again.
+                process.end(found, kill=kill or process.has_panicked(self.folder))
         return True
 
-    def locked(self) -> AbstractContextManager[object]:
+    @contextmanager
+    def locked(self) -> Iterator[None]:
         """Keep other commands from starting or stopping the server."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        return self._lock
+        self.make_folder()
+        busy = "Another command is starting, stopping, backing up or restoring the server"
+        try:
+            try:
+                self._lock.acquire(timeout=1)
+            except Timeout:
+                log.warning("%s. Waiting for it.", busy)
+                self._lock.acquire(timeout=START_SECONDS)
+        except Timeout:
+            raise KbgraphError(f"{busy}. Run this one again when it is done.") from None
+        try:
+            yield
+        finally:
+            self._lock.release()
 
-    def admin(self, *arguments: str) -> None:
-        """Run one of neo4j-admin's commands."""
-        command = launch.java_command(self.folder, self._settings, "org.neo4j.cli.AdminTool")
-        folders = {"NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self.folder / "conf")}
+    def make_folder(self) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def require_room(self) -> None:
+        data = self.folder / "data"
+        if shutil.disk_usage(data if data.exists() else self.folder).free < _BYTES_TO_START:
+            raise KbgraphError(
+                f"The disk of {self.folder} is full: no space is left for Neo4j. "
+                "Make room, then run the command again."
+            )
+
+    def admin(self, *arguments: str, folder: Path | None = None) -> None:
+        """Run one of neo4j-admin's commands, on this server's files or on those in `folder`."""
+        command = launch.java_command(self.folder, self.settings, "org.neo4j.cli.AdminTool")
+        folder = folder or self.folder
+        (folder / "conf").mkdir(exist_ok=True)
+        folders = {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
         try:
             done = subprocess.run(
                 [*command, *arguments], env=os.environ | folders, capture_output=True, text=True
@@ -98,22 +153,32 @@ class Server:
                 f"Cannot run Java ({error}). Check the setting server.java."
             ) from error
         if done.returncode:
-            log_file = self.folder / "admin.log"
-            log_file.write_text(done.stdout + done.stderr, encoding="utf-8")
-            raise KbgraphError(f"neo4j-admin {' '.join(arguments[:2])} failed. See {log_file}.")
+            failed, said = (
+                f"neo4j-admin {' '.join(arguments[:2])} failed",
+                done.stdout + done.stderr,
+            )
+            if "No space left" in said:
+                raise OSError(errno.ENOSPC, f"{failed}: no space left on the disk")
+            (log_file := self.folder / "admin.log").write_text(said, encoding="utf-8")
+            raise KbgraphError(f"{failed}. See {log_file}.")
+
+    def _has_moved(self, state: ServerState) -> bool:
+        found = find_process(state.pid, state.started)
+        return bool(found and process.has_moved(found))
 
     def _spawn(self) -> ServerState:
+        self.require_room()
         last = self._last_state()
         ports = launch.free_ports((last.bolt_port, last.http_port) if last else (0, 0))
-        launch.configure(self.folder, self._settings, *ports)
+        launch.configure(
+            self.folder, self.settings, *ports, torn_log=process.has_panicked(self.folder)
+        )
         log.info("Starting Neo4j in %s", self.folder)
-        if not self.password_file.exists():
-            self._set_password()
-        main_class = "org.neo4j.server.CommunityEntryPoint"
-        command = launch.java_command(self.folder, self._settings, main_class)
-        command += [f"--home-dir={self.folder}", f"--config-dir={self.folder / 'conf'}"]
+        self._set_password()
+        command = launch.java_command(self.folder, self.settings, process.MAIN_CLASS)
+        command += [f"{process.HOME_OPTION}{self.folder}", f"--config-dir={self.folder / 'conf'}"]
         with (self.folder / "console.log").open("wb") as console:
-            process = psutil.Popen(
+            child = psutil.Popen(
                 [*command, "--console-mode"],
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
@@ -123,19 +188,21 @@ class Server:
                 start_new_session=True,
                 creationflags=getattr(subprocess, "DETACHED_PROCESS", 0),
             )
-        state = ServerState(process.pid, started_at(process), *ports)
+        state = ServerState(child.pid, started_at(child), *ports)
         self._save(state)
         return state
 
     def _set_password(self) -> None:
-        if (self.folder / "data" / "databases").exists():
-            raise KbgraphError(f"The password file {self.password_file} is gone. Put it back.")
-        draft = self.password_file.with_suffix(".new")
-        draft.touch(mode=0o600)
-        draft.write_text(secrets.token_hex(16), encoding="utf-8")
-        # As an argument file, so that the password never shows in the process list.
-        self.admin("dbms", "set-initial-password", f"@{draft}")
-        draft.replace(self.password_file)
+        """It can be set only before the system database is made."""
+        known = self.password if self.password_file.exists() else ""
+        if (self.folder / "data" / "databases" / "system").exists():
+            if not known:
+                raise KbgraphError(f"The password file {self.password_file} is gone. Put it back.")
+            return
+        with replacing(self.password_file, private=True) as draft:
+            draft.write_text(known or secrets.token_hex(16), encoding="utf-8")
+            # As an argument file, so that the password never shows in the process list.
+            self.admin("dbms", "set-initial-password", f"@{draft}")
 
     def _wait_until_ready(self, state: ServerState) -> None:
         give_up = time.monotonic() + START_SECONDS
@@ -146,6 +213,7 @@ class Server:
                 self._save(state)
                 return
             time.sleep(0.05)
+        self.require_room()
         raise KbgraphError(f"Neo4j did not start. See {self.folder / 'console.log'}.")
 
     def _last_state(self) -> ServerState | None:
@@ -155,6 +223,5 @@ class Server:
             return None
 
     def _save(self, state: ServerState) -> None:
-        draft = self._state_file.with_suffix(".new")
-        draft.write_bytes(msgspec.json.encode(state))
-        draft.replace(self._state_file)
+        with replacing(self._state_file, private=True) as draft:
+            draft.write_bytes(msgspec.json.encode(state))

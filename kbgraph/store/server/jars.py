@@ -27,7 +27,6 @@ def fetch_jars(repository: str = "", lock: Path = LOCK, folder: Path | None = No
     import pooch
     from jgo.constants import MAVEN_CENTRAL_URL
 
-    pooch.get_logger().setLevel(logging.ERROR)
     base = (repository or MAVEN_CENTRAL_URL).rstrip("/") + "/"
     urls = {jars[artifact].name: base + artifact for artifact in missing}
     registry = {jars[artifact].name: hashes[artifact] for artifact in missing}
@@ -35,6 +34,7 @@ def fetch_jars(repository: str = "", lock: Path = LOCK, folder: Path | None = No
     cache = pooch.create(folder, base, registry=registry, urls=urls, retry_if_failed=2)
     log.info("Downloading Neo4j Community (GPL-3.0) to %s", folder)
     folder.mkdir(parents=True, exist_ok=True)
+    pooch.get_logger().addFilter(_is_error)  # it would announce each file
     try:
         with task("Downloading Neo4j", len(missing)) as advance, ThreadPoolExecutor(6) as pool:
             for _ in pool.map(cache.fetch, registry):
@@ -45,4 +45,10 @@ def fetch_jars(repository: str = "", lock: Path = LOCK, folder: Path | None = No
             f"Could not download Neo4j ({cause}). Check the network, set server.repository "
             "to a Maven mirror, or point KBGRAPH_NEO4J_URI at a server of your own."
         ) from error
+    finally:
+        pooch.get_logger().removeFilter(_is_error)
     return list(jars.values())
+
+
+def _is_error(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.ERROR

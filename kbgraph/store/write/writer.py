@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from functools import partial
 from itertools import count
 
@@ -39,7 +39,7 @@ class Writer:
         self, steps: Iterable[EntityWrite], advance: Callable[[int], None] = lambda _: None
     ) -> None:
         """Commit the steps in order. Each batch is prepared while the last is with the server."""
-        with bulk_work(), ThreadPoolExecutor(1) as thread:
+        with bulk_work(), self._db.background() as thread:
             running: Future[None] | None = None
             for batch in _batches(steps):
                 prepared = list(queries(batch, self._context))
