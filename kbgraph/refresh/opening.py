@@ -16,6 +16,7 @@ from kbgraph.refresh.wikis import Sampler, identify
 from kbgraph.sources.dumps import first_entities
 from kbgraph.sources.snapshots import find_snapshots
 from kbgraph.store.sources import loaded, read_sources
+from kbgraph.tuning import bulk_work
 from kbgraph.workspace import Workspace
 
 _SAMPLE = 500
@@ -35,7 +36,7 @@ def find_source(workspace: Workspace, given: SourceOptions) -> tuple[SourceSpec,
 
 @contextmanager
 def open_source(workspace: Workspace, spec: SourceSpec, access: Access) -> Iterator[Feed]:
-    with ExitStack() as stack:
+    with bulk_work(), ExitStack() as stack:
         if access.place.url:
             wiki = stack.enter_context(feeds.wiki.connect(workspace, access))
             yield feeds.wiki.WikiFeed(workspace, spec, access, wiki)

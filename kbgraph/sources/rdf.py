@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, parse
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Value, canonical_json
@@ -16,6 +16,7 @@ from kbgraph.graph.keep import Keep
 from kbgraph.sources.files import display_name, open_binary
 from kbgraph.sources.grouping import Cell, TableRow
 from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.rdf_limits import parse_within_limits
 from kbgraph.sources.tables import TableContents
 from kbgraph.sources.wiki_iris import WikiIris
 
@@ -54,7 +55,8 @@ class RdfReader:
             if file.peek().startswith(BOM_UTF8):  # which Windows writes, and Oxigraph refuses
                 file.read(len(BOM_UTF8))
             try:
-                for triple in parse(file, RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES):
+                syntax = RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES
+                for triple in parse_within_limits(file, syntax, name):
                     if row := self._row(triple):
                         yield row
             except SyntaxError as error:
