@@ -16,7 +16,7 @@ from benchmarks.harness import Bench, Result
 from kbgraph.demand.linking.catalogue import labels_and_aliases
 from kbgraph.demand.linking.index import NameIndex
 from kbgraph.demand.linking.linker import Linker
-from kbgraph.demand.linking.senses import Named
+from kbgraph.demand.linking.senses import NamedEntity
 from kbgraph.demand.linking.words import name_key, split
 from kbgraph.graph import is_term
 from kbgraph.settings.demand import DemandSettings
@@ -44,7 +44,7 @@ def read_entities(table):
     links_in = Counter(value for held in values.values() for value in held)
     labels = {id: texts["label"][0] for id, texts in terms.items() if texts["label"]}
     return [
-        Named(
+        NamedEntity(
             id,
             *labels_and_aliases(id, texts),
             description="".join(texts["description"][:1]),

@@ -14,7 +14,7 @@ app = typer.Typer()
 log = logging.getLogger(__name__)
 
 
-class LogShape(StrEnum):
+class ShapeChoice(StrEnum):
     auto = "auto"
     plain = "plain"
     table = "table"
@@ -23,25 +23,27 @@ class LogShape(StrEnum):
     slowlog = "slowlog"
 
 
-Shape = Annotated[LogShape, typer.Option(case_sensitive=False, help="The kind of log.")]
-Field = Annotated[
+ShapeOption = Annotated[ShapeChoice, typer.Option(case_sensitive=False, help="The kind of log.")]
+QueryFieldOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The query's column, dotted JSON path or URL parameter."),
 ]
-CountField = Annotated[
+CountFieldOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column or path that counts a query.")
 ]
-TimeField = Annotated[
+TimeFieldOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column or path that dates a query.")
 ]
-TimeFormat = Annotated[
+TimeFormatOption = Annotated[
     str | None, typer.Option(metavar="FORMAT", help="How times are written, such as %d/%m/%Y.")
 ]
-Encoding = Annotated[str, typer.Option(metavar="NAME", help="The log's encoding, such as cp1252.")]
-Typos = Annotated[
+LogEncodingOption = Annotated[
+    str, typer.Option(metavar="NAME", help="The log's encoding, such as cp1252.")
+]
+TyposOption = Annotated[
     bool | None, typer.Option("--typos/--no-typos", help="Match misspelt names. Default: on.")
 ]
-PaperFilter = Annotated[
+PaperFilterOption = Annotated[
     bool | None,
     typer.Option(
         "--paper-filter/--no-paper-filter",
@@ -54,12 +56,12 @@ PaperFilter = Annotated[
 def link(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="LOG", help="A query log, or - for stdin.")],
-    shape: Shape = LogShape.auto,
-    field: Field = None,
-    time_format: TimeFormat = None,
-    encoding: Encoding = "utf-8-sig",
-    typos: Typos = None,
-    paper_filter: PaperFilter = None,
+    shape: ShapeOption = ShapeChoice.auto,
+    field: QueryFieldOption = None,
+    time_format: TimeFormatOption = None,
+    encoding: LogEncodingOption = "utf-8-sig",
+    typos: TyposOption = None,
+    paper_filter: PaperFilterOption = None,
     output: Format = OutputFormat.table,
 ) -> None:
     """Show the entities that each line of a log names. Nothing is written."""
@@ -74,14 +76,14 @@ def link(
 def seeds(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, or - for stdin.")],
-    shape: Shape = LogShape.auto,
-    field: Field = None,
-    count_field: CountField = None,
-    time_field: TimeField = None,
-    time_format: TimeFormat = None,
-    encoding: Encoding = "utf-8-sig",
-    typos: Typos = None,
-    paper_filter: PaperFilter = None,
+    shape: ShapeOption = ShapeChoice.auto,
+    field: QueryFieldOption = None,
+    count_field: CountFieldOption = None,
+    time_field: TimeFieldOption = None,
+    time_format: TimeFormatOption = None,
+    encoding: LogEncodingOption = "utf-8-sig",
+    typos: TyposOption = None,
+    paper_filter: PaperFilterOption = None,
     discover: Annotated[
         bool,
         typer.Option(

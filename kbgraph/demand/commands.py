@@ -12,8 +12,8 @@ from kbgraph.demand.discovery import discover
 from kbgraph.demand.linking.catalogue import graph_index
 from kbgraph.demand.linking.linker import Linker
 from kbgraph.demand.logs.entries import LogOptions
-from kbgraph.demand.logs.files import Log, rereadable
-from kbgraph.demand.seeds import Tally, add_demand, most_asked
+from kbgraph.demand.logs.files import QueryLog, rereadable
+from kbgraph.demand.seeds import DemandCounter, add_demand, most_asked
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When
 from kbgraph.refresh.commands import Checking, locate
@@ -47,7 +47,7 @@ def link(
     _need_names(
         workspace,
     )
-    linker, lines = _linker(workspace, typos, paper_filter), Log(path, options or LogOptions())
+    linker, lines = _linker(workspace, typos, paper_filter), QueryLog(path, options or LogOptions())
     for entry in lines.entries():
         yield {"query": entry.query, "entities": list(linker.link(entry.query).entities)}
     lines.report_unreadable()
@@ -83,7 +83,7 @@ def seeds(
             _need_names(
                 workspace,
             )
-        tally = Tally(_linker(workspace, typos, paper_filter), now, half_life)
+        tally = DemandCounter(_linker(workspace, typos, paper_filter), now, half_life)
         marks = tally.read(logs, read_marks(workspace.db), set(discovered))
         if logs and not (marks or allow_empty):
             raise _nothing_in(logs[0])
@@ -114,7 +114,7 @@ def read_configured_logs(workspace: Workspace, as_of: When | None) -> int:
 
 def _discover(
     workspace: Workspace,
-    logs: Sequence[Log],
+    logs: Sequence[QueryLog],
     linker: Linker,
     source: str | None,
     budget: int | None,
@@ -131,7 +131,9 @@ def _discover(
     if settings.max_requests:
         budget = min(budget, settings.max_requests // 2)  # The rest fetch what is found.
     with Checking(workspace)._wikibase(live[0], contact, as_of=as_of) as wikibase:
-        tally = Tally(linker, workspace.now(as_of), workspace.settings.demand.half_life_days)
+        tally = DemandCounter(
+            linker, workspace.now(as_of), workspace.settings.demand.half_life_days
+        )
         tally.read(logs)
         names = [name for name, _ in tally.unmatched(budget)]
         found = discover(wikibase, names, budget, linker.index.vocabulary)
@@ -153,5 +155,5 @@ def _need_names(workspace: Workspace) -> None:
         raise InputError("No entity is tracked yet. Run `kbgraph load` or `seeds --discover`.")
 
 
-def _nothing_in(lines: Log) -> InputError:
+def _nothing_in(lines: QueryLog) -> InputError:
     return InputError(f"{lines.name} holds no query. If it should, name their field with --field.")

@@ -19,7 +19,7 @@ _MOST_HALVINGS = 300
 _MOST_POPULAR = 1e15
 
 
-class Standing(NamedTuple):
+class PopularitySignals(NamedTuple):
     """What makes entities well known, as columns."""
 
     ids: Sequence[str]
@@ -33,11 +33,11 @@ def decay(days: ArrayLike, half_life_days: float) -> Doubles:
     return np.asarray(0.5 ** np.clip(np.asarray(days) / half_life_days, 0, _MOST_HALVINGS))
 
 
-def prominence(standing: Standing) -> Doubles:
+def prominence(signals: PopularitySignals) -> Doubles:
     """How well known each entity is, up to a common factor. Always positive."""
-    popularity = np.clip(np.nan_to_num(standing.popularity), 0, _MOST_POPULAR)
-    size = np.sqrt(np.add(standing.statements, 1) * _or_median(popularity))
-    return np.asarray(size * np.add(standing.links_in, 1) ** 0.4 / id_numbers(standing.ids) ** 0.3)
+    popularity = np.clip(np.nan_to_num(signals.popularity), 0, _MOST_POPULAR)
+    size = np.sqrt(np.add(signals.statements, 1) * _or_median(popularity))
+    return np.asarray(size * np.add(signals.links_in, 1) ** 0.4 / id_numbers(signals.ids) ** 0.3)
 
 
 def id_numbers(ids: Sequence[str]) -> Doubles:
@@ -57,14 +57,14 @@ def unseen_demand(demand: Doubles) -> float:
     return _SEEN_ONCE * len(asked) * float(np.median(asked)) if len(asked) else 1.0
 
 
-def with_guess(demand: Doubles, standing: Standing, topic: Ints) -> Doubles:
+def with_guess(demand: Doubles, signals: PopularitySignals, topic: Ints) -> Doubles:
     """Demand plus a guess, which favours prominent entities and the topics asked about."""
-    guess = prominence(standing)
+    guess = prominence(signals)
     asked = demand > 0
     if asked.any():
-        foreseen = np.bincount(topic + 1, guess * asked.sum() / guess.sum())
+        expected = np.bincount(topic + 1, guess * asked.sum() / guess.sum())
         found = np.bincount(topic + 1, asked)
-        guess *= ((found + _TOPIC_PRIOR) / (foreseen + _TOPIC_PRIOR))[topic + 1]
+        guess *= ((found + _TOPIC_PRIOR) / (expected + _TOPIC_PRIOR))[topic + 1]
     return np.asarray(demand + guess / guess.sum() * unseen_demand(demand))
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from kbgraph.demand.linking.linker import Linker
-from kbgraph.demand.logs.entries import Entry
+from kbgraph.demand.logs.entries import LogEntry
 from kbgraph.graph.times import DAY
 
 
 def split_demand(
-    entries: Iterable[Entry], linker: Linker, rng: np.random.Generator
+    entries: Iterable[LogEntry], linker: Linker, rng: np.random.Generator
 ) -> tuple[Counter[str], Counter[str]]:
     """The earlier and the later half of a log that spans several days; else two random halves."""
     halves: tuple[Counter[str], Counter[str]] = Counter(), Counter()

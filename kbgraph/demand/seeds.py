@@ -11,12 +11,12 @@ import numpy as np
 
 from kbgraph.demand.guess import decay
 from kbgraph.demand.linking.linker import Linker
-from kbgraph.demand.logs.entries import Entry
-from kbgraph.demand.logs.files import Log
+from kbgraph.demand.logs.entries import LogEntry
+from kbgraph.demand.logs.files import QueryLog
 from kbgraph.graph.times import DAY, from_seconds, seconds
 from kbgraph.progress import task
 from kbgraph.store.database import Database
-from kbgraph.store.learned.demand import Mark, read_asked, read_top, write_demand
+from kbgraph.store.learned.demand import LogMark, read_asked, read_top, write_demand
 
 # Past twice this many unmatched names, the rarer half is forgotten.
 _MOST_NAMES = 10_000
@@ -26,7 +26,7 @@ _PROGRESS_STEP = 1000
 log = logging.getLogger(__name__)
 
 
-class Tally:
+class DemandCounter:
     """Demand as of `now`, in memory that does not grow with the log."""
 
     def __init__(self, linker: Linker, now: datetime, half_life_days: float) -> None:
@@ -38,13 +38,16 @@ class Tally:
         self._left = lru_cache(1000)(lambda hours: float(decay(hours / 24, half_life_days)))
 
     def read(
-        self, logs: Sequence[Log], marks: Collection[Mark] = (), newcomers: Container[str] = ()
-    ) -> list[Mark]:
+        self,
+        logs: Sequence[QueryLog],
+        marks: Collection[LogMark] = (),
+        newcomers: Container[str] = (),
+    ) -> list[LogMark]:
         """Count the lines past the marks, and give a mark for each log that holds anything.
 
         Lines before the marks count toward the `newcomers` only, which were not tracked then.
         """
-        made: list[Mark] = []
+        made: list[LogMark] = []
         for lines in logs:
             known = lines.known_length([*marks, *made])
             with task(f"Linking {lines.name}") as advance:
@@ -66,7 +69,7 @@ class Tally:
             totals[spelling.setdefault(name.casefold(), name)] += count
         return totals.most_common(limit)
 
-    def _add(self, entry: Entry, only: Container[str] | None) -> None:
+    def _add(self, entry: LogEntry, only: Container[str] | None) -> None:
         entities, names = self._link(entry.query)
         hours = 0 if entry.at is None else (self._now - entry.at) // _HOUR
         for id in entities:
@@ -82,7 +85,11 @@ class Tally:
 
 
 def add_demand(
-    db: Database, added: dict[str, float], marks: list[Mark], now: datetime, half_life_days: float
+    db: Database,
+    added: dict[str, float],
+    marks: list[LogMark],
+    now: datetime,
+    half_life_days: float,
 ) -> None:
     """Bring all demand to one time, so that Cypher can compare it and its index orders it."""
     asked = read_asked(db)

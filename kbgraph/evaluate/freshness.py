@@ -13,13 +13,13 @@ from typing import Any
 
 import numpy as np
 
-from kbgraph.demand.guess import Standing, with_guess
+from kbgraph.demand.guess import PopularitySignals, with_guess
 from kbgraph.demand.hot import read_hot_list
 from kbgraph.demand.linking.catalogue import named_in
 from kbgraph.demand.linking.index import NameIndex
 from kbgraph.demand.linking.linker import Linker
 from kbgraph.demand.logs.entries import LogOptions
-from kbgraph.demand.logs.files import Log
+from kbgraph.demand.logs.files import QueryLog
 from kbgraph.demand.periods import split_demand
 from kbgraph.errors import InputError
 from kbgraph.evaluate.policies import POLICIES, PREDICTING, Policy, View, hot_list
@@ -67,7 +67,7 @@ def read_audience(
     """Link a log and a hot list to the entities as they were named when the replay starts."""
     entities = named_in(timeline, replay_start(timeline))
     linker = Linker(NameIndex.build(entities, settings.demand.languages), settings.demand)
-    lines = Log(log, options or LogOptions())
+    lines = QueryLog(log, options or LogOptions())
     periods = split_demand(lines.entries(), linker, np.random.default_rng(seed))
     lines.report_unreadable()
     asked, asked_next = (np.array([period[id] for id in timeline.ids], float) for period in periods)
@@ -133,7 +133,7 @@ class _Replay:
         facts = timeline.facts
         statement = np.array([not is_term(attribute) for attribute in timeline.attributes])
         held = statement[facts.attribute] & (facts.since <= self.start) & (self.start < facts.until)
-        standing = Standing(
+        standing = PopularitySignals(
             timeline.ids,
             links_in=np.bincount(timeline.links(self.start)[1], minlength=size),
             statements=np.bincount(facts.entity[held], minlength=size),

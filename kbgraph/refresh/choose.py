@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from kbgraph.demand.guess import Standing, decay, number_topics, unseen_demand, with_guess
+from kbgraph.demand.guess import PopularitySignals, decay, number_topics, unseen_demand, with_guess
 from kbgraph.graph.arrays import Doubles
 from kbgraph.graph.times import DAY, seconds
 from kbgraph.refresh.schedule import Candidates, counted_rate, schedule, stale_chance
@@ -37,7 +37,7 @@ def choose(
         return []
     state = stored.state
     asked, scored = _demand(state, settings, now)
-    standing = Standing(stored.ids, stored.links_in, stored.statements, stored.popularity)
+    standing = PopularitySignals(stored.ids, stored.links_in, stored.statements, stored.popularity)
     guessed = with_guess(asked, standing, number_topics(stored.subtopic))
     candidates = Candidates(
         demand=np.where(np.isnan(scored), guessed, scored),

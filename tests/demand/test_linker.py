@@ -4,41 +4,41 @@ from benchmarks.linking import accuracy, read_entities
 from kbgraph.demand.discovery import clear_match
 from kbgraph.demand.linking.index import NameIndex
 from kbgraph.demand.linking.linker import Linker
-from kbgraph.demand.linking.senses import Named
+from kbgraph.demand.linking.senses import NamedEntity
 from kbgraph.errors import InputError
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.sources.wikibase import Candidate
 
 ENTITIES = [
-    Named("Q76", ["Barack Obama"], ["Obama", "贝拉克·奥巴马"]),
-    Named("Q937", ["Albert Einstein"]),
-    Named("Q36153", ["Beyoncé"]),
-    Named("Q580", ["Łódź"]),
-    Named("Q183", ["Germany"], ["德國"]),
-    Named("Q889", ["Afghanistan"]),
-    Named("Q34660", ["J. K. Rowling"]),
-    Named("Q229507", ["Jayne Mansfield"]),
-    Named("Q1490", ["Tokyo", "東京"]),
-    Named("Q40523", ["Julia Roberts", "ジュリア・ロバーツ"]),
-    Named("Q649", ["Москва"]),
-    Named("Q30", ["United States of America"], links_in=500),
-    Named("Q1130849", ["Real Madrid C.F."]),
-    Named("Q2407", ["C++"]),
-    Named("Q60", ["New York"]),
-    Named("Q9684", ["The New York Times"]),
-    Named("Q18216", ["aspirin"]),
-    Named("Q43653", ["Apollo 11"]),
-    Named("Q1001", ["It"], description="novel by Stephen King"),
-    Named("Q1002", ["What?"], description="film by Roman Polanski"),
-    Named("Q1003", ["The End"], description="song"),
-    Named("Q3001", ["Paris"], popularity=300),
-    Named("Q3000", ["Paris"], neighbours=["Texas"], popularity=30),
-    Named("Q4001", ["Mercury"], description="chemical element", links_in=200),
-    Named("Q4000", ["Mercury (planet)"], description="closest to the Sun"),
-    Named("Q6001", ["Georgia"], popularity=400),
-    Named("Q6000", ["Georgia"]),
-    Named("Q5001", ["Springfield"], links_in=50),
-    Named("Q5000", ["Springfield"], links_in=1),
+    NamedEntity("Q76", ["Barack Obama"], ["Obama", "贝拉克·奥巴马"]),
+    NamedEntity("Q937", ["Albert Einstein"]),
+    NamedEntity("Q36153", ["Beyoncé"]),
+    NamedEntity("Q580", ["Łódź"]),
+    NamedEntity("Q183", ["Germany"], ["德國"]),
+    NamedEntity("Q889", ["Afghanistan"]),
+    NamedEntity("Q34660", ["J. K. Rowling"]),
+    NamedEntity("Q229507", ["Jayne Mansfield"]),
+    NamedEntity("Q1490", ["Tokyo", "東京"]),
+    NamedEntity("Q40523", ["Julia Roberts", "ジュリア・ロバーツ"]),
+    NamedEntity("Q649", ["Москва"]),
+    NamedEntity("Q30", ["United States of America"], links_in=500),
+    NamedEntity("Q1130849", ["Real Madrid C.F."]),
+    NamedEntity("Q2407", ["C++"]),
+    NamedEntity("Q60", ["New York"]),
+    NamedEntity("Q9684", ["The New York Times"]),
+    NamedEntity("Q18216", ["aspirin"]),
+    NamedEntity("Q43653", ["Apollo 11"]),
+    NamedEntity("Q1001", ["It"], description="novel by Stephen King"),
+    NamedEntity("Q1002", ["What?"], description="film by Roman Polanski"),
+    NamedEntity("Q1003", ["The End"], description="song"),
+    NamedEntity("Q3001", ["Paris"], popularity=300),
+    NamedEntity("Q3000", ["Paris"], neighbours=["Texas"], popularity=30),
+    NamedEntity("Q4001", ["Mercury"], description="chemical element", links_in=200),
+    NamedEntity("Q4000", ["Mercury (planet)"], description="closest to the Sun"),
+    NamedEntity("Q6001", ["Georgia"], popularity=400),
+    NamedEntity("Q6000", ["Georgia"]),
+    NamedEntity("Q5001", ["Springfield"], links_in=50),
+    NamedEntity("Q5000", ["Springfield"], links_in=1),
 ]
 
 
@@ -116,7 +116,11 @@ def test_links(link, query, expected):
 
 
 def test_a_graph_whose_labels_are_all_in_lower_case():
-    products = [Named("p1", ["garden hose"]), Named("p2", ["hammer"]), Named("p3", ["red wine"])]
+    products = [
+        NamedEntity("p1", ["garden hose"]),
+        NamedEntity("p2", ["hammer"]),
+        NamedEntity("p3", ["red wine"]),
+    ]
     linker = Linker(NameIndex.build(products, ["en"]), DemandSettings())
     assert linker.link("hammer price").entities == ("p2",)
     assert linker.link("cheap garden hoses").entities == ("p1",)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgraph.demand.logs.entries import Entry, LogOptions
-from kbgraph.demand.logs.files import LONGEST_LINE, Log
+from kbgraph.demand.logs.entries import LogEntry, LogOptions
+from kbgraph.demand.logs.files import LONGEST_LINE, QueryLog
 from kbgraph.errors import InputError
 
 AT = datetime(2026, 10, 9, 10, 15, 32, tzinfo=UTC).timestamp()
@@ -34,7 +34,7 @@ def log(tmp_path):
     def log(content, name="log", **options):
         content = content.encode() if isinstance(content, str) else content
         (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith("gz") else content)
-        return Log(tmp_path / name, LogOptions(**options))
+        return QueryLog(tmp_path / name, LogOptions(**options))
 
     return log
 
@@ -63,13 +63,13 @@ def asked(log, start=0):
     ],
 )
 def test_every_shape_gives_the_same_query(log, name, content, times, at):
-    assert asked(log(content, name)) == [Entry("obama age", times, at)]
+    assert asked(log(content, name)) == [LogEntry("obama age", times, at)]
 
 
 def test_the_json_slow_log(log):
     source = json.dumps({"query": {"multi_match": {"query": "obama age", "fields": ["name"]}}})
     line = {"@timestamp": "2026-10-09T10:15:32Z", "elasticsearch.slowlog.source": source}
-    assert asked(log(json.dumps(line))) == [Entry("obama age", 1, AT)]
+    assert asked(log(json.dumps(line))) == [LogEntry("obama age", 1, AT)]
 
 
 def test_plain_lines_are_never_split(log):
@@ -80,23 +80,23 @@ def test_plain_lines_are_never_split(log):
 def test_fields_can_be_named(log):
     options = {"field": "a.b", "count_field": "k", "time_field": "w", "time_format": "%d/%m/%Y"}
     line = '{"q": "no", "a": {"b": "yes"}, "k": 4, "w": "09/10/2026"}'
-    assert asked(log(line, **options)) == [Entry("yes", 4, DAY)]
-    assert asked(log("q,a.b,k,w\nno,yes,4,09/10/2026", **options)) == [Entry("yes", 4, DAY)]
-    assert asked(log(request("/?q=no&name=%C3%A9"), field="name")) == [Entry("é", 1, AT)]
+    assert asked(log(line, **options)) == [LogEntry("yes", 4, DAY)]
+    assert asked(log("q,a.b,k,w\nno,yes,4,09/10/2026", **options)) == [LogEntry("yes", 4, DAY)]
+    assert asked(log(request("/?q=no&name=%C3%A9"), field="name")) == [LogEntry("é", 1, AT)]
 
 
 def test_referrers_robots_and_other_requests_ask_nothing(log):
     lines = request("/a.css", referrer="/?q=x") + request("/?q=y", agent="Googlebot/2.1")
-    assert list(log(lines).entries()) == [Entry(), Entry()]
+    assert list(log(lines).entries()) == [LogEntry(), LogEntry()]
 
 
 def test_a_cell_may_span_lines_but_a_stray_quote_swallows_none(log):
     rows = 'query,count\n"open,1\nplain,2\n"two\nlines",3\n"a" b,4\n'
     assert asked(log(rows, "a.csv")) == [
-        Entry('"open', 1),
-        Entry("plain", 2),
-        Entry("two\nlines", 3),
-        Entry('"a" b', 4),
+        LogEntry('"open', 1),
+        LogEntry("plain", 2),
+        LogEntry("two\nlines", 3),
+        LogEntry('"a" b', 4),
     ]
 
 
@@ -141,7 +141,7 @@ def test_a_growing_log_gives_each_line_once_wherever_it_is_cut(tmp_path_factory,
     path, marks, seen = tmp_path_factory.getbasetemp() / "growing.jsonl", [], []
     for cut in [*sorted(cuts), 1, 1]:
         path.write_bytes(text[: max(first, round(cut * len(text)))].encode())
-        lines = Log(path, LogOptions())
+        lines = QueryLog(path, LogOptions())
         seen += [entry.query for entry in asked(lines, lines.known_length(marks))]
         marks.append(lines.mark)
     assert seen == queries

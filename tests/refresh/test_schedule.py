@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgraph.demand.guess import Standing, decay, with_guess
+from kbgraph.demand.guess import PopularitySignals, decay, with_guess
 from kbgraph.refresh.schedule import Candidates, counted_rate, divergence, priority, schedule
 from kbgraph.settings.schedule import ScheduleSettings
 
@@ -107,7 +107,7 @@ def test_demand_halves_and_never_reaches_zero():
 
 
 def test_the_guess_follows_links_and_the_topics_asked_about():
-    standing = Standing(list("abcde"), [0, 0, 0, 9, 0], [0] * 5, [0] * 5)
+    standing = PopularitySignals(list("abcde"), [0, 0, 0, 9, 0], [0] * 5, [0] * 5)
     asked, neighbour, plain, linked, _ = with_guess(
         np.array([1.0, 0, 0, 0, 0]), standing, np.array([0, 0, 1, 1, 1])
     )

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from kbgraph.demand.linking.index import NameIndex
-from kbgraph.demand.linking.senses import Named
+from kbgraph.demand.linking.senses import NamedEntity
 from kbgraph.graph import is_id, is_term
 from kbgraph.graph.timeline import Timeline
 from kbgraph.settings.demand import DemandSettings
@@ -36,7 +36,7 @@ def graph_index(db: Database, settings: DemandSettings, cache: Path) -> NameInde
     return index
 
 
-def named_in(timeline: Timeline, at: int) -> list[Named]:
+def named_in(timeline: Timeline, at: int) -> list[NamedEntity]:
     """Every entity of a history, as it was named and linked at that time."""
     facts = timeline.facts
     term = np.array([is_term(attribute) for attribute in timeline.attributes])
@@ -51,7 +51,7 @@ def named_in(timeline: Timeline, at: int) -> list[Named]:
         neighbours[source] += names[target][0][:1]
     links_in = np.bincount(targets, minlength=len(timeline.ids)).tolist()
     return [
-        Named(
+        NamedEntity(
             id,
             *names[i],
             description="".join(terms[i]["description"][:1] or terms[i]["description@en"][:1]),
@@ -72,7 +72,7 @@ def labels_and_aliases(id: str, terms: Mapping[str, Sequence[str]]) -> tuple[lis
     return names["label"] or ([] if is_id(id) else [id.replace("_", " ")]), names["alias"]
 
 
-def _read_entities(db: Database) -> list[Named]:
+def _read_entities(db: Database) -> list[NamedEntity]:
     columns = read_names(db)
     decode = msgspec.json.Decoder(dict[str, list[str]]).decode
     order = (
@@ -86,7 +86,7 @@ def _read_entities(db: Database) -> list[Named]:
         "links_in",
     )
     return [
-        Named(
+        NamedEntity(
             id, *labels_and_aliases(id, decode(terms) | {"label": [label], "alias": aliases}), *rest
         )
         for id, label, aliases, terms, *rest in zip(*map(columns.pop, order), strict=True)

@@ -12,7 +12,7 @@ import marisa_trie
 import msgspec
 import numpy as np
 
-from kbgraph.demand.linking.senses import Name, Named, collect_names
+from kbgraph.demand.linking.senses import IndexedName, NamedEntity, collect_names
 from kbgraph.demand.linking.words import is_unspaced, vocabulary_of
 
 FORMAT = 2  # Scores are stored, so new NAME_WEIGHTS need a new format.
@@ -22,7 +22,7 @@ _SHORTEST_TYPO = 3
 _MOST_NEAR = 200
 
 
-class _Packed(msgspec.Struct):
+class _PackedIndex(msgspec.Struct):
     format: int
     version: str  # of the names that it was built from
     trie: bytes
@@ -34,7 +34,7 @@ class _Packed(msgspec.Struct):
 
 
 class NameIndex:
-    def __init__(self, packed: _Packed) -> None:
+    def __init__(self, packed: _PackedIndex) -> None:
         self._packed = packed
         self._trie = marisa_trie.Trie().frombytes(packed.trie)
         self._ids = marisa_trie.Trie().frombytes(packed.ids)
@@ -42,7 +42,7 @@ class NameIndex:
         # Where each value of a hash's first 16 bits starts, which spares most of a search.
         firsts = np.arange(1 << 16, dtype=np.uint64) << np.uint64(48)
         self._buckets = [*np.searchsorted(self._near, firsts).tolist(), len(self._near)]
-        self._decode = msgspec.msgpack.Decoder(Name).decode
+        self._decode = msgspec.msgpack.Decoder(IndexedName).decode
         self.vocabulary = packed.vocabulary
         self.keys_starting = self._trie.prefixes
         self.name = lru_cache(20_000)(self._name)
@@ -50,7 +50,7 @@ class NameIndex:
     @classmethod
     def build(
         cls,
-        entities: Sequence[Named],
+        entities: Sequence[NamedEntity],
         languages: Sequence[str],
         merges: dict[str, str] | None = None,
         version: str = "",
@@ -69,7 +69,9 @@ class NameIndex:
         table = np.sort(np.frombuffer(near, dtype=np.uint64)).tobytes()
         ids = marisa_trie.Trie(entity.id for entity in entities).tobytes()
         return cls(
-            _Packed(FORMAT, version, trie.tobytes(), encoded, table, vocabulary, ids, merges or {})
+            _PackedIndex(
+                FORMAT, version, trie.tobytes(), encoded, table, vocabulary, ids, merges or {}
+            )
         )
 
     @classmethod
@@ -79,7 +81,7 @@ class NameIndex:
             saved = memoryview(path.read_bytes())
             if saved[:4] != _checksum(saved[4:]):
                 return None
-            packed = msgspec.msgpack.decode(saved[4:], type=_Packed)
+            packed = msgspec.msgpack.decode(saved[4:], type=_PackedIndex)
         except (FileNotFoundError, msgspec.DecodeError):
             return None
         return cls(packed) if (packed.format, packed.version) == (FORMAT, version) else None
@@ -93,10 +95,10 @@ class NameIndex:
         """The tracked entity that has this id, or that it was merged into."""
         return id if id in self._ids else self._packed.merges.get(id)
 
-    def keys_near(self, words: Sequence[str], doubtful: int) -> list[str]:
-        """The keys of the names that these words may be, if the one at `doubtful` is misspelt."""
+    def keys_near(self, words: Sequence[str], suspect: int) -> list[str]:
+        """The keys of the names that these words may be, if the one at `suspect` is misspelt."""
         numbers = set()
-        for hashed in _hashes(_typo_keys(words, doubtful)):
+        for hashed in _hashes(_typo_keys(words, suspect)):
             bucket = hashed >> 16
             start = bisect_left(self._near, hashed << 32, *self._buckets[bucket : bucket + 2])
             for entry in self._near[start : start + _MOST_NEAR]:
@@ -105,32 +107,32 @@ class NameIndex:
                 numbers.add(entry & 0xFFFFFFFF)
         return [self._trie.restore_key(number) for number in sorted(numbers)]
 
-    def _name(self, key: str) -> Name:
+    def _name(self, key: str) -> IndexedName:
         return self._decode(self._packed.names[self._trie[key]])
 
 
-def _all_typo_keys(name: Name) -> Iterator[str]:
+def _all_typo_keys(name: IndexedName) -> Iterator[str]:
     for spelling in name.spellings:
         words = spelling.split()
         if len(words) <= MOST_WORDS_MISSPELT:
-            for doubtful in range(len(words)):
-                yield from _typo_keys(words, doubtful)
+            for suspect in range(len(words)):
+                yield from _typo_keys(words, suspect)
 
 
-def _typo_keys(words: Sequence[str], doubtful: int) -> list[str]:
+def _typo_keys(words: Sequence[str], suspect: int) -> list[str]:
     """Keys of which a name and its misspelling share at least one.
 
     A lone word gives itself less any one letter, as in SymSpell. A longer name gives its other
-    words, with the first or the last letter of the doubtful one.
+    words, with the first or the last letter of the suspect one.
     """
-    word = words[doubtful]
+    word = words[suspect]
     if len(words) == 1:
         if len(word) < _SHORTEST_LONE_TYPO:
             return []
         return [word, *(word[:i] + word[i + 1 :] for i in range(len(word)))]
     if len(word) < _SHORTEST_TYPO:
         return []
-    before, after = "".join(words[:doubtful]), "".join(words[doubtful + 1 :])
+    before, after = "".join(words[:suspect]), "".join(words[suspect + 1 :])
     return [f"{before} {word[0]}*{after}", f"{before}*{word[-1]} {after}"]
 
 

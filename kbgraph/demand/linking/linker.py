@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from kbgraph.demand.linking.evidence import CONTEXT_WEIGHT, PHRASE_WEIGHTS, PhraseEvidence
 from kbgraph.demand.linking.index import MOST_WORDS_MISSPELT, NameIndex
-from kbgraph.demand.linking.query import EXACT, PLURAL, Query, Slip, read_word
+from kbgraph.demand.linking.query import EXACT, PLURAL, TokenizedQuery, Variation, read_word
 from kbgraph.demand.linking.senses import LONGEST_NAME
 from kbgraph.demand.linking.sparql import direct_ids
 from kbgraph.demand.linking.unmatched import unmatched_names
@@ -26,8 +26,8 @@ _LONE_THRESHOLD = -1.2
 _QUALIFIER_THRESHOLD = 0.8
 _LETTERS_PER_EDIT = 4
 _MOST_EDITS = 2
-# A word more frequent than this is never taken for a slip.
-_MOST_DOUBTFUL = 5.2
+# A word more frequent than this is never taken for a typo.
+_MOST_SUSPECT = 5.2
 _PAPER_SHORTEST = 10
 _PRONOUNS = frozenset(
     "i me you he him she her it we us they them who whom whose what which this that".split()  # noqa: SIM905
@@ -44,7 +44,7 @@ class Mention(NamedTuple):
     score: float
 
 
-class Link(NamedTuple):
+class LinkedQuery(NamedTuple):
     """What a query asks about, in the order of its text."""
 
     entities: Sequence[str]
@@ -58,26 +58,26 @@ class Linker:
         self._word = lru_cache(20_000)(partial(read_word, vocabulary=index.vocabulary))
         self._link_names = lru_cache(10_000)(self._match)
 
-    def link(self, text: str) -> Link:
+    def link(self, text: str) -> LinkedQuery:
         if (ids := direct_ids(text)) is None:
             return self._link_names(text[:LONGEST_QUERY])
         known = {id: self.index.resolve(id) for id in ids}
         entities = dict.fromkeys(filter(None, known.values()))
-        return Link(tuple(entities), [id for id in ids if not known[id]])
+        return LinkedQuery(tuple(entities), [id for id in ids if not known[id]])
 
-    def _match(self, text: str) -> Link:
+    def _match(self, text: str) -> LinkedQuery:
         query = self.read(text)
         if not query or (self._settings.paper_filter and not _passes_paper_filter(text, query)):
-            return Link((), ())
+            return LinkedQuery((), ())
         mentions = choose_mentions(self.candidates(query))
         entities = dict.fromkeys(self._entity(query, mention) for mention in mentions)
-        return Link(tuple(entities), unmatched_names(query, _covered(mentions)))
+        return LinkedQuery(tuple(entities), unmatched_names(query, _covered(mentions)))
 
-    def read(self, text: str) -> Query | None:
+    def read(self, text: str) -> TokenizedQuery | None:
         words = list(map(self._word, split(text)))
-        return Query(words, self.index.vocabulary) if words else None
+        return TokenizedQuery(words, self.index.vocabulary) if words else None
 
-    def candidates(self, query: Query) -> list[Mention]:
+    def candidates(self, query: TokenizedQuery) -> list[Mention]:
         """Every phrase that is a name or close to one, likely or not."""
         found = list(self._exact(query))
         if self._settings.typos:
@@ -85,49 +85,51 @@ class Linker:
             found += self._misspelt(query, _covered(long_names))
         return found
 
-    def _exact(self, query: Query) -> Iterator[Mention]:
+    def _exact(self, query: TokenizedQuery) -> Iterator[Mention]:
         ends = {offset: end for end, offset in enumerate(query.offsets)}
         for start, offset in enumerate(query.offsets[:-1]):
             for key in self.index.keys_starting(query.key[offset : offset + LONGEST_NAME]):
                 stop = offset + len(key)
                 if stop in ends:
-                    end, slip = ends[stop], EXACT
+                    end, variation = ends[stop], EXACT
                 elif stop + 1 in ends and query.key[stop] == "s" and len(key) > 2:
-                    end, slip = ends[stop + 1], PLURAL
+                    end, variation = ends[stop + 1], PLURAL
                 else:
                     continue
                 if query.is_grammar(start, end):
                     continue
                 # "john adams" is not Douglas Adams.
                 if not (self.index.name(key).surname_only and query.may_be_given_name(start - 1)):
-                    yield self._mention(query, start, end, key, slip)
+                    yield self._mention(query, start, end, key, variation)
 
-    def _misspelt(self, query: Query, taken: set[int]) -> Iterator[Mention]:
+    def _misspelt(self, query: TokenizedQuery, taken: set[int]) -> Iterator[Mention]:
         """Names in which one word is misspelt."""
-        for doubtful, word in enumerate(query.folded):
-            frequency = query.frequency[doubtful]
-            if frequency > _MOST_DOUBTFUL or doubtful in taken or query.unspaced[doubtful]:
+        for suspect, word in enumerate(query.folded):
+            frequency = query.frequency[suspect]
+            if frequency > _MOST_SUSPECT or suspect in taken or query.unspaced[suspect]:
                 continue
             if not word.isalpha():
                 continue
             # Only a rare word may lengthen a name already found, as in "martin luther kinng".
-            for start, end in _windows(query, doubtful, set() if frequency < RARE else taken):
-                for key in self.index.keys_near(query.folded[start:end], doubtful - start):
+            for start, end in _windows(query, suspect, set() if frequency < RARE else taken):
+                for key in self.index.keys_near(query.folded[start:end], suspect - start):
                     typed = query.typed(start, end)
                     most = min(len(typed) // _LETTERS_PER_EDIT, (len(word) + 1) // 3, _MOST_EDITS)
                     if 0 < (edits := OSA.distance(typed, key)) <= most:
-                        slip = Slip(False, edits, doubtful, sound(typed) == sound(key))
-                        yield self._mention(query, start, end, key, slip)
+                        variation = Variation(False, edits, suspect, sound(typed) == sound(key))
+                        yield self._mention(query, start, end, key, variation)
 
-    def _mention(self, query: Query, start: int, end: int, key: str, slip: Slip) -> Mention:
+    def _mention(
+        self, query: TokenizedQuery, start: int, end: int, key: str, variation: Variation
+    ) -> Mention:
         name = self.index.name(key)
-        evidence = query.evidence(start, end, name, slip)
+        evidence = query.evidence(start, end, name, variation)
         score = name.score + sum(map(mul, evidence, PHRASE_WEIGHTS))
         # A query that is a name and nothing else asks about it, however ordinary the name.
-        whole = end - start == query.size and slip is EXACT
+        whole = end - start == query.size and variation is EXACT
         return Mention(start, end, key, evidence, max(score, 0) if whole else score)
 
-    def _entity(self, query: Query, mention: Mention) -> str:
+    def _entity(self, query: TokenizedQuery, mention: Mention) -> str:
         around = query.folded[: mention.start] + query.folded[mention.end :]
         return max(
             self.index.name(mention.key).senses,
@@ -160,26 +162,26 @@ def _covered(mentions: list[Mention]) -> set[int]:
     return {position for mention in mentions for position in range(mention.start, mention.end)}
 
 
-def _windows(query: Query, doubtful: int, taken: set[int]) -> Iterator[tuple[int, int]]:
-    """The runs of words around a doubtful one that could be a name."""
+def _windows(query: TokenizedQuery, suspect: int, taken: set[int]) -> Iterator[tuple[int, int]]:
+    """The runs of words around a suspect one that could be a name."""
     frequency = query.frequency
-    if frequency[doubtful] < RARE:
-        yield doubtful, doubtful + 1
-    for start in range(doubtful, max(doubtful - MOST_WORDS_MISSPELT, -1), -1):
+    if frequency[suspect] < RARE:
+        yield suspect, suspect + 1
+    for start in range(suspect, max(suspect - MOST_WORDS_MISSPELT, -1), -1):
         if start in taken:
             return
         if frequency[start] >= GRAMMAR:
             continue
-        for last in range(max(doubtful, start + 1), min(start + MOST_WORDS_MISSPELT, query.size)):
+        for last in range(max(suspect, start + 1), min(start + MOST_WORDS_MISSPELT, query.size)):
             if last in taken:
                 break
             if frequency[last] < GRAMMAR and (
-                last == start + 1 or max(frequency[start], frequency[last]) < _MOST_DOUBTFUL
+                last == start + 1 or max(frequency[start], frequency[last]) < _MOST_SUSPECT
             ):
                 yield start, last + 1
 
 
-def _passes_paper_filter(text: str, query: Query) -> bool:
+def _passes_paper_filter(text: str, query: TokenizedQuery) -> bool:
     """Ten characters, and a noun or pronoun. With no tagger, any content word counts as a noun."""
     has_noun = min(query.frequency) < GRAMMAR or not _PRONOUNS.isdisjoint(query.folded)
     return has_noun and len(text.strip()) >= _PAPER_SHORTEST

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from kbgraph.demand.linking.evidence import PhraseEvidence
-from kbgraph.demand.linking.senses import Name
+from kbgraph.demand.linking.senses import IndexedName
 from kbgraph.demand.linking.words import (
     COMMON,
     GRAMMAR,
@@ -22,7 +22,7 @@ _SENTENCE_WORD = 6.3
 _MOST_GIVEN_NAME = 5.4  # just above "john"
 
 
-class Word(NamedTuple):
+class QueryWord(NamedTuple):
     text: str
     folded: str
     frequency: float
@@ -30,7 +30,7 @@ class Word(NamedTuple):
     unspaced: bool
 
 
-class Slip(NamedTuple):
+class Variation(NamedTuple):
     """How a phrase differs from a name."""
 
     plural: bool = False
@@ -39,17 +39,17 @@ class Slip(NamedTuple):
     same_sound: bool = False
 
 
-EXACT = Slip()
-PLURAL = Slip(plural=True)
+EXACT = Variation()
+PLURAL = Variation(plural=True)
 
 
-def read_word(text: str, vocabulary: Mapping[str, float]) -> Word:
+def read_word(text: str, vocabulary: Mapping[str, float]) -> QueryWord:
     folded = fold(text)
     capital = text[0].isupper() and text != "I"
-    return Word(text, folded, vocabulary.get(folded, UNLISTED), capital, is_unspaced(text))
+    return QueryWord(text, folded, vocabulary.get(folded, UNLISTED), capital, is_unspaced(text))
 
 
-class Query:
+class TokenizedQuery:
     """Phrases are given by the positions of their words, as `start:end`."""
 
     texts: tuple[str, ...]
@@ -57,7 +57,7 @@ class Query:
     frequency: tuple[float, ...]
     unspaced: tuple[bool, ...]
 
-    def __init__(self, words: list[Word], vocabulary: Mapping[str, float]) -> None:
+    def __init__(self, words: list[QueryWord], vocabulary: Mapping[str, float]) -> None:
         self.texts, self.folded, self.frequency, capitals, self.unspaced = zip(*words, strict=True)
         self.size = len(words)
         self.key = "".join(self.folded)
@@ -85,7 +85,9 @@ class Query:
             return False
         return self._capitals[position] or not self.cased
 
-    def evidence(self, start: int, end: int, name: Name, slip: Slip) -> PhraseEvidence:
+    def evidence(
+        self, start: int, end: int, name: IndexedName, variation: Variation
+    ) -> PhraseEvidence:
         typed = self.typed(start, end)
         length = end - start
         # Zipf frequencies are logarithms of uses in 10^9 words: this multiplies the chances.
@@ -116,11 +118,11 @@ class Query:
             uncapitalised=self.cased and not (capitalised or self._capitals[start]),
             name_beside=length == 1 and (self._is_namelike(start - 1) or self._is_namelike(end)),
             in_sentence=self._is_sentence,
-            respaced=slip is EXACT and " ".join(self.folded[start:end]) not in name.spellings,
-            plural=slip.plural,
-            edits=slip.edits * 10 / len(typed),
-            real_word_edited=slip.edits and self.frequency[slip.word] - UNLISTED,
-            same_sound=slip.same_sound,
+            respaced=variation is EXACT and " ".join(self.folded[start:end]) not in name.spellings,
+            plural=variation.plural,
+            edits=variation.edits * 10 / len(typed),
+            real_word_edited=variation.edits and self.frequency[variation.word] - UNLISTED,
+            same_sound=variation.same_sound,
         )
 
     def _is_namelike(self, position: int) -> bool:

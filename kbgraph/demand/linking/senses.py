@@ -25,10 +25,10 @@ _USUAL_POPULARITY = 30
 # Only what is this widely linked is known by its initials.
 _LINKS_FOR_INITIALS = 10
 
-Kind = Literal["label", "alias", "shortened", "surname"]
+FormKind = Literal["label", "alias", "shortened", "surname"]
 
 
-class Named(NamedTuple):
+class NamedEntity(NamedTuple):
     """An entity as the linker sees it."""
 
     id: str
@@ -48,7 +48,7 @@ class Sense(Struct, array_like=True, gc=False):
     context: frozenset[str]
 
 
-class Name(Struct, array_like=True, gc=False):
+class IndexedName(Struct, array_like=True, gc=False):
     spellings: list[str]  # folded, with the spaces that its key leaves out
     senses: list[Sense]  # likeliest first
     score: float  # of its meaning any of them
@@ -56,11 +56,11 @@ class Name(Struct, array_like=True, gc=False):
     surname_only: bool
 
 
-class Form(Struct, gc=False):
+class SurfaceForm(Struct, gc=False):
     """One way to call one entity."""
 
     entity: int
-    kind: Kind
+    kind: FormKind
     text: str
     spelling: str
 
@@ -70,8 +70,8 @@ class Form(Struct, gc=False):
 
 
 def collect_names(
-    entities: Sequence[Named], frequency: Mapping[str, float]
-) -> Iterator[tuple[str, Name]]:
+    entities: Sequence[NamedEntity], frequency: Mapping[str, float]
+) -> Iterator[tuple[str, IndexedName]]:
     """Every name of the entities, with its key."""
     forms = list_forms(entities)
     if not forms:
@@ -85,7 +85,7 @@ def collect_names(
         by_key[forms[row].key].append(row)
     in_prose = Counter(word for entity in entities for word in split(entity.description))
     # Lower case marks an ordinary word only as far as the graph capitalises its other names.
-    telling = 1 - sum(form.text.islower() for form in forms) / len(forms)
+    capitalised_share = 1 - sum(form.text.islower() for form in forms) / len(forms)
 
     for key, rows in by_key.items():
         best: dict[int, float] = {}
@@ -104,21 +104,24 @@ def collect_names(
         spellings = list(dict.fromkeys(forms[row].spelling for row in rows))
         score = log(sum(map(exp, best.values())))
         surname_only = all(forms[row].kind == "surname" for row in rows)
-        yield key, Name(spellings, senses, score, telling * lower / uses, surname_only)
+        yield (
+            key,
+            IndexedName(spellings, senses, score, capitalised_share * lower / uses, surname_only),
+        )
 
 
-def list_forms(entities: Sequence[Named]) -> list[Form]:
+def list_forms(entities: Sequence[NamedEntity]) -> list[SurfaceForm]:
     forms = []
     for position, entity in enumerate(entities):
         seen = {""}
         for kind, text in _texts(entity):
             if (spelling := " ".join(map(fold, split(text)))) not in seen:
                 seen.add(spelling)
-                forms.append(Form(position, kind, text, spelling))
+                forms.append(SurfaceForm(position, kind, text, spelling))
     return forms
 
 
-def name_evidence(entities: Sequence[Named], forms: Sequence[Form]) -> Doubles:
+def name_evidence(entities: Sequence[NamedEntity], forms: Sequence[SurfaceForm]) -> Doubles:
     """A row for each form, with the columns of NameEvidence."""
     popularity = np.array([entity.popularity for entity in entities], dtype=np.float64)
     known = np.isfinite(popularity) & (popularity > 0)
@@ -131,9 +134,9 @@ def name_evidence(entities: Sequence[Named], forms: Sequence[Form]) -> Doubles:
         _relative(id_numbers([entity.id for entity in entities])).tolist(),
         strict=True,
     )
-    standing, size = list(of_entities), log(max(len(entities), _FITTED_SIZE))
+    signals, size = list(of_entities), log(max(len(entities), _FITTED_SIZE))
 
-    def evidence(form: Form) -> NameEvidence:
+    def evidence(form: SurfaceForm) -> NameEvidence:
         entity, surname = entities[form.entity], form.kind == "surname"
         label = next(iter(entity.labels), "")
         # Chinese and Japanese have no case, and an alias in them is often the label translated.
@@ -142,7 +145,7 @@ def name_evidence(entities: Sequence[Named], forms: Sequence[Form]) -> Doubles:
         return NameEvidence(
             1,
             size,
-            *standing[form.entity],
+            *signals[form.entity],
             alias=alias,
             part_of_label=alias and form.text in label,
             shortened=form.kind == "shortened",
@@ -161,7 +164,7 @@ def _relative(counts: Sequence[float] | Doubles) -> Doubles:
     return np.asarray(logs - logs.mean())
 
 
-def _texts(entity: Named) -> Iterator[tuple[Kind, str]]:
+def _texts(entity: NamedEntity) -> Iterator[tuple[FormKind, str]]:
     labels = [label for label in entity.labels if len(label) <= LONGEST_NAME]
     for label in labels:
         yield "label", label
@@ -175,6 +178,6 @@ def _texts(entity: Named) -> Iterator[tuple[Kind, str]]:
             yield "surname", last
 
 
-def _context(entity: Named, frequency: Mapping[str, float]) -> frozenset[str]:
+def _context(entity: NamedEntity, frequency: Mapping[str, float]) -> frozenset[str]:
     words = map(fold, split(" ".join([*entity.labels[:1], entity.description, *entity.neighbours])))
     return frozenset(word for word in words if frequency.get(word, 0) < GRAMMAR)

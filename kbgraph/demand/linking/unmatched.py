@@ -3,14 +3,14 @@
 from collections.abc import Container
 from itertools import groupby
 
-from kbgraph.demand.linking.query import Query
+from kbgraph.demand.linking.query import TokenizedQuery
 from kbgraph.demand.linking.words import COMMON, GRAMMAR, RARE
 
 _MOST_WORDS = 5
 _SHORTEST = 3
 
 
-def unmatched_names(query: Query, matched: Container[int]) -> list[str]:
+def unmatched_names(query: TokenizedQuery, matched: Container[int]) -> list[str]:
     """The runs of capitalised words, or else of uncommon ones, outside the matched positions."""
 
     def is_namelike(i: int) -> bool:

@@ -15,7 +15,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY
 from kbgraph.sources.files import ENCODING
 
-Shape = Literal["auto", "plain", "table", "jsonl", "access", "slowlog"]
+LogShape = Literal["auto", "plain", "table", "jsonl", "access", "slowlog"]
 
 # Field names in order of preference, without case, spaces or punctuation.
 QUERY_FIELDS = (
@@ -44,7 +44,7 @@ _LONGEST_TIME = 60
 class LogOptions:
     """How to read a log. What is left out is found from the file."""
 
-    shape: Shape = "auto"
+    shape: LogShape = "auto"
     field: str | None = None  # a column, a dotted JSON path or a URL parameter
     count_field: str | None = None
     time_field: str | None = None
@@ -52,7 +52,7 @@ class LogOptions:
     encoding: str = ENCODING
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """A line that asks nothing has an empty query."""
 
     query: str = ""
@@ -60,43 +60,43 @@ class Entry(NamedTuple):
     at: float | None = None  # epoch seconds
 
 
-class Unreadable(ValueError):
+class UnreadableLine(ValueError):
     """A line cannot be used. The message says why."""
 
 
-class Fields(NamedTuple):
+class LogFields(NamedTuple):
     query: str | None
     times: str | None
     at: str | None
 
 
 @lru_cache(256)
-def find_fields(names: tuple[str, ...], options: LogOptions) -> Fields:
+def find_fields(names: tuple[str, ...], options: LogOptions) -> LogFields:
     """Which of a record's fields hold the query, the count and the time."""
-    return Fields(
+    return LogFields(
         _find(names, options.field, QUERY_FIELDS, nested=True),
         _find(names, options.count_field, COUNT_FIELDS, nested=False),
         _find(names, options.time_field, TIME_FIELDS, nested=True),
     )
 
 
-def read_record(record: Mapping[str, Any], options: LogOptions) -> Entry:
+def read_record(record: Mapping[str, Any], options: LogOptions) -> LogEntry:
     fields = find_fields(tuple(record), options)
     if fields.query is None:
         wanted = f"field {options.field!r}" if options.field else "query field"
-        raise Unreadable(f"no {wanted} among {', '.join(record)[:100]!r}; name it with --field")
+        raise UnreadableLine(f"no {wanted} among {', '.join(record)[:100]!r}; name it with --field")
     for name, found in (options.count_field, fields.times), (options.time_field, fields.at):
         if name and found is None:
-            raise Unreadable(f"no field {name!r} among {', '.join(record)[:100]!r}")
+            raise UnreadableLine(f"no field {name!r} among {', '.join(record)[:100]!r}")
     query, times, at = (
         "" if name is None or record[name] is None else str(record[name]) for name in fields
     )
     count, at = _read_count(times.strip()), at.strip()
     if count > 1 and query.strip().casefold() in _TOTALS:
-        return Entry()
+        return LogEntry()
     if _SPREADSHEET_DAY.fullmatch(at) and _plain(fields.at or "") != "time":
-        return Entry(query, count, round((float(at) - _SPREADSHEET_1970) * DAY))
-    return Entry(query, count, read_time(at, options.time_format))
+        return LogEntry(query, count, round((float(at) - _SPREADSHEET_1970) * DAY))
+    return LogEntry(query, count, read_time(at, options.time_format))
 
 
 def _read_count(text: str) -> float:
@@ -107,7 +107,7 @@ def _read_count(text: str) -> float:
     except ValueError:
         count = math.nan
     if not 0 <= count <= _MOST_COUNT:
-        raise Unreadable(f"{text[:30]!r} is not a count")
+        raise UnreadableLine(f"{text[:30]!r} is not a count")
     return count
 
 
@@ -130,7 +130,9 @@ def read_time(text: str, time_format: str | None = None) -> float | None:
         except ValueError:
             return _read_spelt_time(text[:_LONGEST_TIME])
     except (ValueError, OverflowError, re.error):
-        raise Unreadable(f"{text[:30]!r} is not a time; describe it with --time-format") from None
+        raise UnreadableLine(
+            f"{text[:30]!r} is not a time; describe it with --time-format"
+        ) from None
 
 
 def _read_spelt_time(text: str) -> float | None:

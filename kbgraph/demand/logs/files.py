@@ -12,12 +12,12 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from kbgraph.demand.logs.entries import Entry, LogOptions, Unreadable
-from kbgraph.demand.logs.shapes import Reader, find_shape, line_reader, table_header
+from kbgraph.demand.logs.entries import LogEntry, LogOptions, UnreadableLine
+from kbgraph.demand.logs.shapes import LineParser, find_shape, line_parser, table_header
 from kbgraph.errors import InputError
 from kbgraph.sources.delimited import HEAD_LINES
 from kbgraph.sources.files import STDIN, display_name, extension, open_binary, open_text
-from kbgraph.store.learned.demand import Mark
+from kbgraph.store.learned.demand import LogMark
 
 LONGEST_LINE = 100_000
 _MOST_LINES_IN_CELL = 200
@@ -27,7 +27,7 @@ _ENDS = ("\n", "\r")
 log = logging.getLogger(__name__)
 
 
-class Log:
+class QueryLog:
     """A log file. Its counts and its mark describe the last pass of `entries`."""
 
     def __init__(self, path: Path | str, options: LogOptions, name: str | None = None) -> None:
@@ -37,10 +37,10 @@ class Log:
         self._rewind()
 
     @property
-    def mark(self) -> Mark:
-        return Mark(self._digest.hexdigest(), self.position)
+    def mark(self) -> LogMark:
+        return LogMark(self._digest.hexdigest(), self.position)
 
-    def known_length(self, marks: Collection[Mark]) -> int:
+    def known_length(self, marks: Collection[LogMark]) -> int:
         """The length of the longest start of this log that has a mark."""
         ids = {mark.id for mark in marks}
         digest, position, known = hashlib.sha256(), 0, 0
@@ -55,7 +55,7 @@ class Log:
                     known = length
         return known
 
-    def entries(self, start: int = 0) -> Iterator[Entry]:
+    def entries(self, start: int = 0) -> Iterator[LogEntry]:
         """An entry for each line below the header that begins at `start` or later."""
         self._rewind()
         with self._open() as file:
@@ -68,7 +68,7 @@ class Log:
                 ends_line = text.endswith(_ENDS)
                 if begins_line and number > header_lines and self.position >= start:
                     entry = self._read(read, text, number)
-                    yield entry or Entry()
+                    yield entry or LogEntry()
                     if not (entry or ends_line or len(text) >= LONGEST_LINE):
                         break  # It is still being written, and will be whole next time.
                 self._digest.update(text.encode())
@@ -95,7 +95,7 @@ class Log:
             file.reconfigure(errors="replace")  # type: ignore[attr-defined]
             yield file
 
-    def _layout(self, head: list[str]) -> tuple[Reader, int, str]:
+    def _layout(self, head: list[str]) -> tuple[LineParser, int, str]:
         """The reader of lines, how many lines stand above the data, and a table's separator."""
         shape = find_shape(head, extension(self._path), self._options)
         header = table_header(head, self._options) if shape == "table" else None
@@ -104,17 +104,19 @@ class Log:
                 f"{self.name} has no column called {self._options.field or 'query'!r}; it starts "
                 f"{first[:80]!r}. Name the column with --field, or give --shape plain."
             )
-        read = line_reader(shape, header, self._options)
+        read = line_parser(shape, header, self._options)
         return (read, header.index + 1, header.separator) if header else (read, 0, "")
 
-    def _read(self, read: Reader, text: str, number: int) -> Entry | None:
+    def _read(self, read: LineParser, text: str, number: int) -> LogEntry | None:
         try:
             if len(text) >= LONGEST_LINE:
-                raise Unreadable(f"longer than {LONGEST_LINE:,} characters")
-            entry = read(text.rstrip("\r\n")) if text.strip() else Entry()
+                raise UnreadableLine(f"longer than {LONGEST_LINE:,} characters")
+            entry = read(text.rstrip("\r\n")) if text.strip() else LogEntry()
             if "\ufffd" in entry.query or "\0" in entry.query:
-                raise Unreadable("not text in this encoding; name the right one with --encoding")
-        except Unreadable as fault:
+                raise UnreadableLine(
+                    "not text in this encoding; name the right one with --encoding"
+                )
+        except UnreadableLine as fault:
             self.unreadable += 1
             self.first_fault = self.first_fault or f"Line {number}: {fault}"
             return None
@@ -125,16 +127,16 @@ class Log:
 
 
 @contextmanager
-def rereadable(path: Path | str, options: LogOptions) -> Iterator[Log]:
+def rereadable(path: Path | str, options: LogOptions) -> Iterator[QueryLog]:
     """A log that can be read twice. What comes down a pipe waits in a temporary file."""
     if str(path) != STDIN and Path(path).is_file():
-        yield Log(path, options)
+        yield QueryLog(path, options)
         return
     with tempfile.TemporaryDirectory(prefix="kbgraph-") as folder:
         copy = Path(folder, "log")
         with open_binary(path) as source, copy.open("wb") as target:
             shutil.copyfileobj(source, target)
-        yield Log(copy, options, display_name(path))
+        yield QueryLog(copy, options, display_name(path))
 
 
 def _join_quoted(lines: Iterable[str], separator: str) -> Iterator[str]:

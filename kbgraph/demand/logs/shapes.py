@@ -11,17 +11,17 @@ from urllib.parse import parse_qsl
 import msgspec
 
 from kbgraph.demand.logs.entries import (
-    Entry,
+    LogEntry,
     LogOptions,
-    Shape,
-    Unreadable,
+    LogShape,
+    UnreadableLine,
     find_fields,
     read_record,
     read_time,
 )
 from kbgraph.sources.delimited import Header, find_header
 
-Reader = Callable[[str], Entry]
+LineParser = Callable[[str], LogEntry]
 
 _REQUEST = re.compile(r'\[(\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})\] "(?:[A-Z]+ (\S+))?')
 _ROBOT = re.compile(r"bot\b|crawler|spider|slurp", re.IGNORECASE)
@@ -36,7 +36,7 @@ _JSON_EXTENSIONS = ("json", "jsonl", "ndjson")
 _TABLE_EXTENSIONS = ("csv", "tsv")
 
 
-def find_shape(head: Sequence[str], extension: str, options: LogOptions) -> Shape:
+def find_shape(head: Sequence[str], extension: str, options: LogOptions) -> LogShape:
     """The shape that most of a log's first lines have."""
     if options.shape != "auto":
         return options.shape
@@ -72,17 +72,17 @@ def table_header(head: Sequence[str], options: LogOptions) -> Header | None:
     )
 
 
-def line_reader(shape: Shape, header: Header | None, options: LogOptions) -> Reader:
+def line_parser(shape: LogShape, header: Header | None, options: LogOptions) -> LineParser:
     if header:
         return partial(_read_row, header, options)
     if shape == "jsonl":
         return lambda line: read_record(_read_json(line), options)
     if shape == "access":
         return partial(_read_request, options)
-    return _SlowLog() if shape == "slowlog" else Entry
+    return _SlowLog() if shape == "slowlog" else LogEntry
 
 
-def _read_row(header: Header, options: LogOptions, line: str) -> Entry:
+def _read_row(header: Header, options: LogOptions, line: str) -> LogEntry:
     width = len(header.cells)
     try:
         cells = next(header.reader([line]))
@@ -90,10 +90,10 @@ def _read_row(header: Header, options: LogOptions, line: str) -> Entry:
         # Few programs that write a log add quotes, and users type quotes of their own.
         cells = line.split(header.separator)
     if not "".join(cells).strip() or cells[:width] == header.cells:
-        return Entry()
+        return LogEntry()
     if "".join(cells[width:]).strip():
         if width > 1:
-            raise Unreadable(
+            raise UnreadableLine(
                 f"more cells than the header; quote text that has {header.separator!r}"
             )
         cells = [line]
@@ -106,7 +106,7 @@ def _read_json(text: str) -> dict[str, Any]:
     try:
         value = msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError):
-        raise Unreadable("not a JSON object on one line") from None
+        raise UnreadableLine("not a JSON object on one line") from None
     return dict(_leaves(value, "", _DEEPEST))
 
 
@@ -118,17 +118,17 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
             yield from _leaves(item, f"{path}{key}.", depth - 1)
 
 
-def _read_request(options: LogOptions, line: str) -> Entry:
+def _read_request(options: LogOptions, line: str) -> LogEntry:
     """The common and combined formats of nginx and Apache."""
     request = _REQUEST.search(line)
     if not request:
-        raise Unreadable("not an access log line")
+        raise UnreadableLine("not an access log line")
     parameters = dict(parse_qsl((request[2] or "").partition("?")[2]))
     field = find_fields(tuple(parameters), options).query
     quoted = line[request.end() :].split('"')
     if field is None or (len(quoted) > 4 and _ROBOT.search(quoted[4])):
-        return Entry()
-    return Entry(parameters[field], at=_request_time(request[1]))
+        return LogEntry()
+    return LogEntry(parameters[field], at=_request_time(request[1]))
 
 
 @lru_cache(64)
@@ -136,16 +136,16 @@ def _request_time(text: str) -> float:
     try:
         return datetime.strptime(text, "%d/%b/%Y:%H:%M:%S %z").timestamp()
     except ValueError:
-        raise Unreadable(f"{text!r} is not a time") from None
+        raise UnreadableLine(f"{text!r} is not a time") from None
 
 
 class _SlowLog:
     """Elasticsearch writes a search once for each shard and phase. It counts once."""
 
     def __init__(self) -> None:
-        self._last = Entry()
+        self._last = LogEntry()
 
-    def __call__(self, line: str) -> Entry:
+    def __call__(self, line: str) -> LogEntry:
         if opening := _SLOWLOG.match(line):
             time, sources = opening[1], _SLOWLOG_SOURCE.findall(line)
         else:
@@ -157,7 +157,7 @@ class _SlowLog:
             for path, text in _read_json(str(source)).items()
             if isinstance(text, str) and _SEARCH_CLAUSE.search(path)
         ]
-        entry = Entry(" ".join(dict.fromkeys(texts)), at=read_time(str(time)))
+        entry = LogEntry(" ".join(dict.fromkeys(texts)), at=read_time(str(time)))
         last, self._last = self._last, entry
         repeated = entry.query == last.query and abs((entry.at or 0) - (last.at or 0)) < 1
-        return Entry() if repeated else entry
+        return LogEntry() if repeated else entry

@@ -7,24 +7,24 @@ from typing import Any, NamedTuple
 
 from kbgraph.store.database import Database, Record, Transaction
 
-Columns = dict[str, list[Any]]
+EntityColumns = dict[str, list[Any]]
 
 _PAGE = 20_000
 
 
-class Mark(NamedTuple):
+class LogMark(NamedTuple):
     """The start of a log that has been counted: the SHA-256 of its first `length` characters."""
 
     id: str
     length: int
 
 
-def read_standing(db: Database) -> Columns:
+def read_signals(db: Database) -> EntityColumns:
     """The demand, links, popularity and topic of every tracked entity."""
-    return _read_pages(db, "demand/standing")
+    return _read_pages(db, "demand/signals")
 
 
-def read_names(db: Database) -> Columns:
+def read_names(db: Database) -> EntityColumns:
     """The names of every tracked entity, and what tells it from its namesakes."""
     return _read_pages(db, "demand/names")
 
@@ -33,11 +33,11 @@ def read_merges(db: Database) -> dict[str, str]:
     return {row["old"]: row["id"] for row in db.read("demand/merges")}
 
 
-def read_marks(db: Database) -> list[Mark]:
-    return [Mark(*row) for row in db.read("demand/marks")]
+def read_marks(db: Database) -> list[LogMark]:
+    return [LogMark(*row) for row in db.read("demand/marks")]
 
 
-def read_asked(db: Database) -> Columns:
+def read_asked(db: Database) -> EntityColumns:
     return db.read("demand/asked")[0].data()
 
 
@@ -46,7 +46,11 @@ def read_top(db: Database, limit: int) -> list[Record]:
 
 
 def write_demand(
-    db: Database, ids: Sequence[str], demand: Sequence[float], at: datetime, marks: Sequence[Mark]
+    db: Database,
+    ids: Sequence[str],
+    demand: Sequence[float],
+    at: datetime,
+    marks: Sequence[LogMark],
 ) -> None:
     """Demand and marks commit together, so that a run cut short counts no line twice."""
 
@@ -59,8 +63,8 @@ def write_demand(
     db.transact(write)
 
 
-def _read_pages(db: Database, statement: str) -> Columns:
-    columns: Columns = defaultdict(list)
+def _read_pages(db: Database, statement: str) -> EntityColumns:
+    columns: EntityColumns = defaultdict(list)
     after = ""
     while True:
         (page,) = db.read(statement, after=after, page=_PAGE)
