@@ -283,12 +283,14 @@ class KnowledgeBase:
         contact: str | None = None,
         top: int = 20,
         allow_empty: bool = False,
+        rebuild: bool = False,
         as_of: When | None = None,
     ) -> Seeds:
         """Add the demand in the new lines of logs to the graph.
 
         `discover` first sends up to `budget` unmatched names to the live `source`, and tracks the
         clear matches. `allow_empty` accepts logs with no query, such as one just rotated.
+        `rebuild` forgets all demand, and counts these logs afresh.
         """
         return demand.commands.seeds(
             self.workspace,
@@ -302,6 +304,7 @@ class KnowledgeBase:
             contact=contact,
             top=top,
             allow_empty=allow_empty,
+            rebuild=rebuild,
             as_of=as_of,
         )
 

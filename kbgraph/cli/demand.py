@@ -9,6 +9,7 @@ import typer
 
 from kbgraph.cli.options import AsOf, Contact, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
+from kbgraph.demand import logs
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -65,9 +66,7 @@ def link(
     output: Format = OutputFormat.table,
 ) -> None:
     """Show the entities that each line of a log names. Nothing is written."""
-    from kbgraph.demand.logs.entries import LogOptions
-
-    options = LogOptions(shape.value, field, time_format=time_format, encoding=encoding)
+    options = logs.LogOptions(shape.value, field, time_format=time_format, encoding=encoding)
     rows = open_kb(context).link(path, options=options, typos=typos, paper_filter=paper_filter)
     print_rows(rows, output, ["query", "entities"])
 
@@ -104,15 +103,16 @@ def seeds(
     unmatched: Annotated[
         bool, typer.Option("--unmatched", help="Print the unmatched names, not the entities.")
     ] = False,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Forget all demand, and count these logs afresh.")
+    ] = False,
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
     """Add a log's demand to the graph. Lines that were read before do not count again."""
-    from kbgraph.demand.logs.entries import LogOptions
-
     found = open_kb(context).seeds(
         *paths,
-        options=LogOptions(shape.value, field, count_field, time_field, time_format, encoding),
+        options=logs.LogOptions(shape.value, field, count_field, time_field, time_format, encoding),
         typos=typos,
         paper_filter=paper_filter,
         discover=discover,
@@ -120,6 +120,7 @@ def seeds(
         budget=budget,
         contact=contact,
         top=top,
+        rebuild=rebuild,
         as_of=as_of,
     )
     log.info("New queries: %d, of which %d name an entity.", found.queries, found.linked)

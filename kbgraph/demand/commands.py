@@ -1,24 +1,28 @@
 """Link query logs to entities, and turn them into demand."""
 
 import glob
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from kbgraph.demand.counting.counter import LogCounter
+from kbgraph.demand.counting.ledger import Ledger
 from kbgraph.demand.discovery import discover
 from kbgraph.demand.linking.catalogue import graph_index
 from kbgraph.demand.linking.linker import Linker
 from kbgraph.demand.logs.entries import LogOptions
 from kbgraph.demand.logs.files import QueryLog, rereadable
-from kbgraph.demand.seeds import DemandCounter, add_demand, most_asked
+from kbgraph.demand.seeds import DemandTotals, most_asked
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When
 from kbgraph.refresh.commands import Checking, locate
 from kbgraph.settings import FILE_NAME
-from kbgraph.store.learned.demand import read_marks
+from kbgraph.settings.run import LogSettings
+from kbgraph.store.learned.demand import read_asked, write_demand
 from kbgraph.store.read.entities import count_tracked
 from kbgraph.store.sources import read_origins
 from kbgraph.workspace import Row, Workspace
@@ -44,9 +48,7 @@ def link(
     typos: bool | None = None,
     paper_filter: bool | None = None,
 ) -> Iterator[Row]:
-    _need_names(
-        workspace,
-    )
+    _need_names(workspace)
     linker, lines = _linker(workspace, typos, paper_filter), QueryLog(path, options or LogOptions())
     for entry in lines.entries():
         yield {"query": entry.query, "entities": list(linker.link(entry.query).entities)}
@@ -67,6 +69,7 @@ def seeds(
     contact: str | None = None,
     top: int = 20,
     allow_empty: bool = False,
+    rebuild: bool = False,
     as_of: When | None = None,
 ) -> Seeds:
     if not discover and (source or budget is not None):
@@ -80,36 +83,82 @@ def seeds(
             linker = _linker(workspace, typos, paper_filter)
             discovered = _discover(workspace, logs, linker, source, budget, contact, as_of)
         else:
-            _need_names(
-                workspace,
-            )
-        tally = DemandCounter(_linker(workspace, typos, paper_filter), now, half_life)
-        marks = tally.read(logs, read_marks(workspace.db), set(discovered))
-        if logs and not (marks or allow_empty):
-            raise _nothing_in(logs[0])
-        # Lines that named nothing stay unmarked, to count once their entities are loaded.
-        if tally.demand:
-            add_demand(workspace.db, tally.demand, marks, now, half_life)
-    for lines in logs:
-        lines.report_unreadable()
+            _need_names(workspace)
+        linker = _linker(workspace, typos, paper_filter)
+        totals = _count(workspace, logs, linker, now, as_of, allow_empty, rebuild)
     return Seeds(
-        queries=tally.queries,
-        linked=tally.linked,
+        queries=totals.queries,
+        linked=totals.linked,
         unreadable=sum(lines.unreadable for lines in logs),
         top=most_asked(workspace.db, top, now, half_life),
-        unmatched=[{"name": name, "count": count} for name, count in tally.unmatched(top)],
+        unmatched=[{"name": name, "count": count} for name, count in totals.unmatched(top)],
         discovered=discovered,
     )
 
 
 def read_configured_logs(workspace: Workspace, as_of: When | None) -> int:
-    paths = []
-    for pattern in workspace.settings.run.logs:
-        home = Path(glob.escape(str(workspace.home)))
+    """Count the logs of `[run] logs`, and give the number of new queries."""
+    now = workspace.stamp(as_of)
+    with ExitStack() as stack:
+        logs = [stack.enter_context(rereadable(*log)) for log in _configured_logs(workspace)]
+        stack.enter_context(workspace.writing())
+        _need_names(workspace)
+        linker = _linker(workspace, None, None)
+        try:
+            return _count(workspace, logs, linker, now, as_of, allow_empty=True).queries
+        except InputError as error:
+            if " --" not in str(error):
+                raise
+            raise InputError(
+                f"{error} Under run.logs in {FILE_NAME}, an option is written as in "
+                '{path = "queries.csv", time_format = "%d/%m/%Y"}.'
+            ) from None
+
+
+def _configured_logs(workspace: Workspace) -> Iterator[tuple[str, LogOptions]]:
+    home = Path(glob.escape(str(workspace.home)))
+    for log in workspace.settings.run.logs:
+        given = asdict(LogSettings(log) if isinstance(log, str) else log)
+        pattern = given.pop("path")
         if not (found := glob.glob(str(home / Path(pattern).expanduser()))):  # noqa: PTH207
             raise InputError(f"No file matches {pattern!r}. Mend run.logs in {FILE_NAME}.")
-        paths += sorted(found)
-    return seeds(workspace, *paths, allow_empty=True, as_of=as_of).queries
+        options = LogOptions(**{name: value for name, value in given.items() if value})
+        yield from ((path, options) for path in sorted(found))
+
+
+def _count(
+    workspace: Workspace,
+    logs: Sequence[QueryLog],
+    linker: Linker,
+    now: datetime,
+    as_of: When | None,
+    allow_empty: bool,
+    rebuild: bool = False,
+) -> DemandTotals:
+    """Add the logs' demand to the graph, in one commit."""
+    db = workspace.db
+    stored = {"ids": [], "demand": [], "demand_at": []} if rebuild else read_asked(db)
+    asked = set(stored["ids"])
+    ledger = Ledger(None if rebuild else db, linker.index.hash_of_ids(), asked)
+    totals = DemandTotals(linker, now, workspace.settings.demand.half_life_days)
+    counter = LogCounter(ledger, totals, asked, now, workspace.now() if as_of else now)
+    holding_queries = [log for log in logs if counter.count(log)]
+    if logs and not (holding_queries or allow_empty):
+        raise _nothing_in(logs[0])
+    ledger.absences.add_newcomers(totals.demand.keys() - asked, ledger.clock)
+    demand = totals.added_to(stored) if totals.demand else None
+    write_demand(db, demand, ledger.changes(), afresh=rebuild)
+    for log in logs:
+        log.report_unreadable()
+    return totals
+
+
+def _unmatched_names(logs: Iterable[QueryLog], totals: DemandTotals, limit: int) -> list[str]:
+    """The commonest in all the lines, counted before or not."""
+    for log in logs:
+        for entry in log.entries():
+            totals.add_query(totals.linker.link(entry.query), entry.times, 0)
+    return [name for name, _ in totals.unmatched(limit)]
 
 
 def _discover(
@@ -131,11 +180,8 @@ def _discover(
     if settings.max_requests:
         budget = min(budget, settings.max_requests // 2)  # The rest fetch what is found.
     with Checking(workspace)._wikibase(live[0], contact, as_of=as_of) as wikibase:
-        tally = DemandCounter(
-            linker, workspace.now(as_of), workspace.settings.demand.half_life_days
-        )
-        tally.read(logs)
-        names = [name for name, _ in tally.unmatched(budget)]
+        totals = DemandTotals(linker, workspace.now(), workspace.settings.demand.half_life_days)
+        names = _unmatched_names(logs, totals, budget)
         found = discover(wikibase, names, budget, linker.index.vocabulary)
     if new := [id for id in found if not linker.index.resolve(id)]:
         Checking(workspace).load(source=live[0], ids=new, contact=contact, as_of=as_of)

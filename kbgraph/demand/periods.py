@@ -9,6 +9,8 @@ from kbgraph.demand.linking.linker import Linker
 from kbgraph.demand.logs.entries import LogEntry
 from kbgraph.graph.times import DAY
 
+_LEAST_SHARE = 0.1
+
 
 def split_demand(
     entries: Iterable[LogEntry], linker: Linker, rng: np.random.Generator
@@ -31,6 +33,9 @@ def split_demand(
     days = [by_day[day] for day in sorted(by_day)]
     so_far = np.cumsum([day.total() for day in days])
     last_seen = int(np.argmin(np.abs(so_far[:-1] - so_far[-1] / 2)))
+    # A few lines with a wrong date do not make one day's log span several.
+    if not _LEAST_SHARE <= so_far[last_seen] / so_far[-1] <= 1 - _LEAST_SHARE:
+        return +halves[0], +halves[1]
     earlier, later = Counter[str](), Counter[str]()
     for number, day in enumerate(days):
         (earlier if number <= last_seen else later).update(day)

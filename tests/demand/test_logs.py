@@ -40,7 +40,7 @@ def log(tmp_path):
 
 
 def asked(log, start=0):
-    return [entry for entry in log.entries(start) if entry.query]
+    return [LogEntry(*entry[:3]) for entry in log.entries(start) if entry.query]
 
 
 @pytest.mark.parametrize(
@@ -138,12 +138,12 @@ def test_a_log_that_cannot_be_read_is_an_error(log, name, content, cause):
 def test_a_growing_log_gives_each_line_once_wherever_it_is_cut(tmp_path_factory, queries, cuts):
     text = "".join(json.dumps({"q": query}, ensure_ascii=False) + "\r\n" for query in queries)
     first = text.index("\r")
-    path, marks, seen = tmp_path_factory.getbasetemp() / "growing.jsonl", [], []
+    path, known, seen = tmp_path_factory.getbasetemp() / "growing.jsonl", 0, []
     for cut in [*sorted(cuts), 1, 1]:
         path.write_bytes(text[: max(first, round(cut * len(text)))].encode())
         lines = QueryLog(path, LogOptions())
-        seen += [entry.query for entry in asked(lines, lines.known_length(marks))]
-        marks.append(lines.mark)
+        seen += [entry.query for entry in asked(lines, known)]
+        known = lines.position
     assert seen == queries
 
 

@@ -2,42 +2,20 @@ import gzip
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from kbgraph.demand import seeds
 from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.linker import Linker
+from kbgraph.demand.linking.senses import NamedEntity
+from kbgraph.demand.logs.entries import LogEntry
+from kbgraph.demand.periods import split_demand
+from kbgraph.settings.demand import DemandSettings
+from tests.demand.support import NOW, demand
 from tests.helpers import cypher, write_table
 from tests.sources.support import CONTACT
 from tests.wikibase.fixtures import wiki  # noqa: F401
-
-NOW = "2026-03-01"
-NAMES = [
-    ("Q76", "label", "Barack Obama"),
-    ("Q76", "alias", "Obama"),
-    ("Q183", "label", "Germany"),
-    ("Q183", "label@de", "Deutschland"),
-    ("Q183", "alias@zh", "德国"),
-]
-
-
-@pytest.fixture
-def graph(kb, tmp_path):
-    kb.load(write_table(tmp_path / "names.csv", NAMES), as_of="2026-01-01")
-    return kb
-
-
-@pytest.fixture
-def log(tmp_path):
-    def log(text, name="queries.log"):
-        data = text.encode()
-        (tmp_path / name).write_bytes(gzip.compress(data) if name.endswith("gz") else data)
-        return tmp_path / name
-
-    return log
-
-
-def demand(kb):
-    return dict(cypher(kb, "MATCH (e:Tracked) WHERE e.demand > 0 RETURN e.id, e.demand"))
 
 
 def everything(kb):
@@ -57,12 +35,12 @@ def test_link_gives_a_row_for_each_line_and_writes_nothing(graph, cli, log):
 
 
 def test_the_index_is_cached_and_follows_the_graph(graph, log, tmp_path, monkeypatch):
-    path, builds, build = log("tokyo\n"), [], NameIndex.build
+    path, builds, build = log("oslo\n"), [], NameIndex.build
     monkeypatch.setattr(NameIndex, "build", lambda *given: builds.append(1) or build(*given))
     assert [row["entities"] for _ in "12" for row in graph.link(path)] == [[], []]
     assert len(builds) == 1
-    graph.load(write_table(tmp_path / "more.csv", [("Q1490", "label", "Tokyo")]))
-    assert [row["entities"] for row in graph.link(path)] == [["Q1490"]]
+    graph.load(write_table(tmp_path / "more.csv", [("Q585", "label", "Oslo")]))
+    assert [row["entities"] for row in graph.link(path)] == [["Q585"]]
 
 
 def test_seeds_shows_the_top_entities_and_the_unmatched_names(graph, cli, log):
@@ -159,7 +137,7 @@ def test_saved_queries_read_demand(graph, cli, log):
     graph.seeds(log("obama\nobama\nobama\ngermany\n"), as_of=NOW)
     cypher(
         graph,
-        "MATCH (e:Tracked) CREATE (e)-[:IN_TOPIC]->(:Topic {id: e.id + '.1'})"
+        "MATCH (e:Tracked) WHERE e.demand > 0 CREATE (e)-[:IN_TOPIC]->(:Topic {id: e.id + '.1'})"
         "-[:PART_OF]->(:Topic {id: e.id, name: e.label})",
     )
     stale = cli("query", "asked-and-stale", "--format", "json").rows
@@ -169,3 +147,10 @@ def test_saved_queries_read_demand(graph, cli, log):
         ("Q76", 0.75),
         ("Q183", 0.25),
     ]
+
+
+def test_c12_a_line_with_a_wrong_year_is_not_the_later_half_of_a_log():
+    linker = Linker(NameIndex.build([NamedEntity("Q76", ["Obama"])], ["en"]), DemandSettings())
+    entries = [LogEntry("Obama", at=1.7e9)] * 199 + [LogEntry("Obama", at=7e9)]
+    earlier, later = split_demand(entries, linker, np.random.default_rng(0))
+    assert earlier["Q76"] + later["Q76"] == 200 and 70 < later["Q76"] < 130

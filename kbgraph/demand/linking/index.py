@@ -11,6 +11,7 @@ from zlib import crc32
 import marisa_trie
 import msgspec
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from kbgraph.demand.linking.senses import IndexedName, NamedEntity, collect_names
 from kbgraph.demand.linking.words import is_unspaced, vocabulary_of
@@ -94,6 +95,10 @@ class NameIndex:
     def resolve(self, id: str) -> str | None:
         """The tracked entity that has this id, or that it was merged into."""
         return id if id in self._ids else self._packed.merges.get(id)
+
+    def hash_of_ids(self) -> int:
+        """Changes with the set of tracked entities, and not with their names."""
+        return xxh3_64_intdigest(self._packed.ids)
 
     def keys_near(self, words: Sequence[str], suspect: int) -> list[str]:
         """The keys of the names that these words may be, if the one at `suspect` is misspelt."""

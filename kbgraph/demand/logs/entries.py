@@ -7,15 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from dateutil import parser
 
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY
+from kbgraph.settings.run import LogShape
 from kbgraph.sources.files import ENCODING
-
-LogShape = Literal["auto", "plain", "table", "jsonl", "access", "slowlog"]
 
 # Field names in order of preference, without case, spaces or punctuation.
 QUERY_FIELDS = (
@@ -35,6 +34,10 @@ _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
 _SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}(?:\.\d+)?")
 _SPREADSHEET_1970 = 25_569
 _TOTALS = ("total", "totals", "grand total")
+# What two exports of one line may differ in. Beside a count, so may figures such as a click rate.
+_UNSTEADY = re.compile(r"|row|index|rank|unnamed\d*|(last|updated|exported|downloaded).*")
+_FIGURE = re.compile(r"[\W\d]*%|[^\w]*[\d\s.,:'’]*\W*|n/a", re.IGNORECASE)
+_PERIOD_FIELDS = ("period", "week", "month", "quarter", "year", "hour")
 _MOST_COUNT = 1e15
 _LAST_SECOND = 1e11
 _LONGEST_TIME = 60
@@ -58,6 +61,9 @@ class LogEntry(NamedTuple):
     query: str = ""
     times: float = 1
     at: float | None = None  # epoch seconds
+    details: str = ""  # what else tells it from other lines, such as who asked
+    is_total: bool = False  # whether it gives a count
+    title: str = ""  # the period that the title of its table names
 
 
 class UnreadableLine(ValueError):
@@ -80,7 +86,7 @@ def find_fields(names: tuple[str, ...], options: LogOptions) -> LogFields:
     )
 
 
-def read_record(record: Mapping[str, Any], options: LogOptions) -> LogEntry:
+def read_record(record: Mapping[str, Any], options: LogOptions, title: str = "") -> LogEntry:
     fields = find_fields(tuple(record), options)
     if fields.query is None:
         wanted = f"field {options.field!r}" if options.field else "query field"
@@ -95,8 +101,26 @@ def read_record(record: Mapping[str, Any], options: LogOptions) -> LogEntry:
     if count > 1 and query.strip().casefold() in _TOTALS:
         return LogEntry()
     if _SPREADSHEET_DAY.fullmatch(at) and _plain(fields.at or "") != "time":
-        return LogEntry(query, count, round((float(at) - _SPREADSHEET_1970) * DAY))
-    return LogEntry(query, count, read_time(at, options.time_format))
+        moment: float | None = round((float(at) - _SPREADSHEET_1970) * DAY)
+    else:
+        moment = read_time(at, options.time_format)
+    is_total = bool(times.strip())
+    # A time such as "2026" or "10:15" gives no day, and still tells lines apart.
+    details = [at] if at and moment is None else []
+    for name, is_period in _detail_fields(tuple(record), fields):
+        value = "" if record[name] is None else str(record[name]).strip()
+        if value and (is_period or not is_total or not _FIGURE.fullmatch(value[:_LONGEST_TIME])):
+            details.append(value)
+    return LogEntry(query, count, moment, "\0".join(details), is_total, title)
+
+
+@lru_cache(256)
+def _detail_fields(names: tuple[str, ...], used: LogFields) -> list[tuple[str, bool]]:
+    """The other fields in one order, each with whether it names a period."""
+    others = sorted((_plain(name), name) for name in names if name not in used)
+    return [
+        (name, plain in _PERIOD_FIELDS) for plain, name in others if not _UNSTEADY.fullmatch(plain)
+    ]
 
 
 def _read_count(text: str) -> float:

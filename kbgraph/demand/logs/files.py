@@ -1,11 +1,11 @@
-"""Stream a query log, and recognise the part of it that was read before."""
+"""Stream a query log, and keep a digest of the text read."""
 
 import hashlib
 import logging
 import re
 import shutil
 import tempfile
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain, islice
@@ -17,18 +17,17 @@ from kbgraph.demand.logs.shapes import LineParser, find_shape, line_parser, tabl
 from kbgraph.errors import InputError
 from kbgraph.sources.delimited import HEAD_LINES
 from kbgraph.sources.files import STDIN, display_name, extension, open_binary, open_text
-from kbgraph.store.learned.demand import LogMark
 
 LONGEST_LINE = 100_000
 _MOST_LINES_IN_CELL = 200
-_CHUNK = 1 << 20
-_ENDS = ("\n", "\r")
+BOM = "\ufeff"
+LINE_ENDS = ("\n", "\r")
 
 log = logging.getLogger(__name__)
 
 
 class QueryLog:
-    """A log file. Its counts and its mark describe the last pass of `entries`."""
+    """A log file. Its counts, position and digest describe the last pass of `entries`."""
 
     def __init__(self, path: Path | str, options: LogOptions, name: str | None = None) -> None:
         self.name = name or display_name(path)
@@ -37,45 +36,35 @@ class QueryLog:
         self._rewind()
 
     @property
-    def mark(self) -> LogMark:
-        return LogMark(self._digest.hexdigest(), self.position)
+    def digest(self) -> str:
+        """The SHA-256 of the first `position` characters."""
+        return self._digest.hexdigest()
 
-    def known_length(self, marks: Collection[LogMark]) -> int:
-        """The length of the longest start of this log that has a mark."""
-        ids = {mark.id for mark in marks}
-        digest, position, known = hashlib.sha256(), 0, 0
-        with self._open() as file:
-            for length in sorted({mark.length for mark in marks}):
-                while position < length:
-                    if not (text := file.read(min(length - position, _CHUNK))):
-                        return known
-                    digest.update(text.encode())
-                    position += len(text)
-                if digest.hexdigest() in ids:
-                    known = length
-        return known
+    def entries(self, start: int = 0, known: int = 0) -> Iterator[LogEntry]:
+        """An entry for each line below the header that begins at `start` or later.
 
-    def entries(self, start: int = 0) -> Iterator[LogEntry]:
-        """An entry for each line below the header that begins at `start` or later."""
+        The unreadable lines before `known` have been reported already.
+        """
         self._rewind()
-        with self._open() as file:
-            # A line over the limit comes in pieces, and only its first piece gives an entry.
-            pieces = iter(partial(file.readline, LONGEST_LINE), "")
+        with self.open() as file:
+            pieces = self.pieces(file)
             head = list(islice(pieces, HEAD_LINES))
             read, header_lines, separator = self._layout(head)
             number, begins_line = 1, True
             for text in _join_quoted(chain(head, pieces), separator):
-                ends_line = text.endswith(_ENDS)
-                if begins_line and number > header_lines and self.position >= start:
-                    entry = self._read(read, text, number)
-                    yield entry or LogEntry()
-                    if not (entry or ends_line or len(text) >= LONGEST_LINE):
-                        break  # It is still being written, and will be whole next time.
+                ends_line, self.line_start = text.endswith(LINE_ENDS), self.position
+                wanted = begins_line and number > header_lines and self.position >= start
+                entry = self._read(read, text, number, known) if wanted else None
+                if wanted and not (entry or ends_line or len(text) >= LONGEST_LINE):
+                    yield LogEntry()
+                    break  # It is still being written, and will be whole next time.
                 self._digest.update(text.encode())
                 self.position += len(text)
                 number += text.count("\n") or ends_line
                 begins_line = ends_line
-        if self.unreadable and not (self.queries or start):
+                if wanted:
+                    yield entry or LogEntry()
+        if self.unreadable and not (self.queries or start or known):
             raise InputError(f"No query can be read in {self.name}. {self.first_fault}.")
 
     def report_unreadable(self) -> None:
@@ -84,16 +73,20 @@ class QueryLog:
             log.warning("%s of %s could not be read. %s.", lines, self.name, self.first_fault)
 
     def _rewind(self) -> None:
-        self.position = self.queries = self.unreadable = 0
+        self.position = self.line_start = self.queries = self.unreadable = 0
         self._digest = hashlib.sha256()
         self.first_fault = ""
 
     @contextmanager
-    def _open(self) -> Iterator[TextIO]:
+    def open(self) -> Iterator[TextIO]:
         # Anyone can put a stray byte in a server's log. That costs its line, not the file.
         with open_text(self._path, self._options.encoding) as file:
             file.reconfigure(errors="replace")  # type: ignore[attr-defined]
             yield file
+
+    def pieces(self, file: TextIO) -> Iterator[str]:
+        """A line over the limit comes in pieces, and only its first piece gives an entry."""
+        return iter(partial(file.readline, LONGEST_LINE), "")
 
     def _layout(self, head: list[str]) -> tuple[LineParser, int, str]:
         """The reader of lines, how many lines stand above the data, and a table's separator."""
@@ -104,21 +97,24 @@ class QueryLog:
                 f"{self.name} has no column called {self._options.field or 'query'!r}; it starts "
                 f"{first[:80]!r}. Name the column with --field, or give --shape plain."
             )
-        read = line_parser(shape, header, self._options)
+        read = line_parser(shape, header, head, self._options)
         return (read, header.index + 1, header.separator) if header else (read, 0, "")
 
-    def _read(self, read: LineParser, text: str, number: int) -> LogEntry | None:
+    def _read(self, read: LineParser, text: str, number: int, known: int) -> LogEntry | None:
         try:
             if len(text) >= LONGEST_LINE:
                 raise UnreadableLine(f"longer than {LONGEST_LINE:,} characters")
-            entry = read(text.rstrip("\r\n")) if text.strip() else LogEntry()
+            # Joined files bring their byte order marks along.
+            line = text.lstrip(BOM).rstrip("\r\n")
+            entry = read(line) if line.strip() else LogEntry()
             if "\ufffd" in entry.query or "\0" in entry.query:
                 raise UnreadableLine(
                     "not text in this encoding; name the right one with --encoding"
                 )
         except UnreadableLine as fault:
-            self.unreadable += 1
-            self.first_fault = self.first_fault or f"Line {number}: {fault}"
+            if self.position >= known:
+                self.unreadable += 1
+                self.first_fault = self.first_fault or f"Line {number}: {fault}"
             return None
         except InputError as error:
             raise InputError(f"{self.name}, line {number}: {error}") from None

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache, partial
@@ -13,13 +14,13 @@ import msgspec
 from kbgraph.demand.logs.entries import (
     LogEntry,
     LogOptions,
-    LogShape,
     UnreadableLine,
     find_fields,
     read_record,
     read_time,
 )
-from kbgraph.sources.delimited import Header, find_header
+from kbgraph.settings.run import LogShape
+from kbgraph.sources.delimited import HEAD_LINES, Header, find_header
 
 LineParser = Callable[[str], LogEntry]
 
@@ -31,6 +32,13 @@ _SLOWLOG = re.compile(
 _SLOWLOG_SOURCE = re.compile(r"source\[(\{.*?\})\](?:,|\s*$)")
 _SLOWLOG_FIELD = "elasticsearch.slowlog.source"
 _SEARCH_CLAUSE = re.compile(r"\b(?:match(?:_phrase)?\.[^.]+|query)$")
+_DOWNLOADED = re.compile(r"\b(?:(?:download|export|generat|creat|updat|print)ed|as of)\b.*")
+_YEAR = re.compile(r".*(?:19|20)\d\d")
+_PERIOD_WORD = re.compile(
+    r"\d{4}-\d\d(?:-\d\d\b)?|\d+(?:[./]\d+)*"
+    r"|\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b"
+)
 _DEEPEST = 12
 _JSON_EXTENSIONS = ("json", "jsonl", "ndjson")
 _TABLE_EXTENSIONS = ("csv", "tsv")
@@ -72,33 +80,60 @@ def table_header(head: Sequence[str], options: LogOptions) -> Header | None:
     )
 
 
-def line_parser(shape: LogShape, header: Header | None, options: LogOptions) -> LineParser:
+def line_parser(
+    shape: LogShape, header: Header | None, head: Sequence[str], options: LogOptions
+) -> LineParser:
     if header:
-        return partial(_read_row, header, options)
+        return _TableParser(header, head[: header.index], options)
     if shape == "jsonl":
         return lambda line: read_record(_read_json(line), options)
     if shape == "access":
         return partial(_read_request, options)
-    return _SlowLog() if shape == "slowlog" else LogEntry
+    return _SlowLogParser() if shape == "slowlog" else LogEntry
 
 
-def _read_row(header: Header, options: LogOptions, line: str) -> LogEntry:
-    width = len(header.cells)
-    try:
-        cells = next(header.reader([line]))
-    except csv.Error:
-        # Few programs that write a log add quotes, and users type quotes of their own.
-        cells = line.split(header.separator)
-    if not "".join(cells).strip() or cells[:width] == header.cells:
-        return LogEntry()
-    if "".join(cells[width:]).strip():
-        if width > 1:
-            raise UnreadableLine(
-                f"more cells than the header; quote text that has {header.separator!r}"
-            )
-        cells = [line]
-    cells += [""] * (width - len(cells))
-    return read_record(dict(zip(header.cells, cells, strict=False)), options)
+def _period_in(title: Sequence[str]) -> str:
+    """The period that a table's title names, less its end, which moves with each download."""
+    lines = (_DOWNLOADED.sub("", line.casefold()) for line in title)
+    words = _PERIOD_WORD.findall(" ".join(lines))
+    years = [index for index, word in enumerate(words) if _YEAR.match(word)]
+    return " ".join(words[: years[0] + 1] if years else words)
+
+
+class _TableParser:
+    """Tables that were joined repeat their header, each under its own title."""
+
+    def __init__(self, header: Header, title: Sequence[str], options: LogOptions) -> None:
+        self._header, self._options = header, options
+        self._period = _period_in(title)
+        self._lone_cells: deque[str] = deque(maxlen=HEAD_LINES)
+
+    def __call__(self, line: str) -> LogEntry:
+        header, width = self._header, len(self._header.cells)
+        try:
+            cells = next(header.reader([line]))
+        except csv.Error:
+            # Few programs that write a log add quotes, and users type quotes of their own.
+            cells = line.split(header.separator)
+        if not "".join(cells).strip():
+            return LogEntry()
+        if cells[:width] == header.cells:
+            self._period = _period_in(self._lone_cells)
+            self._lone_cells.clear()
+            return LogEntry()
+        if "".join(cells[1:]).strip():
+            self._lone_cells.clear()
+        else:
+            self._lone_cells.append(line)
+        if "".join(cells[width:]).strip():
+            if width > 1:
+                raise UnreadableLine(
+                    f"more cells than the header; quote text that has {header.separator!r}"
+                )
+            cells = [line]
+        cells += [""] * (width - len(cells))
+        record = dict(zip(header.cells, cells, strict=False))
+        return read_record(record, self._options, self._period)
 
 
 def _read_json(text: str) -> dict[str, Any]:
@@ -128,7 +163,7 @@ def _read_request(options: LogOptions, line: str) -> LogEntry:
     quoted = line[request.end() :].split('"')
     if field is None or (len(quoted) > 4 and _ROBOT.search(quoted[4])):
         return LogEntry()
-    return LogEntry(parameters[field], at=_request_time(request[1]))
+    return LogEntry(parameters[field], at=_request_time(request[1]), details=line)
 
 
 @lru_cache(64)
@@ -139,7 +174,7 @@ def _request_time(text: str) -> float:
         raise UnreadableLine(f"{text!r} is not a time") from None
 
 
-class _SlowLog:
+class _SlowLogParser:
     """Elasticsearch writes a search once for each shard and phase. It counts once."""
 
     def __init__(self) -> None:

@@ -1,9 +1,10 @@
 """Demand in the graph, and what linking and guessing read of the tracked entities."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
+
+from more_itertools import sliced
 
 from kbgraph.store.database import Database, Record, Transaction
 
@@ -13,10 +14,30 @@ _PAGE = 20_000
 
 
 class LogMark(NamedTuple):
-    """The start of a log that has been counted: the SHA-256 of its first `length` characters."""
+    """The start of a log that has been counted: the SHA-256 of its first `length` characters.
+
+    A stored mark may have no more than those two.
+    """
 
     id: str
     length: int
+    lines: int = 0  # how many of its last lines have their fingerprints kept
+    linked: int = 0  # the ledger's clock when it was last linked
+    read: int = 0  # its place in the order of reading
+    at: int = 0  # the time that it was counted as of, in epoch seconds
+    waiting: bool = False  # whether lines dated after that are still to count
+
+
+class DemandWrite(NamedTuple):
+    ids: list[str]
+    demand: list[float]
+    at: datetime
+
+
+class LedgerWrite(NamedTuple):
+    state: bytes
+    marks: list[tuple[LogMark, bytes | None]]  # each with its packed lines
+    dropped: list[str]
 
 
 def read_signals(db: Database) -> EntityColumns:
@@ -34,7 +55,19 @@ def read_merges(db: Database) -> dict[str, str]:
 
 
 def read_marks(db: Database) -> list[LogMark]:
-    return [LogMark(*row) for row in db.read("demand/marks")]
+    return [
+        LogMark(**{name: value for name, value in row.items() if value is not None})
+        for row in db.read("demand/marks")
+    ]
+
+
+def read_lines(db: Database) -> list[Record]:
+    """The id and the packed lines of each log that keeps them, the least recently read first."""
+    return db.read("demand/lines")
+
+
+def read_ledger(db: Database) -> bytes | None:
+    return next((row["state"] for row in db.read("demand/ledger")), None)
 
 
 def read_asked(db: Database) -> EntityColumns:
@@ -46,19 +79,20 @@ def read_top(db: Database, limit: int) -> list[Record]:
 
 
 def write_demand(
-    db: Database,
-    ids: Sequence[str],
-    demand: Sequence[float],
-    at: datetime,
-    marks: Sequence[LogMark],
+    db: Database, demand: DemandWrite | None, ledger: LedgerWrite | None, *, afresh: bool = False
 ) -> None:
     """Demand and marks commit together, so that a run cut short counts no line twice."""
 
     def write(tx: Transaction) -> None:
-        for start in range(0, len(ids), _PAGE):
-            page = slice(start, start + _PAGE)
-            tx.run("demand/write", ids=ids[page], demand=demand[page], at=at)
-        tx.run("demand/add_marks", marks=[list(mark) for mark in marks])
+        if afresh:
+            tx.run("demand/forget")
+        if demand:
+            pages = zip(sliced(demand.ids, _PAGE), sliced(demand.demand, _PAGE), strict=True)
+            for ids, values in pages:
+                tx.run("demand/write", ids=ids, demand=values, at=demand.at)
+        if ledger:
+            marks = [mark._asdict() | {"fingerprints": lines} for mark, lines in ledger.marks]
+            tx.run("demand/write_ledger", state=ledger.state, marks=marks, dropped=ledger.dropped)
 
     db.transact(write)
 

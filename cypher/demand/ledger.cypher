@@ -1,0 +1,2 @@
+MATCH (ledger:Log {id: 'ledger'})
+RETURN ledger.state AS state

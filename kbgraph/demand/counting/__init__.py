@@ -1,0 +1,1 @@
+"""Count each line of a log once, however it comes again."""
