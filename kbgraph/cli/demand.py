@@ -9,12 +9,13 @@ import typer
 
 from kbgraph.cli.options import AsOf, Contact, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
+from kbgraph.demand import logs
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
 
 
-class LogShape(StrEnum):
+class ShapeChoice(StrEnum):
     auto = "auto"
     plain = "plain"
     table = "table"
@@ -23,25 +24,27 @@ class LogShape(StrEnum):
     slowlog = "slowlog"
 
 
-Shape = Annotated[LogShape, typer.Option(case_sensitive=False, help="The kind of log.")]
-Field = Annotated[
+ShapeOption = Annotated[ShapeChoice, typer.Option(case_sensitive=False, help="The kind of log.")]
+QueryFieldOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The query's column, dotted JSON path or URL parameter."),
 ]
-CountField = Annotated[
+CountFieldOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column or path that counts a query.")
 ]
-TimeField = Annotated[
+TimeFieldOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="The column or path that dates a query.")
 ]
-TimeFormat = Annotated[
+TimeFormatOption = Annotated[
     str | None, typer.Option(metavar="FORMAT", help="How times are written, such as %d/%m/%Y.")
 ]
-Encoding = Annotated[str, typer.Option(metavar="NAME", help="The log's encoding, such as cp1252.")]
-Typos = Annotated[
+LogEncodingOption = Annotated[
+    str, typer.Option(metavar="NAME", help="The log's encoding, such as cp1252.")
+]
+TyposOption = Annotated[
     bool | None, typer.Option("--typos/--no-typos", help="Match misspelt names. Default: on.")
 ]
-PaperFilter = Annotated[
+PaperFilterOption = Annotated[
     bool | None,
     typer.Option(
         "--paper-filter/--no-paper-filter",
@@ -54,18 +57,16 @@ PaperFilter = Annotated[
 def link(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="LOG", help="A query log, or - for stdin.")],
-    shape: Shape = LogShape.auto,
-    field: Field = None,
-    time_format: TimeFormat = None,
-    encoding: Encoding = "utf-8-sig",
-    typos: Typos = None,
-    paper_filter: PaperFilter = None,
+    shape: ShapeOption = ShapeChoice.auto,
+    field: QueryFieldOption = None,
+    time_format: TimeFormatOption = None,
+    encoding: LogEncodingOption = "utf-8-sig",
+    typos: TyposOption = None,
+    paper_filter: PaperFilterOption = None,
     output: Format = OutputFormat.table,
 ) -> None:
     """Show the entities that each line of a log names. Nothing is written."""
-    from kbgraph.demand.logs.entries import LogOptions
-
-    options = LogOptions(shape.value, field, time_format=time_format, encoding=encoding)
+    options = logs.LogOptions(shape.value, field, time_format=time_format, encoding=encoding)
     rows = open_kb(context).link(path, options=options, typos=typos, paper_filter=paper_filter)
     print_rows(rows, output, ["query", "entities"])
 
@@ -74,14 +75,14 @@ def link(
 def seeds(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, or - for stdin.")],
-    shape: Shape = LogShape.auto,
-    field: Field = None,
-    count_field: CountField = None,
-    time_field: TimeField = None,
-    time_format: TimeFormat = None,
-    encoding: Encoding = "utf-8-sig",
-    typos: Typos = None,
-    paper_filter: PaperFilter = None,
+    shape: ShapeOption = ShapeChoice.auto,
+    field: QueryFieldOption = None,
+    count_field: CountFieldOption = None,
+    time_field: TimeFieldOption = None,
+    time_format: TimeFormatOption = None,
+    encoding: LogEncodingOption = "utf-8-sig",
+    typos: TyposOption = None,
+    paper_filter: PaperFilterOption = None,
     discover: Annotated[
         bool,
         typer.Option(
@@ -102,15 +103,16 @@ def seeds(
     unmatched: Annotated[
         bool, typer.Option("--unmatched", help="Print the unmatched names, not the entities.")
     ] = False,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Forget all demand, and count these logs afresh.")
+    ] = False,
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
     """Add a log's demand to the graph. Lines that were read before do not count again."""
-    from kbgraph.demand.logs.entries import LogOptions
-
     found = open_kb(context).seeds(
         *paths,
-        options=LogOptions(shape.value, field, count_field, time_field, time_format, encoding),
+        options=logs.LogOptions(shape.value, field, count_field, time_field, time_format, encoding),
         typos=typos,
         paper_filter=paper_filter,
         discover=discover,
@@ -118,6 +120,7 @@ def seeds(
         budget=budget,
         contact=contact,
         top=top,
+        rebuild=rebuild,
         as_of=as_of,
     )
     log.info("New queries: %d, of which %d name an entity.", found.queries, found.linked)

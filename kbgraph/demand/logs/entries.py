@@ -7,15 +7,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from dateutil import parser
 
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY
+from kbgraph.settings.run import LogShape
 from kbgraph.sources.files import ENCODING
-
-Shape = Literal["auto", "plain", "table", "jsonl", "access", "slowlog"]
 
 # Field names in order of preference, without case, spaces or punctuation.
 QUERY_FIELDS = (
@@ -35,6 +34,10 @@ _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
 _SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}(?:\.\d+)?")
 _SPREADSHEET_1970 = 25_569
 _TOTALS = ("total", "totals", "grand total")
+# What two exports of one line may differ in. Beside a count, so may figures such as a click rate.
+_UNSTEADY = re.compile(r"|row|index|rank|unnamed\d*|(last|updated|exported|downloaded).*")
+_FIGURE = re.compile(r"[\W\d]*%|[^\w]*[\d\s.,:'’]*\W*|n/a", re.IGNORECASE)
+_PERIOD_FIELDS = ("period", "week", "month", "quarter", "year", "hour")
 _MOST_COUNT = 1e15
 _LAST_SECOND = 1e11
 _LONGEST_TIME = 60
@@ -44,7 +47,7 @@ _LONGEST_TIME = 60
 class LogOptions:
     """How to read a log. What is left out is found from the file."""
 
-    shape: Shape = "auto"
+    shape: LogShape = "auto"
     field: str | None = None  # a column, a dotted JSON path or a URL parameter
     count_field: str | None = None
     time_field: str | None = None
@@ -52,51 +55,72 @@ class LogOptions:
     encoding: str = ENCODING
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     """A line that asks nothing has an empty query."""
 
     query: str = ""
     times: float = 1
     at: float | None = None  # epoch seconds
+    details: str = ""  # what else tells it from other lines, such as who asked
+    is_total: bool = False  # whether it gives a count
+    title: str = ""  # the period that the title of its table names
 
 
-class Unreadable(ValueError):
+class UnreadableLine(ValueError):
     """A line cannot be used. The message says why."""
 
 
-class Fields(NamedTuple):
+class LogFields(NamedTuple):
     query: str | None
     times: str | None
     at: str | None
 
 
 @lru_cache(256)
-def find_fields(names: tuple[str, ...], options: LogOptions) -> Fields:
+def find_fields(names: tuple[str, ...], options: LogOptions) -> LogFields:
     """Which of a record's fields hold the query, the count and the time."""
-    return Fields(
+    return LogFields(
         _find(names, options.field, QUERY_FIELDS, nested=True),
         _find(names, options.count_field, COUNT_FIELDS, nested=False),
         _find(names, options.time_field, TIME_FIELDS, nested=True),
     )
 
 
-def read_record(record: Mapping[str, Any], options: LogOptions) -> Entry:
+def read_record(record: Mapping[str, Any], options: LogOptions, title: str = "") -> LogEntry:
     fields = find_fields(tuple(record), options)
     if fields.query is None:
         wanted = f"field {options.field!r}" if options.field else "query field"
-        raise Unreadable(f"no {wanted} among {', '.join(record)[:100]!r}; name it with --field")
+        raise UnreadableLine(f"no {wanted} among {', '.join(record)[:100]!r}; name it with --field")
     for name, found in (options.count_field, fields.times), (options.time_field, fields.at):
         if name and found is None:
-            raise Unreadable(f"no field {name!r} among {', '.join(record)[:100]!r}")
+            raise UnreadableLine(f"no field {name!r} among {', '.join(record)[:100]!r}")
     query, times, at = (
         "" if name is None or record[name] is None else str(record[name]) for name in fields
     )
     count, at = _read_count(times.strip()), at.strip()
     if count > 1 and query.strip().casefold() in _TOTALS:
-        return Entry()
+        return LogEntry()
     if _SPREADSHEET_DAY.fullmatch(at) and _plain(fields.at or "") != "time":
-        return Entry(query, count, round((float(at) - _SPREADSHEET_1970) * DAY))
-    return Entry(query, count, read_time(at, options.time_format))
+        moment: float | None = round((float(at) - _SPREADSHEET_1970) * DAY)
+    else:
+        moment = read_time(at, options.time_format)
+    is_total = bool(times.strip())
+    # A time such as "2026" or "10:15" gives no day, and still tells lines apart.
+    details = [at] if at and moment is None else []
+    for name, is_period in _detail_fields(tuple(record), fields):
+        value = "" if record[name] is None else str(record[name]).strip()
+        if value and (is_period or not is_total or not _FIGURE.fullmatch(value[:_LONGEST_TIME])):
+            details.append(value)
+    return LogEntry(query, count, moment, "\0".join(details), is_total, title)
+
+
+@lru_cache(256)
+def _detail_fields(names: tuple[str, ...], used: LogFields) -> list[tuple[str, bool]]:
+    """The other fields in one order, each with whether it names a period."""
+    others = sorted((_plain(name), name) for name in names if name not in used)
+    return [
+        (name, plain in _PERIOD_FIELDS) for plain, name in others if not _UNSTEADY.fullmatch(plain)
+    ]
 
 
 def _read_count(text: str) -> float:
@@ -107,7 +131,7 @@ def _read_count(text: str) -> float:
     except ValueError:
         count = math.nan
     if not 0 <= count <= _MOST_COUNT:
-        raise Unreadable(f"{text[:30]!r} is not a count")
+        raise UnreadableLine(f"{text[:30]!r} is not a count")
     return count
 
 
@@ -130,7 +154,9 @@ def read_time(text: str, time_format: str | None = None) -> float | None:
         except ValueError:
             return _read_spelt_time(text[:_LONGEST_TIME])
     except (ValueError, OverflowError, re.error):
-        raise Unreadable(f"{text[:30]!r} is not a time; describe it with --time-format") from None
+        raise UnreadableLine(
+            f"{text[:30]!r} is not a time; describe it with --time-format"
+        ) from None
 
 
 def _read_spelt_time(text: str) -> float | None:

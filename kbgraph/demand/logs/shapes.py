@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache, partial
@@ -11,17 +12,17 @@ from urllib.parse import parse_qsl
 import msgspec
 
 from kbgraph.demand.logs.entries import (
-    Entry,
+    LogEntry,
     LogOptions,
-    Shape,
-    Unreadable,
+    UnreadableLine,
     find_fields,
     read_record,
     read_time,
 )
-from kbgraph.sources.delimited import Header, find_header
+from kbgraph.settings.run import LogShape
+from kbgraph.sources.delimited import HEAD_LINES, Header, find_header
 
-Reader = Callable[[str], Entry]
+LineParser = Callable[[str], LogEntry]
 
 _REQUEST = re.compile(r'\[(\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})\] "(?:[A-Z]+ (\S+))?')
 _ROBOT = re.compile(r"bot\b|crawler|spider|slurp", re.IGNORECASE)
@@ -31,12 +32,19 @@ _SLOWLOG = re.compile(
 _SLOWLOG_SOURCE = re.compile(r"source\[(\{.*?\})\](?:,|\s*$)")
 _SLOWLOG_FIELD = "elasticsearch.slowlog.source"
 _SEARCH_CLAUSE = re.compile(r"\b(?:match(?:_phrase)?\.[^.]+|query)$")
+_DOWNLOADED = re.compile(r"\b(?:(?:download|export|generat|creat|updat|print)ed|as of)\b.*")
+_YEAR = re.compile(r".*(?:19|20)\d\d")
+_PERIOD_WORD = re.compile(
+    r"\d{4}-\d\d(?:-\d\d\b)?|\d+(?:[./]\d+)*"
+    r"|\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b"
+)
 _DEEPEST = 12
 _JSON_EXTENSIONS = ("json", "jsonl", "ndjson")
 _TABLE_EXTENSIONS = ("csv", "tsv")
 
 
-def find_shape(head: Sequence[str], extension: str, options: LogOptions) -> Shape:
+def find_shape(head: Sequence[str], extension: str, options: LogOptions) -> LogShape:
     """The shape that most of a log's first lines have."""
     if options.shape != "auto":
         return options.shape
@@ -72,33 +80,60 @@ def table_header(head: Sequence[str], options: LogOptions) -> Header | None:
     )
 
 
-def line_reader(shape: Shape, header: Header | None, options: LogOptions) -> Reader:
+def line_parser(
+    shape: LogShape, header: Header | None, head: Sequence[str], options: LogOptions
+) -> LineParser:
     if header:
-        return partial(_read_row, header, options)
+        return _TableParser(header, head[: header.index], options)
     if shape == "jsonl":
         return lambda line: read_record(_read_json(line), options)
     if shape == "access":
         return partial(_read_request, options)
-    return _SlowLog() if shape == "slowlog" else Entry
+    return _SlowLogParser() if shape == "slowlog" else LogEntry
 
 
-def _read_row(header: Header, options: LogOptions, line: str) -> Entry:
-    width = len(header.cells)
-    try:
-        cells = next(header.reader([line]))
-    except csv.Error:
-        # Few programs that write a log add quotes, and users type quotes of their own.
-        cells = line.split(header.separator)
-    if not "".join(cells).strip() or cells[:width] == header.cells:
-        return Entry()
-    if "".join(cells[width:]).strip():
-        if width > 1:
-            raise Unreadable(
-                f"more cells than the header; quote text that has {header.separator!r}"
-            )
-        cells = [line]
-    cells += [""] * (width - len(cells))
-    return read_record(dict(zip(header.cells, cells, strict=False)), options)
+def _period_in(title: Sequence[str]) -> str:
+    """The period that a table's title names, less its end, which moves with each download."""
+    lines = (_DOWNLOADED.sub("", line.casefold()) for line in title)
+    words = _PERIOD_WORD.findall(" ".join(lines))
+    years = [index for index, word in enumerate(words) if _YEAR.match(word)]
+    return " ".join(words[: years[0] + 1] if years else words)
+
+
+class _TableParser:
+    """Tables that were joined repeat their header, each under its own title."""
+
+    def __init__(self, header: Header, title: Sequence[str], options: LogOptions) -> None:
+        self._header, self._options = header, options
+        self._period = _period_in(title)
+        self._lone_cells: deque[str] = deque(maxlen=HEAD_LINES)
+
+    def __call__(self, line: str) -> LogEntry:
+        header, width = self._header, len(self._header.cells)
+        try:
+            cells = next(header.reader([line]))
+        except csv.Error:
+            # Few programs that write a log add quotes, and users type quotes of their own.
+            cells = line.split(header.separator)
+        if not "".join(cells).strip():
+            return LogEntry()
+        if cells[:width] == header.cells:
+            self._period = _period_in(self._lone_cells)
+            self._lone_cells.clear()
+            return LogEntry()
+        if "".join(cells[1:]).strip():
+            self._lone_cells.clear()
+        else:
+            self._lone_cells.append(line)
+        if "".join(cells[width:]).strip():
+            if width > 1:
+                raise UnreadableLine(
+                    f"more cells than the header; quote text that has {header.separator!r}"
+                )
+            cells = [line]
+        cells += [""] * (width - len(cells))
+        record = dict(zip(header.cells, cells, strict=False))
+        return read_record(record, self._options, self._period)
 
 
 def _read_json(text: str) -> dict[str, Any]:
@@ -106,7 +141,7 @@ def _read_json(text: str) -> dict[str, Any]:
     try:
         value = msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError):
-        raise Unreadable("not a JSON object on one line") from None
+        raise UnreadableLine("not a JSON object on one line") from None
     return dict(_leaves(value, "", _DEEPEST))
 
 
@@ -118,17 +153,17 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
             yield from _leaves(item, f"{path}{key}.", depth - 1)
 
 
-def _read_request(options: LogOptions, line: str) -> Entry:
+def _read_request(options: LogOptions, line: str) -> LogEntry:
     """The common and combined formats of nginx and Apache."""
     request = _REQUEST.search(line)
     if not request:
-        raise Unreadable("not an access log line")
+        raise UnreadableLine("not an access log line")
     parameters = dict(parse_qsl((request[2] or "").partition("?")[2]))
     field = find_fields(tuple(parameters), options).query
     quoted = line[request.end() :].split('"')
     if field is None or (len(quoted) > 4 and _ROBOT.search(quoted[4])):
-        return Entry()
-    return Entry(parameters[field], at=_request_time(request[1]))
+        return LogEntry()
+    return LogEntry(parameters[field], at=_request_time(request[1]), details=line)
 
 
 @lru_cache(64)
@@ -136,16 +171,16 @@ def _request_time(text: str) -> float:
     try:
         return datetime.strptime(text, "%d/%b/%Y:%H:%M:%S %z").timestamp()
     except ValueError:
-        raise Unreadable(f"{text!r} is not a time") from None
+        raise UnreadableLine(f"{text!r} is not a time") from None
 
 
-class _SlowLog:
+class _SlowLogParser:
     """Elasticsearch writes a search once for each shard and phase. It counts once."""
 
     def __init__(self) -> None:
-        self._last = Entry()
+        self._last = LogEntry()
 
-    def __call__(self, line: str) -> Entry:
+    def __call__(self, line: str) -> LogEntry:
         if opening := _SLOWLOG.match(line):
             time, sources = opening[1], _SLOWLOG_SOURCE.findall(line)
         else:
@@ -157,7 +192,7 @@ class _SlowLog:
             for path, text in _read_json(str(source)).items()
             if isinstance(text, str) and _SEARCH_CLAUSE.search(path)
         ]
-        entry = Entry(" ".join(dict.fromkeys(texts)), at=read_time(str(time)))
+        entry = LogEntry(" ".join(dict.fromkeys(texts)), at=read_time(str(time)))
         last, self._last = self._last, entry
         repeated = entry.query == last.query and abs((entry.at or 0) - (last.at or 0)) < 1
-        return Entry() if repeated else entry
+        return LogEntry() if repeated else entry
