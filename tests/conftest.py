@@ -1,6 +1,7 @@
 """One real Neo4j for the whole run, started here and emptied before each test that uses it."""
 
 import itertools
+import json
 import os
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from kbgraph import KnowledgeBase
+from kbgraph.settings import read_settings
 from kbgraph.settings.server import ServerSettings
 from kbgraph.store.server import USER, Server
 from tests.helpers import Cli, empty, write_table
@@ -82,3 +84,26 @@ def table(tmp_path):
 def wiki():
     with StandIn() as wiki:
         yield wiki
+
+
+@pytest.fixture
+def configure(kb):
+    """`configure(text)` makes this the home's kbgraph.toml, for `kb` and for commands."""
+
+    def configure(text):
+        (kb.home / "kbgraph.toml").write_text(text)
+        kb.settings = read_settings(kb.home)
+
+    return configure
+
+
+@pytest.fixture
+def dump(tmp_path):
+    """`dump(name, record, ...)` writes JSON lines."""
+
+    def dump(name, *records):
+        path = tmp_path / name
+        path.write_text("".join(json.dumps(record) + "\n" for record in records))
+        return path
+
+    return dump

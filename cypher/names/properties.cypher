@@ -1,2 +1,2 @@
 MATCH (p:Property)
-RETURN collect([p.id, p.label, p.datatype, p.named_at]) AS properties
+RETURN collect([p.id, p.label, p.datatype, p.named_at, p.type, p.key]) AS properties

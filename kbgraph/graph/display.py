@@ -1,13 +1,14 @@
 """Choose the terms that stand on an entity's node, where Cypher and Browser see them."""
 
-import math
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from kbgraph.graph.entities import Statement
 from kbgraph.graph.ids import split_id
-from kbgraph.graph.values import canonical_json
+from kbgraph.graph.values import canonical_json, finite_number
 
+# The index of labels refuses a key near 8 kB, and a character takes up to 4 bytes.
+LONGEST_LABEL = 2000
 # The node properties that follow from an entity's terms and revision.
 SHOWN_KEYS = (
     *("label", "label_key", "description", "summary", "aliases", "popularity", "terms"),
@@ -51,10 +52,11 @@ class Display:
         if "label" not in shown and not self.is_wiki_id(entity_id):
             shown["label"] = entity_id
         if "label" in shown:
+            shown["label"] = shown["label"][:LONGEST_LABEL]
             shown["label_key"] = label_key(shown["label"])
         if aliases := [text for name in self._aliases for text in texts.pop(name, ())]:
             shown["aliases"] = list(dict.fromkeys(aliases))
-        if "popularity" in texts and (number := _number(texts["popularity"][0])) is not None:
+        if "popularity" in texts and (number := finite_number(texts["popularity"][0])) is not None:
             shown["popularity"] = number
             del texts["popularity"]
         if texts:
@@ -65,11 +67,3 @@ class Display:
 def label_key(label: str) -> str:
     """What the index of names holds. A label itself may be too long for one."""
     return label[:200].casefold().strip()
-
-
-def _number(text: str) -> float | None:
-    try:
-        number = float(text)
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None

@@ -1,5 +1,6 @@
 """What a statement says."""
 
+import math
 from typing import Literal
 
 import msgspec
@@ -29,3 +30,11 @@ class Value(msgspec.Struct, frozen=True, order=True, array_like=True, omit_defau
 def canonical_json(data: object) -> str:
     """Spell equal data the same way, so that it can be compared as text."""
     return msgspec.json.encode(data, order="sorted").decode()
+
+
+def finite_number(text: str) -> float | None:
+    try:
+        number = float(text)
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

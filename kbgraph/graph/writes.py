@@ -98,6 +98,7 @@ class EntityWrite(msgspec.Struct, array_like=True):
     remake: list[EdgeWrite] = []
     drop: list[EdgeDrop] = []
     conflicts: list[Conflict] | None = None  # None: as they were
+    attributes: set[str] = set()  # of the edges that it alters, as they were
     at: int | None = None  # by its source's clock, where that is not the time of the run
     expected: int | None = None  # the fingerprint of what it overwrites, as that was read
     undo_record: UndoRecord | None = None

@@ -137,6 +137,7 @@ def _correct(
             with recorded(db, command, PIN, at) as run:
                 writer = RunWriter(workspace, run.id, SourceSpec(PIN), at)
                 writer.write(writes)
+                writer.finish()
                 if writer.overtaken:
                     raise KbgraphError(
                         f"{entity_id} was edited just now. Look at it, and try again."

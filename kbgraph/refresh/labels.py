@@ -4,18 +4,21 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from more_itertools import chunked
 
+from kbgraph.graph.derived.derive import mentioned_by
+from kbgraph.graph.derived.vocabulary import Property
 from kbgraph.graph.ids import split_id
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import names
 from kbgraph.store.database import Database
-from kbgraph.store.names import Property
+from kbgraph.store.derived.deriver import Deriver
 
 
 class LabelResolver:
-    def __init__(self, db: Database, labels: Mapping[str, str]) -> None:
+    def __init__(self, db: Database, labels: Mapping[str, str], deriver: Deriver) -> None:
         """`labels` are those of a names file."""
         self.db = db
-        self.properties = names.read_properties(db)
+        self.properties = deriver.vocabulary.properties
+        self._deriver = deriver
         # The write path reads this as it goes.
         self.property_names = {p.id: p.label or p.id for p in self.properties.values()}
         self._labels = labels
@@ -37,16 +40,23 @@ class LabelResolver:
 
     def write(self, news: Iterable[Property]) -> None:
         if news := list(news):
-            names.write_properties(self.db, self.properties, news)
+            names.write_properties(self.db, self.properties, news, self._deriver.complete)
             self.property_names |= {p.id: self.properties[p.id].label or p.id for p in news}
 
     def _learn(self, writes: Iterable[EntityWrite], datatypes: Mapping[str, str]) -> None:
-        used, tracked = set(), []
+        tracked = []
+        named: dict[str, set[str]] = {"property": set(), "item": set(), "unit": set()}
+        used, vocabulary = named["property"], self._deriver.vocabulary
         for write in writes:
             facts = [edge.statement for edge in (*write.create, *write.update, *write.remake)]
             used |= {fact.property for fact in facts}
+            for fact in facts:
+                if fact.qualifiers or fact.value.kind == "quantity":
+                    for kind, key in mentioned_by(fact, vocabulary):
+                        named[kind].add(key)
             if self._labels:
                 self._mentioned |= self._labels.keys() & {fact.value.text for fact in facts}
+            used |= write.attributes & self.properties.keys()
             label = write.properties.get("label")
             if label and "P" in write.id and (parts := split_id(write.id)) and parts[1][0] == "P":
                 tracked.append(Property(write.id, label))
@@ -54,3 +64,5 @@ class LabelResolver:
         untyped = {p.id for p in self.properties.values() if not p.datatype} & datatypes.keys()
         self.write([Property(p, self._labels.get(p), datatypes.get(p)) for p in new | untyped])
         self.write(tracked)
+        self._deriver.mention(named["item"], named["unit"], self._labels)
+        self._deriver.touched |= used

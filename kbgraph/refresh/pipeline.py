@@ -92,3 +92,4 @@ def _write(workspace: Workspace, feed: Feed, plan: Plan, run: Run, outcome: Outc
         outcome.edits = [edit for edit in outcome.edits if edit["entity"] not in overtaken]
     outcome.edits += follow_merges(workspace.db, writer, plan.display, plan.corrected)
     feed.finish(writer.labels, outcome)
+    writer.finish()

@@ -47,6 +47,7 @@ def undo(
                 )
                 writer.write(plan)
                 writer.labels.name_from_file(everything=False)
+                writer.finish()
                 if writer.overtaken:
                     raise KbgraphError(
                         f"{min(writer.overtaken)} was edited during the undo, and left as it is. "
@@ -55,6 +56,7 @@ def undo(
                 mark_undone(db, runs, undoing.id)
                 if spec and first.is_first_load and not held_ids(db, spec.name, gone=True):
                     save_source(db, replace(spec, emptied=True))
+                    db.write_in_batches("derived/forget_mentions")
         return list(edit_rows(plan))
 
 

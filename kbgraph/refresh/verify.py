@@ -10,6 +10,7 @@ from kbgraph.refresh.opening import find_source, open_source
 from kbgraph.refresh.pipeline import Mode, refresh
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.store import invariants
+from kbgraph.store.derived.deriver import check_derived
 from kbgraph.store.read.entities import count_held, held_ids
 from kbgraph.workspace import Row, Workspace
 
@@ -66,6 +67,15 @@ def verify(
         with open_source(workspace, spec, access) as feed:
             mode = Mode("repair", dry_run=not repair, force=given.force or not repair)
             outcome = refresh(workspace, feed, sampled, mode)
+        # Last, since it follows from statements that the repair may have put right.
+        ids = held_ids(db, gone=True)
+        ids = random.Random(seed).sample(ids, min(sample, len(ids))) if sample else ids
+        wrong = check_derived(db, ids, workspace.lease if repair else None)
+        if wrong and not repair:
+            problems.append(
+                "an entity whose direct edges, labels or derived properties do not follow from its "
+                f"statements, such as {wrong[0][:60]!r} ({len(wrong):,} found)"
+            )
     compared, differing = outcome.compared, outcome.counts["changed"]
     if overtaken := outcome.counts.get("overtaken"):
         problems.append(f"{overtaken:,} entities that were edited during the repair")

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from more_itertools import sliced
 
+from kbgraph.graph.derived.vocabulary import Property
 from kbgraph.graph.ids import bare_id, in_space, split_id
 from kbgraph.graph.times import DAY
 from kbgraph.refresh.labels import LabelResolver
 from kbgraph.sources.wikibase import Wikibase
 from kbgraph.store import names
-from kbgraph.store.names import Property
 
 PER_REQUEST = 50
 ROTATION_SHARE = 0.05

@@ -7,6 +7,7 @@ from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.times import DAY
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.refresh.labels import LabelResolver
+from kbgraph.store.derived.deriver import Deriver
 from kbgraph.store.write.batches import RunContext
 from kbgraph.store.write.writer import Writer
 from kbgraph.workspace import Workspace
@@ -23,13 +24,22 @@ class RunWriter:
         level: int | None = None,
         deadline: float | None = None,
     ) -> None:
-        self.labels = LabelResolver(workspace.db, labels)
         window = int(workspace.settings.predict.window_days * DAY)
         # A wiki can name what it mentions, also where a dump of it comes first.
         ask_names = bool(spec.url) or (spec.id_space is not None and not spec.wikis)
+        self._deriver = Deriver(workspace.db, workspace.settings, ask_names=ask_names)
+        self.labels = LabelResolver(workspace.db, labels, self._deriver)
         context = RunContext(
-            run, spec.name, at, window, self.labels.property_names, ask_names, level
+            run,
+            spec.name,
+            at,
+            window,
+            self.labels.property_names,
+            self._deriver.vocabulary,
+            ask_names,
+            level,
         )
+        self._lease = workspace.lease
         self._writer = Writer(workspace.db, workspace.lease, context, deadline)
 
     @property
@@ -43,6 +53,10 @@ class RunWriter:
         advance: Callable[[int], None] = lambda _: None,
     ) -> None:
         self._writer.write(self.labels.ahead_of(writes, datatypes), advance)
+
+    def finish(self) -> None:
+        """Bring the derived graph in line with the names that have come since it was written."""
+        self._deriver.settle(self._lease)
 
     def record_checks(self, ids: Sequence[str], at: int) -> None:
         self._writer.record_checks(ids, at)

@@ -9,6 +9,7 @@ import msgspec
 
 from kbgraph.errors import InputError
 from kbgraph.settings.demand import DemandSettings
+from kbgraph.settings.graph import GraphSettings
 from kbgraph.settings.predict import PredictSettings
 from kbgraph.settings.run import RunSettings
 from kbgraph.settings.schedule import ScheduleSettings
@@ -30,6 +31,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     sync: SyncSettings = SyncSettings()
     run: RunSettings = RunSettings()
     source: SourceSettings = SourceSettings()
+    graph: GraphSettings = GraphSettings()
     demand: DemandSettings = DemandSettings()
     schedule: ScheduleSettings = ScheduleSettings()
     topics: TopicSettings = TopicSettings()

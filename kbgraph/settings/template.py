@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple, get_args
 
-from msgspec import Meta, structs
+from msgspec import NODEFAULT, Meta, structs
 
 from kbgraph.settings import Settings
 from kbgraph.settings.sources import NamedSourceSettings
@@ -42,4 +42,5 @@ def template() -> str:
 def _setting(field: structs.FieldInfo) -> Setting:
     meta = next(meta for meta in get_args(field.type) if isinstance(meta, Meta))
     value = meta.examples[0] if meta.examples else field.default
+    value = field.default_factory() if value is NODEFAULT else value
     return Setting(field.name, json.dumps(value), str(meta.description))

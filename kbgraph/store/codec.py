@@ -4,19 +4,21 @@ To change one, raise VERSION and add the migration that brings older graphs alon
 """
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import msgspec
 
 from kbgraph.graph import Edit, Statement
+from kbgraph.graph.derived.vocabulary import Applied
 from kbgraph.graph.sources import SourceSpec
-from kbgraph.graph.stored import SourceState
+from kbgraph.graph.stored import SourceState, checksum
 from kbgraph.graph.writes import Change, UndoRecord
 
-VERSION = 2
+VERSION = 3
 
+DERIVED = "kbgraph_derived"
 HELD, TERMS, CHECKED = "held:", "terms:", "checked:"
 
 CHANGE_KEYS = (*Change.__struct_fields__, "since", "at", "attributes", "edit_count", "position")
@@ -43,6 +45,7 @@ def encode(value: object) -> str:
 decode_state = msgspec.json.Decoder(SourceState).decode
 decode_terms = msgspec.json.Decoder(list[Statement]).decode
 decode_edits = msgspec.json.Decoder(list[Edit]).decode
+decode_applied = msgspec.json.Decoder(Applied).decode
 decode_languages = msgspec.json.Decoder(list[tuple[str, ...]]).decode
 
 
@@ -75,6 +78,23 @@ def decode_change(stored: dict[str, Any]) -> Change:
         stored.get("other"),
         decode_state(stored["before"]) if "before" in stored else None,
     )
+
+
+def encode_derived(keys: Mapping[str, object], labels: Iterable[str] = ()) -> str | None:
+    """The derived keys and labels of a node or edge. A checksum tells if a hand has changed one."""
+    marks = [f"{key}={derived_checksum(value)}" for key, value in sorted(keys.items())]
+    return " ".join(marks + [f":{label}" for label in sorted(labels)]) or None
+
+
+def decode_derived(text: object) -> tuple[dict[str, str], set[str]]:
+    marks = text.split() if isinstance(text, str) else []
+    keys = dict(mark.split("=", 1) for mark in marks if "=" in mark)
+    return keys, {mark[1:] for mark in marks if mark[0] == ":"}
+
+
+def derived_checksum(value: object) -> str:
+    text = "\0".join(map(str, value)) if isinstance(value, list) else str(value)
+    return f"{checksum(text) & 0xFFFFFF:x}"
 
 
 def encode_undo_records(records: Sequence[UndoRecord]) -> bytes:

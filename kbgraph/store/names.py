@@ -1,52 +1,56 @@
 """The names of properties, and of entities that are only mentioned."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import msgspec
 from more_itertools import sliced
 
-from kbgraph.graph.display import label_key
+from kbgraph.graph.derived.vocabulary import Property
+from kbgraph.graph.display import LONGEST_LABEL, label_key
 from kbgraph.store import codec
 from kbgraph.store.database import Database
 
 _BATCH = 20_000
 
 
-class Property(msgspec.Struct, frozen=True):
-    id: str
-    label: str | None = None
-    datatype: str | None = None
-    named_at: int | None = None  # when a Wikibase last named it
-
-
 def read_properties(db: Database) -> dict[str, Property]:
     return {row[0]: Property(*row) for row in db.read("names/properties")[0]["properties"]}
 
 
-def write_properties(db: Database, known: dict[str, Property], news: Iterable[Property]) -> None:
-    """Merge what is new into the graph and into `known`. A field that is None says nothing."""
-    rows, renamed = [], {}
+def write_properties(
+    db: Database,
+    known: dict[str, Property],
+    news: Iterable[Property],
+    complete: Callable[[list[Property]], list[Property]],
+) -> None:
+    """Merge what is new into the graph and into `known`. A field that is None says nothing.
+
+    `complete` gives the merged properties their types and keys.
+    """
+    merged: dict[str, Property] = {}
     for new in news:
-        old = known.get(new.id)
         fields = {key: value for key, value in msgspec.structs.asdict(new).items() if value}
-        merged = msgspec.structs.replace(old or Property(new.id, label=new.id), **fields)
-        if merged != old:
-            known[new.id] = merged
-            rows.append(msgspec.structs.asdict(merged))
-            if old and old.label != merged.label:
-                renamed[new.id] = merged.label
+        old = merged.get(new.id) or known.get(new.id) or Property(new.id, label=new.id)
+        merged[new.id] = msgspec.structs.replace(old, **fields)
+    changed = [prop for prop in complete(list(merged.values())) if prop != known.get(prop.id)]
     # Edges first: if we are killed between the two, the next run sees the difference again.
-    if renamed:
+    if renamed := {
+        p.id: p.label for p in changed if p.id in known and p.label != known[p.id].label
+    }:
         db.write_in_batches("names/rename_edges", names=renamed)
-    if rows:
-        db.write("names/write_properties", rows=rows)
+    for page in sliced(changed, _BATCH):
+        db.write("names/write_properties", rows=list(map(msgspec.structs.asdict, page)))
+    known |= {prop.id: prop for prop in changed}
 
 
 def name_entities(
     db: Database, labels: Mapping[str, str | None], named_at: int | None = None
 ) -> None:
     """Label those of these entities that are in the graph and have no label from a source."""
-    rows = [(key, label, label and label_key(label)) for key, label in labels.items()]
+    rows = [
+        (key, label and label[:LONGEST_LABEL], label and label_key(label))
+        for key, label in labels.items()
+    ]
     for page in sliced(rows, _BATCH):
         db.write("names/write_entities", rows=page, named_at=named_at)
 

@@ -1,7 +1,8 @@
-"""Whatever the sources, the settings, the clock and the user do, four laws hold.
+"""Whatever the sources, the settings, the clock and the user do, five laws hold.
 
 The copy equals a fresh load, but for corrections. Undo restores. The user's data is untouched.
-There is no `source` change that the source did not make.
+There is no `source` change that the source did not make. The derived graph follows from the
+statements.
 """
 
 import os
@@ -21,9 +22,12 @@ from hypothesis.stateful import (
 )
 
 from kbgraph import KnowledgeBase
-from kbgraph.graph import Entity, Gone, Statement, Value
+from kbgraph.graph import Entity, Gone, Statement, Value, canonical_json
 from kbgraph.settings import Settings
 from kbgraph.settings.source import SourceSettings
+from kbgraph.sources.snaks import format_snak
+from kbgraph.store.derived.deriver import check_derived
+from kbgraph.store.read.entities import held_ids
 from tests.helpers import cypher, empty, picture
 from tests.refresh.upstreams import IDS, Custom, Table, Wiki
 from tests.wikibase import StandIn
@@ -33,13 +37,24 @@ texts = st.sampled_from(["one", "two", "three", ""])
 wikis, tables = st.sampled_from(["wiki", "b"]), st.sampled_from(["dated", "undated"])
 statements = st.builds(
     Statement,
-    st.sampled_from("xy"),
+    st.sampled_from(["x", "P31"]),
     st.sampled_from(
-        [Value("string", "a"), Value("string", "b"), *(Value("entity", i) for i in IDS)]
+        [Value("string", "a"), Value("string", "lamp"), *(Value("entity", i) for i in IDS)]
     ),
     st.sampled_from(["", "s", "t"]),
     st.sampled_from(["normal", "normal", "preferred", "deprecated"]),
+    st.sampled_from(["", canonical_json({"P2": [format_snak(Value("entity", "Q9"))]})]),
 )
+DIRECT = """
+MATCH (e)-[d:!RETIRED_DIRECT]->(t) WHERE d.kbgraph_from IS NOT NULL
+RETURN e.id, type(d), elementId(t), d.kbgraph_from = 'P31' AND e:Lamp
+"""
+PLAIN_TRUTH = """
+MATCH (e)-[r:ATTRIBUTE {best: true}]->(t) MATCH (p:Property {id: r.property})
+RETURN e.id, p.type, elementId(t), r.property = 'P31' AND EXISTS {
+  (e)-[:ATTRIBUTE {property: 'P31', best: true}]->({text: 'lamp'})
+}
+"""
 SOURCE_CHANGES = """
 MATCH (e:Entity)-[:CHANGED]->(c:Change {kind: 'source'})-[:IN_RUN]->(:Run {id: $run})
 UNWIND c.attributes AS attribute RETURN e.id, attribute
@@ -150,20 +165,21 @@ class Laws(RuleBasedStateMachine):
         if self.kb.pin(key, attribute, value):
             self.undoable.append((before, set()))
 
-    @rule(where=st.sampled_from(["e", "r", "v"]), skip=st.integers(0, 12), link=st.booleans())
+    @rule(where=st.sampled_from(["e", "r", "v", "d"]), skip=st.integers(0, 12), link=st.booleans())
     def add_users_data(self, where, skip, link):
         mark = f"SET {where}.mark_{self.marks} = true"
-        if link and where != "r":
+        if link and where in "ev":
             mark = f"CREATE ({where})<-[:ABOUT {{mark_{self.marks}: true}}]-(:Note)"
-        found = "MATCH (e:Tracked)-[r:ATTRIBUTE]->(v) WITH * ORDER BY e.id, r.property, v.text"
+        found = "MATCH (e:Tracked)-[r:ATTRIBUTE]->(v)<-[d]-(e) WITH * ORDER BY e.id, r.property"
         self.marks += len(cypher(self.kb, f"{found} SKIP $skip LIMIT 1 {mark} RETURN 1", skip=skip))
 
     @rule(key=ids)
     def delete_an_edge_by_hand(self, key):
-        edge = "MATCH (:Tracked {id: $id})-[r:ATTRIBUTE {origin: 'wiki'}]->(:Entity)"
+        edge = "MATCH (e:Tracked {id: $id})-[r:ATTRIBUTE {origin: 'wiki'}]->(:Entity)<-[d:P2]-(e)"
         if cypher(
             self.kb,
-            f"{edge} WHERE none(k IN keys(r) WHERE k STARTS WITH 'mark') DELETE r RETURN 1",
+            f"{edge} WHERE none(k IN keys(r) + keys(d) WHERE k STARTS WITH 'mark') "
+            "WITH r, d LIMIT 1 DELETE r, d RETURN 1",
             id=key,
         ):
             self.resting.add(("wiki", key))
@@ -223,6 +239,11 @@ class Laws(RuleBasedStateMachine):
             self.kb, f"{keys} UNWIND k AS key WITH key WHERE key STARTS WITH 'mark_' RETURN key"
         )
         assert {key for (key,) in found} == {f"mark_{n}" for n in range(self.marks)}
+
+    @invariant()
+    def the_derived_graph_is_what_deriving_it_afresh_gives(self):
+        assert check_derived(self.kb.db, held_ids(self.kb.db, gone=True), None) == []
+        assert sorted(cypher(self.kb, DIRECT)) == sorted(cypher(self.kb, PLAIN_TRUTH))
 
     def the_copy_equals_a_fresh_load_but_for_the_corrections(self):
         for name, source in self.sources.items():

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from kbgraph import KnowledgeBase
+from kbgraph.store.codec import VERSION
 from kbgraph.store.migrations import source_specs
 from tests.helpers import cypher
 from tests.upgrade.make_home import answers, table
@@ -54,7 +55,10 @@ def test_it_opens_whole_after_an_upgrade_that_was_interrupted(released, monkeypa
         for runs in (now["runs"], before["now"]["runs"]):
             next(run for run in runs if run["origin"] == "plans").pop("at")
         assert now == before["now"]
-        assert cypher(kb, "MATCH (m:Kbgraph) RETURN m.version") == [(2,)]
+        assert cypher(kb, "MATCH (m:Kbgraph) RETURN m.version") == [(VERSION,)]
+        assert cypher(kb, "MATCH (:Entity {id: 'Q5'})-[:WEBSITE]->(v) RETURN v.text") == [
+            ("https://mine.example",)
+        ]
 
         assert all(kb.verify(name=name).ok for name in ("tables", "ratings", "plans"))
         assert kb.sync(name="tables", all=True).edits == []

@@ -119,10 +119,12 @@ class Draft:
         corrections = Corrections(self.copy(PIN).facts)
         damaged = {e.ref for e in stored.edges if edited_natives(e)} if mend_all else set()
         place(write, self._slots, stored.edges, corrections, damaged)
+        refs = write.refs
+        write.attributes = {e.statement.property for e in stored.edges if e.ref in refs}
         if corrections or stored.terms.get(PIN) or stored.statements(PIN):
             write.conflicts = corrections.conflicts({o: self.copy(o).facts for o in self.states})
-        if stored.is_tracked and (write.refs or write.properties):
-            write.expected = stored.fingerprint(write.refs)
+        if stored.is_tracked and (refs or write.properties):
+            write.expected = stored.fingerprint(refs)
             if mend and (overwritten := self._overwritten(write, mend_all)):
                 before = stored.states[mend]
                 self.changes.append(

@@ -12,11 +12,11 @@ from kbgraph.settings import Settings
 from kbgraph.store.codec import VERSION
 from kbgraph.store.database import Database, Transaction
 from kbgraph.store.lease import Lease
-from kbgraph.store.migrations import source_specs
+from kbgraph.store.migrations import derived_graph, source_specs
 from kbgraph.store.resources import SCHEMA
 
-# By the version that each one makes. It ends by setting that version.
-_DATA_STEPS = {2: source_specs.upgrade}
+# By the version that each one makes.
+_DATA_STEPS = {2: source_specs.upgrade, 3: derived_graph.upgrade}
 
 log = logging.getLogger(__name__)
 
@@ -34,16 +34,17 @@ def migrate(db: Database, settings: Settings, lease: Lease) -> None:
             f"This database already uses the label :{':'.join(taken)}, and not for kbgraph. "
             "Choose another database with KBGRAPH_NEO4J_DATABASE."
         )
-    for file in sorted(SCHEMA.glob("[0-9]*.cypher")):
-        if int(file.name[:3]) > (version or 0):
-            db.transact(partial(_run_script, file.read_text(encoding="utf-8")))
     if version is None:
+        for number in range(1, VERSION + 1):
+            _add_schema(db, number)
         db.write("schema/set_version", version=VERSION)
         return
     with lease:  # so that neither an older kbgraph nor a second upgrade writes meanwhile
         for number in range((_version(db) or VERSION) + 1, VERSION + 1):
             log.info("Upgrading the graph from format %d to %d.", number - 1, number)
-            _DATA_STEPS[number](db, settings)
+            _DATA_STEPS[number](db, settings, lease)
+            _add_schema(db, number)
+            db.write("schema/set_version", version=number)
 
 
 def clear(db: Database) -> None:
@@ -55,6 +56,12 @@ def clear(db: Database) -> None:
 def _version(db: Database) -> int | None:
     version: int | None = db.read("schema/version")[0]["version"]
     return version
+
+
+def _add_schema(db: Database, number: int) -> None:
+    for file in SCHEMA.glob(f"{number:03}_*.cypher"):
+        db.transact(partial(_run_script, file.read_text(encoding="utf-8")))
+        db.write("schema/await_indexes")
 
 
 def _run_script(script: str, tx: Transaction) -> None:

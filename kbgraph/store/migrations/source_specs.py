@@ -17,6 +17,7 @@ from kbgraph.progress import task
 from kbgraph.settings import Settings
 from kbgraph.store import clocks, codec
 from kbgraph.store.database import Database, Record
+from kbgraph.store.lease import Lease
 
 _BATCH = 5000
 _WIKI_FILE = re.compile(r"(?i)\.(json|jsonl|ndjson|nt|ttl)(\.\w+)?$")
@@ -37,7 +38,7 @@ class _Origin(msgspec.Struct):
     text_attributes: frozenset[str] = frozenset()
 
 
-def upgrade(db: Database, settings: Settings) -> None:
+def upgrade(db: Database, settings: Settings, lease: Lease) -> None:
     origins = msgspec.json.decode(db.read("upgrade/sources")[0]["origins"], type=list[_Origin])
     ids = db.read("upgrade/shared_or_gone", several=len(origins) > 1)[0]["ids"]
     if ids:

@@ -1,13 +1,15 @@
 """Turn writes into the statements and parameters of one transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import msgspec
 
+from kbgraph.graph.derived.derive import Derived, derive_node, derive_statements
+from kbgraph.graph.derived.vocabulary import Vocabulary
 from kbgraph.graph.times import seconds
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import codec
@@ -15,6 +17,8 @@ from kbgraph.store.resources import statement
 from kbgraph.store.write.edges import Creation, rewrite_row
 
 BoundCypher = tuple[str, dict[str, Any]]
+
+_NOT_YET = Derived({}, {}, None)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class RunContext:
     at: datetime
     window: int  # seconds, for changed_last_window
     property_names: Mapping[str, str]
+    vocabulary: Vocabulary
     ask_names: bool = False  # new mentions wait for a Wikibase to name them
     level: int | None = None  # the wiki's time, if its feed can take over from these checks
 
@@ -37,12 +42,17 @@ class RunContext:
         return level, own, own | {"checked_at": self.at}
 
 
-def queries(writes: Sequence[EntityWrite], context: RunContext) -> Iterator[BoundCypher]:
-    """Everything but the dropping of edges, which must come last."""
+def queries(
+    writes: Sequence[EntityWrite], context: RunContext, new: Set[str]
+) -> Iterator[BoundCypher]:
+    """Everything but the dropping of edges, which must come last.
+
+    The `new` entities hold nothing that could be in the way, and are born with what they derive.
+    """
     renames = [{"old": w.renamed_from, "new": w.id} for w in writes if w.renamed_from]
     yield from _query("rename", rows=renames)
-    yield from _nodes(writes, context)
-    yield from _edges(writes, context)
+    yield from _nodes(writes, context, new)
+    yield from _edges(writes, context, new)
     changes = [
         {"id": write.id, "change": codec.encode_change(change, position)}
         for write in writes
@@ -81,15 +91,25 @@ def _query(name: str, edge_type: str = "ATTRIBUTE", **parameters: Any) -> Iterat
         yield statement(f"write/{name}").replace(":ATTRIBUTE]", f":{edge_type}]"), parameters
 
 
-def _nodes(writes: Sequence[EntityWrite], context: RunContext) -> Iterator[BoundCypher]:
+def _nodes(
+    writes: Sequence[EntityWrite], context: RunContext, new: Set[str]
+) -> Iterator[BoundCypher]:
     first = [write for write in writes if write.check == "first"]
     others = [write for write in writes if write.check != "first"]
     _, own, stamps = context.stamps()
     shared = stamps | {"first_seen": context.at, "checks": [seconds(context.at)]}
     shared |= {"changes": 0, "named_at": None}
+    extra = {write.id: own for write in others if write.check == "extra"}
+    classes = []
+    for write in (write for write in first if write.id in new):
+        terms = [term for terms in write.terms.values() for term in terms]
+        node, labels = derive_node(terms, write.create, context.vocabulary)
+        extra[write.id] = node | {codec.DERIVED: codec.encode_derived(node, labels)}
+        classes += [{"id": write.id, "set": {}, "add": list(labels), "remove": []}] * bool(labels)
     for name, group in (("first_sight", first), ("nodes", others)):
-        properties = [_node(write) | (own if write.check == "extra" else {}) for write in group]
+        properties = [_node(write) | extra.get(write.id, {}) for write in group]
         yield from _query(name, ids=[w.id for w in group], properties=properties, shared=shared)
+    yield from _query("derived_nodes", rows=classes)
     moved = [write for write in others if write.status is not None]
     moved += [write for write in first if write.status != "Tracked"]
     yield from _query("status", rows=[{"id": w.id, "status": w.status} for w in moved])
@@ -108,13 +128,18 @@ def _node(write: EntityWrite) -> dict[str, Any]:
     return properties
 
 
-def _edges(writes: Sequence[EntityWrite], context: RunContext) -> Iterator[BoundCypher]:
+def _edges(
+    writes: Sequence[EntityWrite], context: RunContext, new: Set[str]
+) -> Iterator[BoundCypher]:
     names, unnamed = context.property_names, 0 if context.ask_names else None
     creations: dict[str, Creation] = defaultdict(lambda: Creation(names))
     remakes = defaultdict(list)
     for write in writes:
-        for edge in write.create:
-            creations[edge.type].add(write.id, edge)
+        derived = [_NOT_YET] * len(write.create)
+        if write.id in new:
+            derived = derive_statements(write.create, context.vocabulary)
+        for edge, its in zip(write.create, derived, strict=True):
+            creations[edge.type].add(write.id, edge, its)
         for edge in write.remake:
             remakes[edge.type].append(rewrite_row(write.id, edge, names))
     for edge_type, creation in creations.items():

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from kbgraph.graph.derived.derive import Derived
 from kbgraph.graph.writes import EdgeWrite
+from kbgraph.store.codec import DERIVED, encode_derived
 from kbgraph.store.write.leaves import LEAF_KEYS, leaf_properties
 
 EDGE_KEYS = (
@@ -40,6 +42,10 @@ def _edge(edge_write: EdgeWrite, names: Mapping[str, str]) -> dict[str, Any]:
     return {k: v for k, v in zip(EDGE_KEYS, values + optional, strict=True) if v != ""}
 
 
+def _marked(own: dict[str, Any], derived: dict[str, Any]) -> dict[str, Any]:
+    return own | derived | {DERIVED: encode_derived(derived)} if derived else own
+
+
 class Creation:
     """The columns of write/create.cypher. Each node and each kind of edge is sent once."""
 
@@ -48,26 +54,37 @@ class Creation:
         self._nodes: dict[str, int] = {}
         self._edge_numbers: dict[tuple[object, ...], int] = {}
         self._edges: list[dict[str, Any]] = []
-        self._links: list[tuple[int, int, int]] = []
-        self._leaves: list[tuple[int, int, dict[str, Any]]] = []
+        self._links: list[tuple[int, int, int, str | None]] = []
+        self._leaves: list[tuple[int, int, dict[str, Any], str | None]] = []
 
-    def add(self, entity_id: str, edge_write: EdgeWrite) -> None:
+    def add(self, entity_id: str, edge_write: EdgeWrite, derived: Derived) -> None:
         fact, nodes = edge_write.statement, self._nodes
         whose = (edge_write.origin, edge_write.best)
-        key = (whose, fact.property, fact.rank, fact.id, fact.qualifiers, fact.references)
+        key = (
+            whose,
+            fact.property,
+            fact.rank,
+            fact.id,
+            fact.qualifiers,
+            fact.references,
+            bool(derived.edge),
+        )
         if (edge := self._edge_numbers.get(key)) is None:
             edge = self._edge_numbers[key] = len(self._edges)
-            self._edges.append(_edge(edge_write, self._names))
+            self._edges.append(_marked(_edge(edge_write, self._names), derived.edge))
         subject = nodes.setdefault(entity_id, len(nodes))
         if fact.value.kind == "entity":
-            self._links.append((subject, edge, nodes.setdefault(fact.value.text, len(nodes))))
+            target = nodes.setdefault(fact.value.text, len(nodes))
+            self._links.append((subject, edge, target, derived.type))
         else:
-            self._leaves.append((subject, edge, leaf_properties(fact.value)))
+            leaf = _marked(leaf_properties(fact.value), derived.leaf)
+            self._leaves.append((subject, edge, leaf, derived.type))
 
     def columns(self) -> dict[str, Any]:
-        names = ("link_from", "link_edge", "link_to", "leaf_from", "leaf_edge", "leaves")
+        names: tuple[str, ...] = ("link_from", "link_edge", "link_to", "link_type")
+        names += ("leaf_from", "leaf_edge", "leaves", "leaf_type")
         columns = [
-            [row[i] for row in rows] for rows in (self._links, self._leaves) for i in range(3)
+            [row[i] for row in rows] for rows in (self._links, self._leaves) for i in range(4)
         ]
         return {
             "ids": list(self._nodes),

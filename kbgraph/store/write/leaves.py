@@ -3,24 +3,22 @@
 import math
 import re
 from contextlib import suppress
-from datetime import date
 from typing import Any
 
 import msgspec
 from neo4j.spatial import WGS84Point
 
 from kbgraph.graph import Value
+from kbgraph.graph.derived.moments import read_moment
 from kbgraph.graph.stored import Edge, checksum
 
 NATIVE_KEYS = ("number", "date", "point", "language", "unit")
 LEAF_KEYS = ("kind", "text", "written", "detail", *NATIVE_KEYS)
 
-_EARTH, _GREGORIAN = "/Q2", "/Q1985727"
-_YEAR, _MONTH, _DAY = 9, 10, 11  # Wikibase's precisions
+_EARTH = "/Q2"
 # A leading zero marks a code, not a number.
 _NATIVE = re.compile(
     r"(?P<number>[+-]?(?:0|[1-9][0-9]{0,30})(?P<fraction>\.[0-9]+)?)"
-    r"|\+?(?P<date>[0-9]{4}-[0-9]{2}-[0-9]{2})(?:T00:00:00Z)?"
     r"|Point\((?P<longitude>[-0-9.e]+) (?P<latitude>[-0-9.e]+)\)"
 )
 
@@ -36,9 +34,13 @@ def leaf_properties(value: Value) -> dict[str, Any]:
             leaf["language"] = str(detail.get("language"))
         elif detail.get("unit", "1") != "1":
             leaf["unit"] = str(detail["unit"]).rpartition("/")[2]
-    if value.kind not in ("string", "monolingualtext") and (match := _NATIVE.fullmatch(value.text)):
-        with suppress(ValueError):  # 30 February is a legal Wikibase time
+    if value.kind in ("string", "monolingualtext"):
+        return leaf
+    if match := _NATIVE.fullmatch(value.text):
+        with suppress(ValueError):
             leaf |= _native(match, detail)
+    elif "-" in value.text[4:18] and (moment := read_moment(value.text, detail)) and moment.date:
+        leaf["date"] = moment.date
     return leaf
 
 
@@ -54,14 +56,6 @@ def edited_natives(edge: Edge) -> dict[str, Any]:
 def _native(match: re.Match[str], detail: dict[str, Any]) -> dict[str, Any]:
     if text := match["number"]:
         return {"number": float(text) if match["fraction"] or len(text) > 18 else int(text)}
-    if text := match["date"]:
-        # A Cypher date is Gregorian. A year or a month is given by its first day.
-        precision = detail.get("precision", _DAY)
-        gregorian = str(detail.get("calendarmodel", _GREGORIAN)).endswith(_GREGORIAN)
-        year, month, day = map(int, text.split("-"))
-        if precision in (_YEAR, _MONTH):
-            return {"date": date(year, month if precision == _MONTH else 1, 1)}
-        return {"date": date(year, month, day)} if precision == _DAY and gregorian else {}
     longitude, latitude = float(match["longitude"]), float(match["latitude"])
     on_earth = str(detail.get("globe", _EARTH)).endswith(_EARTH)
     fits = on_earth and abs(latitude) <= 90 and math.isfinite(longitude)

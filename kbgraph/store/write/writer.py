@@ -15,6 +15,7 @@ from kbgraph.graph.times import from_seconds
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store.codec import CHANGE_KEYS
 from kbgraph.store.database import Database, Transaction
+from kbgraph.store.derived.reconcile import rederive_writes
 from kbgraph.store.lease import Lease
 from kbgraph.store.read.entities import reread_entities
 from kbgraph.store.write.batches import BoundCypher, RunContext, check_queries, queries
@@ -24,6 +25,7 @@ from kbgraph.tuning import bulk_work
 
 BATCH_RECORDS = 20_000
 BATCH_BYTES = 16_000_000
+_MENTION_KEYS = ("id", "label", "label_key", "named_at", "in_qualifiers")
 
 
 class Writer:
@@ -41,7 +43,7 @@ class Writer:
         with bulk_work(), self._db.background() as thread:
             running: Future[None] | None = None
             for batch in _batches(writes):
-                prepared = self._prepare(batch)
+                prepared = self._prepare(batch, _first_sights(batch))
                 if running:
                     running.result()
                     self._mind_deadline()
@@ -58,8 +60,8 @@ class Writer:
     def _at(self, at: int | None) -> RunContext:
         return self._context if at is None else replace(self._context, at=from_seconds(at))
 
-    def _prepare(self, writes: list[EntityWrite]) -> list[BoundCypher]:
-        return list(queries(writes, self._at(writes[0].at))) if writes else []
+    def _prepare(self, writes: list[EntityWrite], new: set[str]) -> list[BoundCypher]:
+        return list(queries(writes, self._at(writes[0].at), new)) if writes else []
 
     def _commit(self, prepared: list[BoundCypher], writes: list[EntityWrite]) -> None:
         self.overtaken |= self._db.transact(
@@ -73,11 +75,15 @@ class Writer:
         # The driver retries a commit whose reply was lost, though it may have gone through.
         if not tx.run("runs/advance", run=self._context.run, batch=number):
             return set()
-        if overtaken := _overtaken(tx, writes):
+        overtaken, new = _overtaken(tx, writes), _first_sights(writes)
+        used = tx.run("derived/used", ids=list(new), keys=_MENTION_KEYS)[0]["ids"] if new else []
+        if overtaken or used:
             writes = [write for write in writes if write.id not in overtaken]
-            prepared = self._prepare(writes)
+            prepared = self._prepare(writes, new := new - set(used))
         for cypher, parameters in prepared:
             tx.run_text(cypher, parameters)
+        # Before the drop, which takes whatever else an edge or a leaf holds for the user's.
+        rederive_writes(tx, [w for w in writes if w.id not in new], self._context.vocabulary)
         _remove(tx, writes)
         if any(w.changes or w.create or w.status or w.remake or w.properties for w in writes):
             began = sum(write.check == "first" for write in writes)
@@ -90,6 +96,10 @@ class Writer:
     def _mind_deadline(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise StoppedEarly("The deadline passed. What was written is kept; run again to go on.")
+
+
+def _first_sights(writes: list[EntityWrite]) -> set[str]:
+    return {w.id for w in writes if w.check == "first" and not (w.remake or w.restores)}
 
 
 def _overtaken(tx: Transaction, writes: list[EntityWrite]) -> set[str]:

@@ -1,0 +1,2 @@
+MATCH (marker:Kbgraph)
+RETURN coalesce(marker.vocabulary, '{}') AS applied

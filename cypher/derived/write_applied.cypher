@@ -1,0 +1,2 @@
+MATCH (marker:Kbgraph)
+SET marker.vocabulary = $applied

@@ -1,0 +1,97 @@
+"""Turn a stranger's label into a type, a key or a class label: letters, digits and underscores."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Container, Iterator
+from itertools import count
+
+from kbgraph.graph.derived.vocabulary import Property
+from kbgraph.graph.ids import split_id
+
+RETIRED_DIRECT = "RETIRED_DIRECT"
+OUR_TYPES = frozenset({
+    "ATTRIBUTE", "DEPRECATED_ATTRIBUTE", "SUPPRESSED_ATTRIBUTE", "RETIRED_ATTRIBUTE",
+    RETIRED_DIRECT, "MERGED_INTO", "CHANGED", "IN_RUN", "IN_TOPIC", "HAS_CONFLICT",
+})  # fmt: skip
+OUR_LABELS = frozenset({
+    "Entity", "Tracked", "Gone", "Value", "RetiredValue", "Property", "Topic", "Change", "Run",
+    "Conflict", "Model", "Log", "Story", "Scene", "StoryThing", "Suggestion",
+    "Kbgraph", "KbgraphLease", "KbgraphUndo",
+})  # fmt: skip
+OUR_KEYS = frozenset({
+    "property", "name", "rank", "best", "origin", "statement_id", "qualifiers", "references",
+    "kbgraph_derived", "kbgraph_from", "caption", "start_year", "end_year", "year", "ended",
+})  # fmt: skip
+
+START, END, WHEN = "start_time", "end_time", "point_in_time"
+_WIKIDATA_TIMES = {"P580": START, "P582": END, "P585": WHEN}
+_LONGEST = 100
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def is_named(prop: Property) -> bool:
+    """A wiki's property goes by its id until its label is known. Any other's id is its name."""
+    return bool(prop.label and prop.label != prop.id) or split_id(prop.id) is None
+
+
+def type_for(prop: Property, taken: Container[str]) -> str:
+    return _free(_spell_type, _name(prop.id, prop.label), prop.id, OUR_TYPES, taken)
+
+
+def key_for(prop: Property, taken: Container[str]) -> str:
+    space, local_id = split_id(prop.id) or (None, "")
+    is_wikidatas = space in ("", "wikidata") and prop.datatype in ("time", None)
+    if is_wikidatas and local_id in _WIKIDATA_TIMES:  # in whatever language it is labelled
+        return _WIKIDATA_TIMES[local_id]
+    name = _name(prop.id, prop.label)
+    return _free(lambda words: _spell_type(words).lower(), name, prop.id, OUR_KEYS, taken)
+
+
+def label_for(class_id: str, label: str | None, taken: Container[str]) -> str:
+    def spell(words: list[str]) -> str:
+        return "".join(word[0].upper() + word[1:] for word in words)
+
+    return _free(spell, _name(class_id, label), class_id, OUR_LABELS, taken)
+
+
+def plain_type(prop: Property) -> str:
+    """The type that it would have if no other property had it."""
+    return _spell_type(_words(_name(prop.id, prop.label)))
+
+
+def _name(key: str, label: str | None) -> str:
+    if label and label != key:
+        return label
+    local = re.split(r"[/#]", key.rstrip("/#"))[-1] if "://" in key else key
+    return _CAMEL.sub(" ", local)
+
+
+def _words(text: str) -> list[str]:
+    text = unicodedata.normalize("NFKC", text[:_LONGEST])
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+
+
+def _spell_type(words: list[str]) -> str:
+    return "_".join(words).upper()
+
+
+def _free(
+    spell: Callable[[list[str]], str],
+    name: str,
+    key: str,
+    ours: Container[str],
+    taken: Container[str],
+) -> str:
+    """The plain name, or else that with the wiki's id or a number after it."""
+
+    def endings() -> Iterator[list[str]]:
+        yield []
+        if split_id(key):
+            yield _words(key)
+        yield from ([str(number)] for number in count(2))
+
+    words = _words(name) or _words(key) or ["unnamed"]
+    spelt = (spell(words + ending) for ending in endings())
+    # Cypher takes a name that starts with a digit only in backticks.
+    names = (text if text[0].isalpha() else f"_{text}" for text in spelt)
+    return next(text for text in names if text not in ours and text not in taken)

@@ -1,0 +1,83 @@
+"""A statement's qualifiers, as native properties of its edge."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from kbgraph.graph.derived.moments import Moment, read_moment
+from kbgraph.graph.derived.names import END, START, WHEN
+from kbgraph.graph.derived.vocabulary import Properties, Vocabulary
+from kbgraph.graph.entities import MAX_KEY_LENGTH, Statement
+from kbgraph.graph.values import finite_number
+
+_YEARS = {START: "start_year", END: "end_year", WHEN: "year"}
+_decode_qualifiers = msgspec.json.Decoder(dict[str, list[dict[str, Any]]]).decode
+
+
+def derive_qualifiers(
+    statement: Statement, vocabulary: Vocabulary
+) -> tuple[Properties, Moment | None]:
+    """As properties of its edge, with its point in time."""
+    edge: Properties = {}
+    when = None
+    for property_id, values in qualifier_values(statement.qualifiers):
+        prop = vocabulary.properties.get(property_id)
+        if not (prop and prop.key):
+            continue
+        moments = [
+            m for kind, v in values if kind == "time" and (m := read_moment(str(v.get("time")), v))
+        ]
+        if prop.key not in _YEARS:
+            if natives := _natives(values, moments):
+                edge[prop.key] = natives
+        elif moments:
+            moment = (min if prop.key == START else max)(moments, key=lambda moment: moment[:3])
+            edge |= {prop.key: moment.date} if moment.date else {_YEARS[prop.key]: moment.year}
+            when = moment if prop.key == WHEN else when
+        if prop.key == END and END not in edge and any(kind != "novalue" for kind, _ in values):
+            edge["ended"] = True  # or it would read as still going on
+    return edge, when
+
+
+def _natives(values: list[tuple[str, Any]], moments: list[Moment]) -> list[Any]:
+    """Neo4j's lists hold one kind of thing."""
+    values = [(kind, content) for kind, content in values if not kind.endswith("value")]
+    if len(moments) == len(values) and all(moment.date for moment in moments):
+        return [moment.date for moment in moments]
+    texts = [_text(content) for _, content in values]
+    numbers = [
+        finite_number(text) for text in texts if all(kind == "quantity" for kind, _ in values)
+    ]
+    return numbers if numbers and None not in numbers else texts
+
+
+def qualifier_values(qualifiers: str) -> Iterator[tuple[str, list[tuple[str, Any]]]]:
+    """By property, the type and content of each value. What a hand has broken gives none."""
+    try:
+        groups = _decode_qualifiers(qualifiers)
+    except msgspec.DecodeError:
+        return
+    for key, snaks in groups.items():
+        if len(key) <= MAX_KEY_LENGTH:
+            yield key, [_content(snak) for snak in snaks]
+
+
+def _content(snak: dict[str, Any]) -> tuple[str, Any]:
+    datavalue = snak.get("datavalue")
+    if not isinstance(datavalue, dict):
+        return "novalue" if snak.get("snaktype") == "novalue" else "somevalue", {}
+    content = datavalue.get("value")
+    return (
+        (str(datavalue.get("type")), content) if isinstance(content, dict) else ("string", content)
+    )
+
+
+def _text(content: Any) -> str:
+    if not isinstance(content, dict):
+        return str(content)
+    if "latitude" in content:
+        return f"Point({content.get('longitude')} {content['latitude']})"
+    return next(
+        (str(content[key]) for key in ("id", "text", "amount", "time") if key in content), ""
+    )

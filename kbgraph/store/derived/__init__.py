@@ -1,0 +1,1 @@
+"""Keep the derived graph equal to what the statements give."""

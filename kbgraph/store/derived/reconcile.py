@@ -1,0 +1,178 @@
+"""Compare what is derived on some entities with what their statements give, and close the gap.
+
+Each node and edge lists what was derived on it, in `kbgraph_derived`, and a direct edge has
+`kbgraph_from`. Anything else of the same name is the user's, and stays.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from kbgraph.graph import Entity, Statement, Value
+from kbgraph.graph.corrections import visible
+from kbgraph.graph.derived.derive import derive_node, derive_statements
+from kbgraph.graph.derived.names import RETIRED_DIRECT
+from kbgraph.graph.derived.vocabulary import Properties, Vocabulary
+from kbgraph.graph.stored import PIN
+from kbgraph.graph.writes import EdgeWrite, EntityWrite
+from kbgraph.store import codec
+from kbgraph.store.database import Record, Transaction
+from kbgraph.store.write.leaves import leaf_properties
+
+# By id, the properties whose statements to look at. None stands for all.
+Scopes = Mapping[str, Collection[str] | None]
+
+
+@dataclass
+class Gap:
+    """The rows for the statements in cypher/write/derived_*."""
+
+    ids: list[str] = field(default_factory=list)  # of the entities that need any
+    nodes: list[Properties] = field(default_factory=list)
+    statements: list[Properties] = field(default_factory=list)
+    new_edges: list[Properties] = field(default_factory=list)
+    retyped_edges: list[Properties] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return sum(map(len, (self.nodes, self.statements, self.new_edges, self.retyped_edges)))
+
+    def close(self, tx: Transaction) -> None:
+        for name in ("nodes", "statements", "new_edges", "retyped_edges"):
+            if rows := getattr(self, name):
+                tx.run(f"write/derived_{name}", rows=rows)
+
+
+def rederive_writes(tx: Transaction, writes: Sequence[EntityWrite], vocabulary: Vocabulary) -> None:
+    """In the transaction that makes these writes, and before their edges are dropped."""
+    scopes = {
+        w.id: w.attributes | {e.statement.property for e in (*w.create, *w.update, *w.remake)}
+        for w in writes
+        if w.terms or w.create or w.attributes or w.remake or w.status is not None
+    }
+    dropped = {edge.ref for write in writes for edge in write.drop}
+    find_gap(tx, scopes, vocabulary, dropped).close(tx)
+
+
+def find_gap(
+    tx: Transaction,
+    scopes: Scopes,
+    vocabulary: Vocabulary,
+    dropped: Collection[str] = (),
+    *,
+    strict: bool = False,
+) -> Gap:
+    """If `strict`, a leaf's derived property that a hand has changed is wrong, and not theirs."""
+    gap = Gap()
+    rows = [
+        {"id": key, "properties": scope if scope is None else [*scope, *vocabulary.instance_of]}
+        for key, scope in scopes.items()
+    ]
+    for record in tx.run("derived/read", rows=rows, pin=PIN, terms=codec.TERMS) if rows else ():
+        size = len(gap)
+        _compare(gap, record, vocabulary, dropped, strict)
+        if len(gap) > size:
+            gap.ids.append(record["id"])
+    return gap
+
+
+def _compare(
+    gap: Gap, record: Record, vocabulary: Vocabulary, dropped: Collection[str], strict: bool
+) -> None:
+    entity_id, labels, node, copies, edges, directs = record
+    origins = {origin for origin, _ in copies}
+    standing = [
+        (ref, target_ref, _edge_write(kind, edge, target))
+        for ref, target_ref, kind, edge, target in edges
+        if edge["origin"] in origins and kind != "RETIRED_ATTRIBUTE" and ref not in dropped
+    ]
+    writes = [write for *_, write in standing]
+    derived = list(zip(standing, derive_statements(writes, vocabulary), strict=True))
+
+    on_edges = {ref: its.edge for (ref, _, _), its in derived}
+    on_leaves = {leaf: (write, its.leaf) for (_, leaf, write), its in derived}
+    for ref, target_ref, _, edge, target in edges:
+        row = {"edge": _changes(edge, on_edges.get(ref, {})), "leaf": {}}
+        if isinstance(target, dict):
+            write, wanted = on_leaves.get(target_ref, (None, {}))
+            row["leaf"] = _changes(target, wanted, overwrite=strict)
+            # Format 2 had no date for a Julian day, a decade or a century.
+            if write and "year" in wanted and "date" not in target:
+                row["leaf"] |= {
+                    k: v for k, v in leaf_properties(write.statement.value).items() if k == "date"
+                }
+        if row["edge"] or row["leaf"]:
+            gap.statements.append({"ref": ref, **row})
+
+    wanted_edges = [
+        (w.statement.property, target, its.type, ref) for (ref, target, w), its in derived
+    ]
+    _compare_direct_edges(gap, (edge for edge in wanted_edges if edge[2]), directs)
+
+    held = {o: Entity(entity_id, codec.decode_terms(terms)) for o, terms in copies if terms}
+    terms = visible(entity_id, held).terms if len(origins) > 1 else []
+    wanted, classes = derive_node(terms, writes, vocabulary)
+    _, ours = codec.decode_derived((node := dict(node)).get(codec.DERIVED))
+    classes -= set(labels) - ours  # a label that the user put there first stays theirs
+    changes, add, remove = _changes(node, wanted, classes), classes - set(labels), ours - classes
+    if changes or add or remove:
+        gap.nodes.append({"id": entity_id, "set": changes, "add": [*add], "remove": [*remove]})
+
+
+def _compare_direct_edges(
+    gap: Gap, wanted: Iterable[tuple[str, str, str | None, str]], directs: list[list[Any]]
+) -> None:
+    """An edge with data of the user's is the first to be kept, and is retired if it must go."""
+    spare = defaultdict(list)
+    for ref, kind, property_id, target_ref, _ in sorted(
+        directs, key=lambda d: (d[1] != RETIRED_DIRECT, d[4])
+    ):
+        spare[str(property_id), target_ref].append((ref, kind))
+    for property_id, target_ref, wanted_type, statement_ref in wanted:
+        if not (candidates := spare[property_id, target_ref]):
+            gap.new_edges.append({"ref": statement_ref, "type": wanted_type})
+        elif (kept := candidates.pop())[1] != wanted_type:
+            gap.retyped_edges.append({"ref": kept[0], "type": wanted_type})
+    gap.retyped_edges += [
+        {"ref": ref, "type": None}
+        for rest in spare.values()
+        for ref, kind in rest
+        if kind != RETIRED_DIRECT
+    ]
+
+
+def _changes(
+    held: Properties, wanted: Properties, labels: Iterable[str] = (), *, overwrite: bool = False
+) -> Properties:
+    """The properties to set, with None for those to remove."""
+    mark = held.get(codec.DERIVED)
+    if not (wanted or mark or labels):
+        return {}
+    marks, _ = codec.decode_derived(mark)
+    intact = {k for k in marks if k in held and codec.derived_checksum(held[k]) == marks[k]}
+    edited = {key for key in marks if key in held} - intact
+    ours = {
+        k: v
+        for k, v in wanted.items()
+        if k not in held or k in intact or (overwrite and k in edited)
+    }
+    changes: Properties = dict.fromkeys((intact | edited if overwrite else intact) - ours.keys())
+    changes |= {
+        k: v for k, v in ours.items() if k not in intact or marks[k] != codec.derived_checksum(v)
+    }
+    if (new_mark := codec.encode_derived(ours, labels)) != mark:
+        changes[codec.DERIVED] = new_mark
+    return changes
+
+
+def _edge_write(kind: Any, edge: Properties, target: str | Properties) -> EdgeWrite:
+    if isinstance(target, str):
+        value = Value("entity", target)
+    else:
+        value = Value(
+            target.get("kind", "text"), str(target.get("text", "")), str(target.get("detail", ""))
+        )
+    statement = Statement(
+        str(edge.get("property")), value, qualifiers=str(edge.get("qualifiers", ""))
+    )
+    return EdgeWrite(statement, edge["origin"], kind, edge.get("best", False))
