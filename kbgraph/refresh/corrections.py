@@ -122,8 +122,8 @@ def _correct(
     *,
     new: bool = False,
 ) -> list[Row]:
-    db, at = workspace.db, workspace.stamp(as_of)
     with workspace.writing():
+        db, at = workspace.db, workspace.stamp(as_of)
         display, entity_id = current_display(workspace), lookup.find(db, entity)
         stored = read_entities(db, [entity_id])[entity_id]
         # Pins stay on an entity that is retired, and must still be within reach.

@@ -28,8 +28,8 @@ def undo(
     dry_run: bool = False,
     as_of: When | None = None,
 ) -> list[Row]:
-    db, at = workspace.db, workspace.stamp(as_of)
     with workspace.writing(), Spool[EntityWrite](EntityWrite, chunk=2000) as plan:
+        db, at = workspace.db, workspace.stamp(as_of)
         first, redoing = _undoable(db, run)
         runs = first.undos if redoing else [first.id]
         spec = read_sources(db, emptied=True).get(first.origin)

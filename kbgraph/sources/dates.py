@@ -35,6 +35,7 @@ class NameDate(NamedTuple):
 
     start: datetime
     end: datetime
+    series: str  # what stands before it, such as `export`
 
 
 def name_date(path: Path, *, alone: bool) -> NameDate | None:
@@ -42,7 +43,7 @@ def name_date(path: Path, *, alone: bool) -> NameDate | None:
     for spelling in _SPELLINGS:
         for match in spelling.finditer(path.name):
             try:
-                return _stretch(match)
+                return NameDate(*_stretch(match), series_name(path.name[: match.start()]))
             except ValueError as error:
                 if match.start() == 0 and spelling is not _SPELLINGS[-1]:
                     raise InputError(f"{path} starts with no real date; {_ADVICE}") from error
@@ -54,7 +55,11 @@ def name_date(path: Path, *, alone: bool) -> NameDate | None:
     return None
 
 
-def _stretch(match: re.Match[str]) -> NameDate:
+def series_name(text: str) -> str:
+    return text.strip(" _-.").casefold()
+
+
+def _stretch(match: re.Match[str]) -> tuple[datetime, datetime]:
     given = {unit: text for unit, text in match.groupdict().items() if text}
     if not given["month"].isdecimal():
         given["month"] = str(_MONTHS.index(given["month"][:3].lower()) + 1)
@@ -62,5 +67,5 @@ def _stretch(match: re.Match[str]) -> NameDate:
     start = datetime(**numbers, tzinfo=UTC)
     for unit in ("second", "minute", "day"):
         if unit in given:
-            return NameDate(start, start + timedelta(**{f"{unit}s": 1}))
-    return NameDate(start, (start + timedelta(days=31)).replace(day=1))
+            return start, start + timedelta(**{f"{unit}s": 1})
+    return start, (start + timedelta(days=31)).replace(day=1)

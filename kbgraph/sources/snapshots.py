@@ -3,15 +3,15 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 import xxhash
 
 from kbgraph.errors import InputError
-from kbgraph.sources.dates import name_date
+from kbgraph.sources.dates import name_date, series_name
 from kbgraph.sources.files import STDIN, extension, open_binary
 from kbgraph.sources.formats import FORMATS
 
@@ -54,6 +54,19 @@ def find_snapshots(paths: Iterable[Path | str]) -> list[Snapshot]:
     return snapshots
 
 
+def current(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
+    """The newest files of each series, newest first: `people_2026-02.csv`, `towns_2026-01.csv`."""
+    seen: set[str] = set()
+    found = []
+    for snapshot in reversed(snapshots):
+        dates = {path: name_date(path, alone=True) for path in snapshot.paths}
+        series = {path: date.series if date else "" for path, date in dates.items()}
+        if paths := [path for path in snapshot.paths if series[path] not in seen]:
+            found.append(replace(snapshot, paths=paths))
+        seen.update(series.values())
+    return found
+
+
 def _list_folder(folder: Path) -> dict[Path, Path | None]:
     files = [
         path
@@ -65,11 +78,14 @@ def _list_folder(folder: Path) -> dict[Path, Path | None]:
     files = [path for path in files if not _original(path).name.lower().startswith("names.")]
     if not files:
         raise InputError(f"{folder} holds no file ending in {', '.join(FORMATS)}; check the path")
-    dated = [path for path in files if name_date(path, alone=len(files) == 1)]
-    if dated:
-        for path in sorted(set(files) - set(dated)):
+    dates = {path: name_date(path, alone=len(files) == 1) for path in files}
+    series = {date.series for date in dates.values() if date}
+    # Beside `export_2026-01-01.csv`, `export.csv` is one more of its kind, but `awards.csv` is not.
+    for path in [path for path, date in dates.items() if not date]:
+        if not series.isdisjoint(("", series_name(path.name.partition(".")[0]))):
             log.warning("Left out %s: it has no date, unlike the rest of its folder", path)
-    return dict.fromkeys(dated or files, names)
+            files.remove(path)
+    return dict.fromkeys(files, names)
 
 
 def _without_copies(files: Iterable[Path]) -> list[Path]:

@@ -116,7 +116,8 @@ def test_a_type_waits_for_its_label_and_is_then_fixed(kb, dump, configure):
         assert kb.verify().problems == []
         return cypher(
             kb,
-            "MATCH (p:Property {id: 'P19'}), ()-[d {kbgraph_from: p.id}]->() RETURN p.type, type(d)",
+            "MATCH (p:Property {id: 'P19'}), ()-[d {kbgraph_from: p.id}]->() "
+            "RETURN p.type, type(d)",
         )
 
     person = record("Q1", claim("P19", link("Q2"), P19=link("Q3")))

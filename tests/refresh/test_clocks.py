@@ -124,6 +124,15 @@ def test_c14_a_date_anywhere_in_a_name_counts(kb, table):
     assert exported(kb) == [("Q1", "a", "2")]
 
 
+def test_each_series_of_a_folder_is_read_at_its_newest(kb, table):
+    table(("Q1", "a", "1"), ("Q4", "a", "1"), name="h/people_2026-01-01.csv")
+    table(("Q2", "a", "1"), name="h/towns_2026-01-05.csv")
+    kb.load(table(("Q3", "a", "1"), name="h/awards.csv").parent)
+    table(("Q1", "a", "2"), name="h/people_2026-02-01.csv")
+    counts = kb.sync().counts
+    assert (counts["changed"], counts["unchanged"], counts["not_seen"]) == (1, 2, 1)
+
+
 def test_c14_a_second_copy_doubles_nothing(kb, table):
     rows = [("Q1", "a", "1"), ("Q1", "a", "1"), ("Q1", "b", "2")]
     file = table(*rows, name="h/2026-01-01.csv")

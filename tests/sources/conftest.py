@@ -8,11 +8,11 @@ from tests.sources.support import configure
 
 @pytest.fixture
 def read():
-    """`read(path, ...)` gives the readings of one snapshot, by id."""
+    """`read(path, ...)` gives the readings of these files together, by id."""
 
     def read(*paths, **options):
-        [snapshot] = find_snapshots(paths)
-        with read_files(snapshot.paths, ReadOptions(**options)) as contents:
+        found = [path for snapshot in find_snapshots(paths) for path in snapshot.paths]
+        with read_files(found, ReadOptions(**options)) as contents:
             readings = list(contents)
             assert sorted(reading.id for reading in readings) == sorted(contents.ids)
             assert list(contents) == readings

@@ -99,6 +99,7 @@ def test_real_entities_load_and_their_export_is_a_fixed_point(kb, cli, data, rea
     first = exported(cli)
     assert len(first) > 2500
     assert first.keys() == as_exported(read(*sorted(paths))).keys()
+    assert kb.verify().ok
     empty(kb)
     kb.load(file("export.jsonl", "\n".join(map(json.dumps, first.values()))))
     assert exported(cli) == first

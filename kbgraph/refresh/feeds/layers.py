@@ -1,4 +1,6 @@
-"""The sets of files that a source is read from. A layer is one of them, read and dated."""
+"""The sets of files that a source is read from.
+
+A layer is one snapshot of a set, read and dated."""
 
 import logging
 from collections import Counter
@@ -95,8 +97,9 @@ def dated(workspace: Workspace, snapshot: Snapshot, as_of: When | None) -> Editi
     return Edition(seconds(at), until=seconds(until))
 
 
-def fingerprint(snapshot: Snapshot) -> int:
-    found = [(path.name, path.stat()) for path in snapshot.paths if path.is_file()]
+def fingerprint(snapshots: Sequence[Snapshot]) -> int:
+    paths = [path for snapshot in snapshots for path in snapshot.paths]
+    found = [(path.name, path.stat()) for path in paths if path.is_file()]
     return digest([(name, stat.st_size, stat.st_mtime_ns) for name, stat in found])
 
 

@@ -103,7 +103,9 @@ def guard(tally: PlanTally, *, loading: bool, from_file: bool) -> None:
         unexplained = lost.total() - meant.total()
         telling = tally.losers >= SPREAD or (from_file and unexplained >= NEARLY_ALL * held)
         # A table that has nothing in common with what it would wipe out is another table.
-        unrelated = loading and tally.edits["add"] and what == "statements" and tally.losers > 1
+        unrelated = (
+            loading and tally.edits["add"] and what == "statements" and tally.losers >= SPREAD
+        )
         if (
             lost.total() > max(MANY, SHARE * held)
             or (telling and unexplained > FEW and unexplained >= LARGE_SHARE * held)

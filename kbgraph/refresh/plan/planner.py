@@ -187,32 +187,18 @@ class Planner:
             target = sorted_out(target.id, target.facts + unspoken)
             # It is no one revision now, and is read whole at the next chance.
             state = replace(state, digest=content_digest(target), revision=before.revision)
-            state = replace(state, selection=before.selection)
         adopted = self.command != "repair" and draft.keep_hand_edits(origin, target)
         state = states.settled(state, reading, target, edition)
         renamed = reading.id != draft.stored.id
         event: Event | None = "rename" if renamed else state.event_after(before)
 
-        held = draft.copy(origin)
-        stages = causes.source_and_settings(
-            held, target, before, state, edition.keep, self.spec.kept_before
-        )
-        written = before.shown_digest
+        attribution = causes.Attribution(target, before, state, edition.keep, self.spec.kept_before)
         if self.command == "repair":
-            stages = [(kind if kind == "settings" else "repair", copy) for kind, copy in stages]
+            stages = attribution.of_repair(draft.copy(origin))
         elif event:
             stages = [("source", target)]
-        elif before.undone and state.digest == before.digest:
-            stages = [("repair", target)]
-        elif written and written not in map(content_digest, (held, as_read.copy(origin))):
-            if restored := causes.as_last_written(held, target, written):
-                keeps = (edition.keep, self.spec.kept_before)
-                stages = [
-                    ("repair", restored),
-                    *causes.source_and_settings(restored, target, before, state, *keeps),
-                ]
-            elif not adopted:  # the two cannot be told apart, and the source must not get the blame
-                stages = [("repair", target)]
+        else:
+            stages = attribution.of_sync(draft.copy(origin), as_read.copy(origin), adopted=adopted)
         other = draft.stored.id if renamed else state.merged_into
         for kind, copy in stages:
             if (edits := draft.become(origin, copy, self.renames.attributes)) or event:
@@ -220,8 +206,10 @@ class Planner:
                     Change(origin, kind, edits, state.revision, event, other, before)
                 )
                 event = None
-        spoke = not unspoken or any(change.origin == origin for change in draft.changes)
-        draft.hold(origin, state if spoke else before)
+        if unspoken:  # those parts have yet to follow any change of settings
+            spoke = any(change.origin == origin for change in draft.changes)
+            state = replace(state, selection=before.selection) if spoke else before
+        draft.hold(origin, state)
         return STATEMENTS in omits and before.statements > 0
 
     def _following_renames(self, stored: StoredEntity) -> StoredEntity:
