@@ -19,6 +19,7 @@ _JAVA_FLAGS = [
     "--enable-native-access=ALL-UNNAMED",
     "-XX:+UseParallelGC",  # batch work wants throughput more than short pauses
     "-XX:+ExitOnOutOfMemoryError",
+    "-XX:-UsePerfData",  # for which Java leaves the working directory that we know it by
     "-Dfile.encoding=UTF-8",
     "-Djava.net.preferIPv4Stack=true",
     "-Djdk.nio.maxCachedBufferSize=1024",
