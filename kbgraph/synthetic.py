@@ -31,7 +31,7 @@ _SOUNDS = [c + v for c in "bdfgklmnprstvz" for v in "aeiou"]
 _REGIONS = 400
 _QUESTIONS = ("{}", "what is the {1} of {0}", "{} latest news", "tell me about {}")
 
-Row = tuple[str, str]
+SyntheticRow = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,9 @@ def _word(number: int) -> str:
     ).title()
 
 
-def _states(number: int, entities: int, statements: int, rng: random.Random) -> Iterator[list[Row]]:
+def _states(
+    number: int, entities: int, statements: int, rng: random.Random
+) -> Iterator[list[SyntheticRow]]:
     chance, nouns, moving, link = _KINDS[number % len(_KINDS)]
     pace, name = rng.lognormvariate(0, 0.7), _word(number)
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from kbgraph.sources.options import ReadOptions
 
 
-class FileFormat(StrEnum):
+class InputFormatChoice(StrEnum):
     csv = "csv"
     parquet = "parquet"
     json = "json"
@@ -54,8 +54,12 @@ AttributeColumn = Annotated[str, _files(help="The column of attributes.")]
 ValueColumn = Annotated[str, _files(help="The column of values.")]
 LinkAttribute = Annotated[list[str] | None, _files(help="An attribute whose values are entities.")]
 TextAttribute = Annotated[list[str] | None, _files(help="An attribute whose values are text.")]
-Claim = Annotated[list[str] | None, _files(help="Keep only entities with P31=Q5, or with P569.")]
-InputFormat = Annotated[FileFormat | None, _files(help="For stdin, or a name that does not say.")]
+ClaimOption = Annotated[
+    list[str] | None, _files(help="Keep only entities with P31=Q5, or with P569.")
+]
+InputFormat = Annotated[
+    InputFormatChoice | None, _files(help="For stdin, or a name that does not say.")
+]
 Encoding = Annotated[str | None, _files(help="The encoding of a table, if it is not UTF-8.")]
 
 

@@ -44,7 +44,7 @@ def load(
     value_column: reading.ValueColumn = "value",
     link_attribute: reading.LinkAttribute = None,
     text_attribute: reading.TextAttribute = None,
-    claim: reading.Claim = None,
+    claim: reading.ClaimOption = None,
     input_format: reading.InputFormat = None,
     encoding: reading.Encoding = None,
     contact: Contact = None,

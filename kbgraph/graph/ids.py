@@ -41,6 +41,11 @@ def split_id(entity_id: str) -> tuple[str, str] | None:
     return (space, local_id) if is_id(local_id) and "/" not in space else None
 
 
+def space_of(entity_id: str) -> str:
+    parts = split_id(entity_id)
+    return parts[0] if parts else ""
+
+
 def bare_id(entity_id: str) -> str:
     parts = split_id(entity_id)
     return parts[1] if parts else entity_id

@@ -26,7 +26,7 @@ class Passages(NamedTuple):
         return Passages(*(column.to(device) for column in self))
 
 
-class Layer(nn.Module):
+class EncoderLayer(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.project = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
@@ -52,7 +52,7 @@ class SlotEncoder(nn.Module):
     def __init__(self, width: int, layers: int, reach: int) -> None:
         super().__init__()
         self.reach = reach
-        self.layers = nn.ModuleList(Layer(width) for _ in range(layers))
+        self.layers = nn.ModuleList(EncoderLayer(width) for _ in range(layers))
         self.norm = nn.LayerNorm(width)
         # Heads start at different ranges, from the own scene to the whole passage.
         slopes = 2.0 ** (1 - 2 * torch.arange(HEADS))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from kbgraph.graph import Entity, Statement
 from kbgraph.graph.ids import bare_id, in_space, moved_to_space
+from kbgraph.graph.keep import Keep
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.stored import StoredEntity
 from kbgraph.graph.times import from_seconds
@@ -67,13 +68,20 @@ def _pasts(
     }
     for own_id, states in wiki.past_states(revisions, list(map(from_seconds, times))):
         key, moved = in_space(space, own_id), [s and moved_to_space(space, s) for s in states]
-        yield _past(stored[key], spec, first[key], list(zip(times, moved, strict=True)))
+        # Its first copy may have been trimmed by other settings than the revisions are now.
+        since = [e.change.before for e in history[key] if e.change.origin == origin]
+        state = next(filter(None, since), stored[key].states[origin])
+        keeps = [spec.keep, spec.kept_before.get(state.selection, spec.keep)]
+        yield _past(stored[key], origin, keeps, first[key], list(zip(times, moved, strict=True)))
 
 
 def _past(
-    stored: StoredEntity, spec: SourceSpec, first: Entity, states: list[tuple[int, Entity | None]]
+    stored: StoredEntity,
+    origin: str,
+    keeps: list[Keep],
+    first: Entity,
+    states: list[tuple[int, Entity | None]],
 ) -> Past:
-    origin = spec.name
     held = stored.states[origin]
     known = [(held.since, first)]
     # The checks are the entity's, not the source's, so another source's may be in the way.
@@ -84,8 +92,6 @@ def _past(
         # A revision has no summary, and its absence is no change.
         summaries = [term for term in first.terms if term.property.startswith("summary")]
         known.insert(0, (at, replace(state, terms=state.terms + summaries)))
-    # Its first copy may have been trimmed by other settings than the revisions are now.
-    keeps = [spec.keep, *spec.kept_before.values()]
     references = len({keep.references for keep in keeps}) == 1
 
     def comparable(copy: Entity) -> list[Statement]:

@@ -10,7 +10,7 @@ from kbgraph.refresh.opening import find_source, open_source
 from kbgraph.refresh.pipeline import Mode, refresh
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.store import invariants
-from kbgraph.store.derived.deriver import check_derived
+from kbgraph.store.derived.afresh import check_derived
 from kbgraph.store.read.entities import count_held, held_ids
 from kbgraph.workspace import Row, Workspace
 

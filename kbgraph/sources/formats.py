@@ -11,11 +11,11 @@ from kbgraph.sources.contents import Contents
 from kbgraph.sources.dumps import DumpContents
 from kbgraph.sources.files import STDIN, extension, open_binary
 from kbgraph.sources.grouping import Cell, TableRow
-from kbgraph.sources.options import Format, ReadOptions
+from kbgraph.sources.options import FileFormat, ReadOptions
 from kbgraph.sources.tables import TableContents, read_rows
 from kbgraph.sources.wiki_iris import WikiIris
 
-FORMATS: dict[str, Format] = {
+FORMATS: dict[str, FileFormat] = {
     "csv": "csv",
     "tsv": "csv",
     "parquet": "parquet",
@@ -25,7 +25,7 @@ FORMATS: dict[str, Format] = {
     "nt": "ntriples",
     "ttl": "turtle",
 }
-_OPENINGS: dict[Format, re.Pattern[bytes]] = {
+_OPENINGS: dict[FileFormat, re.Pattern[bytes]] = {
     "json": re.compile(rb"[\s\[]*\{|\[\s*$"),
     "parquet": re.compile(rb"PAR1"),
     "turtle": re.compile(rb"(?i)(\s|#.*\n)*(@?(prefix|base)\s.*<|<\S+>\s)"),  # N-Triples is Turtle
@@ -52,7 +52,7 @@ def read_files(
     return TableContents(_rows(formats, options, graph), options, graph.skipped)
 
 
-def format_of(path: Path) -> Format:
+def format_of(path: Path) -> FileFormat:
     if extension(path) in _WORKBOOKS:
         raise InputError(f"{path} is a workbook; save its sheet as CSV UTF-8")
     if extension(path) in FORMATS:
@@ -65,7 +65,9 @@ def format_of(path: Path) -> Format:
 
 
 def _rows(
-    formats: dict[Path, Format], options: ReadOptions, graph: "sources.rdf.RdfReader | None" = None
+    formats: dict[Path, FileFormat],
+    options: ReadOptions,
+    graph: "sources.rdf.RdfReader | None" = None,
 ) -> Iterator[TableRow]:
     for number, (path, format) in enumerate(formats.items()):
         if graph and format in _RDF:

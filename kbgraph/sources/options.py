@@ -7,7 +7,7 @@ from typing import Literal
 from kbgraph.graph.keep import Keep
 from kbgraph.sources.files import ENCODING
 
-Format = Literal["csv", "parquet", "json", "ntriples", "turtle"]
+FileFormat = Literal["csv", "parquet", "json", "ntriples", "turtle"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,5 +21,7 @@ class ReadOptions(Keep):
     text_attributes: Collection[str] = ()
     ids: Collection[str] | None = None
     claims: Sequence[str] = ()  # each like `P31=Q5,Q6` or `P569`; an entity must meet them all
-    format: Format | None = None  # by default, from its name or its start; csv covers any separator
+    format: FileFormat | None = (
+        None  # by default, from its name or its start; csv covers any separator
+    )
     encoding: str = ENCODING

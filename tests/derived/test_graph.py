@@ -5,8 +5,9 @@ from datetime import date
 import pytest
 
 from kbgraph.graph import Value, canonical_json
+from kbgraph.graph.derived import namer
 from kbgraph.sources.snaks import format_snak
-from kbgraph.store.derived import classes, deriver
+from kbgraph.store.derived import classes
 from tests.helpers import cypher
 
 NAMES = {
@@ -238,7 +239,7 @@ def test_verify_finds_what_is_not_derived_as_it_should_be(kb, load, damage):
 
 
 def test_hostile_names_many_attributes_and_a_huge_value_do_no_harm(kb, table, dump, monkeypatch):
-    monkeypatch.setattr(deriver, "MOST_TYPES", 50)
+    monkeypatch.setattr(namer, "MOST_TYPES", 50)
     hostile = [
         "`]->() DETACH DELETE e //",
         "attribute",

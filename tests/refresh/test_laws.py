@@ -26,7 +26,7 @@ from kbgraph.graph import Entity, Gone, Statement, Value, canonical_json
 from kbgraph.settings import Settings
 from kbgraph.settings.source import SourceSettings
 from kbgraph.sources.snaks import format_snak
-from kbgraph.store.derived.deriver import check_derived
+from kbgraph.store.derived.afresh import check_derived
 from kbgraph.store.read.entities import held_ids
 from tests.helpers import cypher, empty, picture
 from tests.refresh.upstreams import IDS, Custom, Table, Wiki

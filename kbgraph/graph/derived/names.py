@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Container, Iterator
 from itertools import count
 
-from kbgraph.graph.derived.vocabulary import Property
+from kbgraph.graph.derived.vocabulary import RDF_TYPE, Property
 from kbgraph.graph.ids import split_id
 
 RETIRED_DIRECT = "RETIRED_DIRECT"
@@ -25,6 +25,7 @@ OUR_KEYS = frozenset({
 
 START, END, WHEN = "start_time", "end_time", "point_in_time"
 _WIKIDATA_TIMES = {"P580": START, "P582": END, "P585": WHEN}
+_CLASS_TYPES = (None, "wikibase-item", "string")
 _LONGEST = 100
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -34,11 +35,11 @@ def is_named(prop: Property) -> bool:
     return bool(prop.label and prop.label != prop.id) or split_id(prop.id) is None
 
 
-def type_for(prop: Property, taken: Container[str]) -> str:
+def type_for(prop: Property, taken: Container[object]) -> str:
     return _free(_spell_type, _name(prop.id, prop.label), prop.id, OUR_TYPES, taken)
 
 
-def key_for(prop: Property, taken: Container[str]) -> str:
+def key_for(prop: Property, taken: Container[object]) -> str:
     space, local_id = split_id(prop.id) or (None, "")
     is_wikidatas = space in ("", "wikidata") and prop.datatype in ("time", None)
     if is_wikidatas and local_id in _WIKIDATA_TIMES:  # in whatever language it is labelled
@@ -47,16 +48,17 @@ def key_for(prop: Property, taken: Container[str]) -> str:
     return _free(lambda words: _spell_type(words).lower(), name, prop.id, OUR_KEYS, taken)
 
 
-def label_for(class_id: str, label: str | None, taken: Container[str]) -> str:
+def label_for(class_id: str, label: str | None, taken: Container[object]) -> str:
     def spell(words: list[str]) -> str:
         return "".join(word[0].upper() + word[1:] for word in words)
 
     return _free(spell, _name(class_id, label), class_id, OUR_LABELS, taken)
 
 
-def plain_type(prop: Property) -> str:
-    """The type that it would have if no other property had it."""
-    return _spell_type(_words(_name(prop.id, prop.label)))
+def gives_class(prop: Property) -> bool:
+    if prop.id in (RDF_TYPE, "P31", "wikidata:P31"):
+        return prop.datatype in _CLASS_TYPES
+    return _spell_type(_words(_name(prop.id, prop.label))) == "INSTANCE_OF"
 
 
 def _name(key: str, label: str | None) -> str:
@@ -80,7 +82,7 @@ def _free(
     name: str,
     key: str,
     ours: Container[str],
-    taken: Container[str],
+    taken: Container[object],
 ) -> str:
     """The plain name, or else that with the wiki's id or a number after it."""
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import msgspec
 
-from kbgraph.graph.ids import WIKIDATA_HOST, in_space, split_id, wiki_host
+from kbgraph.graph.ids import WIKIDATA_HOST, in_space, space_of, wiki_host
 
 Properties = dict[str, Any]
 
 RDF_TYPE = "http://www.w3.org/1999/02/22-rdf-syntax-ns#type"
 EXTERNAL_ID = "external-id"
-# Marks in `Applied.stale` that are no id.
-EVERYTHING, NODES = " everything", " nodes"
+# Marks in `Applied.stale` that are no id. A class is marked as `:` and its id.
+EVERYTHING, NODES, CLASSES = " everything", " nodes", " classes"
 
 
 class Property(msgspec.Struct, frozen=True):
@@ -55,7 +55,7 @@ class Vocabulary:
         """A unit is an address, which may be another wiki's than the statement's."""
         base, _, local_id = address.rpartition("/")
         host = wiki_host(base) if "://" in base else ""
-        own = (split_id(property_id) or ("", ""))[0]
+        own = space_of(property_id)
         if host == WIKIDATA_HOST and host not in self.wikis and own in self.wikis.values():
             return in_space("wikidata", local_id)
         return in_space(self.wikis.get(host, own), local_id)

@@ -22,7 +22,7 @@ _HALF_LIVES = (20, 120, 720)
 _SIGNAL_OF_FAMILY = {"history": "history", "age": "history", "text": "text"}
 
 
-class Vocabulary(msgspec.Struct, frozen=True):
+class FeatureVocabulary(msgspec.Struct, frozen=True):
     """What training fixed before any feature was computed."""
 
     signals: tuple[Signal, ...]
@@ -53,7 +53,7 @@ class EntityStates(NamedTuple):
 class FeatureExtractor:
     """Reads one timeline in the terms of a vocabulary."""
 
-    def __init__(self, timeline: Timeline, vocabulary: Vocabulary, runtime: Runtime) -> None:
+    def __init__(self, timeline: Timeline, vocabulary: FeatureVocabulary, runtime: Runtime) -> None:
         self._timeline, self._vocabulary, self._language = timeline, vocabulary, runtime.language
         self._members = Members(
             timeline, vocabulary.signals, vocabulary.centroids, runtime, vocabulary.groups

@@ -9,7 +9,7 @@ import torch
 
 from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline
-from kbgraph.predict.default.features import FeatureExtractor, Features, Vocabulary
+from kbgraph.predict.default.features import FeatureExtractor, Features, FeatureVocabulary
 from kbgraph.predict.default.groups import choose_groups
 from kbgraph.predict.default.peers import GroupCounts, Peers
 from kbgraph.predict.default.rate_heads import Examples, Inputs, RateHeads, fit_heads
@@ -27,7 +27,7 @@ _CHUNK = 4096
 class GraphNetwork(Predictor, frozen=True, tag="graph network"):
     """It keeps what the groups knew, so scoring an entity reads only that entity."""
 
-    vocabulary: Vocabulary
+    vocabulary: FeatureVocabulary
     peers: Peers
     weights: dict[str, Floats]
     intercept: float
@@ -94,7 +94,7 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
         return (score + self.intercept).cpu().numpy(), shares.cpu().numpy()
 
 
-def _vocabulary(windows: Windows, runtime: Runtime) -> Vocabulary:
+def _vocabulary(windows: Windows, runtime: Runtime) -> FeatureVocabulary:
     timeline, ranks, signals = windows.timeline, runtime.ranks, runtime.settings.signals
     check, attribute = timeline.edited
     edits = np.bincount(
@@ -103,7 +103,7 @@ def _vocabulary(windows: Windows, runtime: Runtime) -> Vocabulary:
     counts = dict(zip(timeline.attributes, edits.tolist(), strict=True))
     counts.pop(OTHER, None)
     centroids = fit_topics(windows, runtime) if "topic" in signals else None
-    return Vocabulary(
+    return FeatureVocabulary(
         signals,
         (*ranks.commonest(counts, _MOST_ATTRIBUTES, 1), OTHER),
         choose_groups(windows, centroids, runtime),

@@ -44,6 +44,9 @@ class FilesFeed(Feed):
         super().__init__(workspace, spec, access)
         self._reader = reader = LayerReader(workspace, spec, access, stack)
         self._layers = reader.visit() if reader.is_visit else reader.reread()
+        if wikis := reader.iris.seen:
+            space = next(iter(wikis.values())) if spec.id_space is None else spec.id_space
+            self.spec = replace(spec, wikis=spec.wikis | wikis, id_space=space)
         self._held = count_held(self.db, spec.name)
         self._lacking: set[str] = set()
         self.listing = Layered(self._layers, spec.id_space or "")
@@ -73,13 +76,11 @@ class FilesFeed(Feed):
         tally.entities["not_seen"] = self._held - tally.entities["tracked"]
 
     def remembered(self, tally: PlanTally) -> SourceSpec:
-        spec, wikis = self.spec, self._reader.iris.seen
+        spec = self.spec
         spec = replace(
             spec,
             link_attributes=spec.link_attributes | self.listing.links,
             version=max(spec.version, *(layer.files.version for layer in self._layers)),
-            wikis=spec.wikis | wikis,
-            id_space=next(iter(wikis.values()), None) if spec.id_space is None else spec.id_space,
         )
         if spec.url:  # a dump only tops up a source that is followed live
             return spec
@@ -127,7 +128,7 @@ class FilesFeed(Feed):
             if file not in self.access.names_read:
                 self.access.names_read[file] = read_names(file)
             labels |= self.access.names_read[file]
-        space = self.spec.id_space
+        space = self.spec.id_space if self.listing.shares[0][0].contents.trimmed else None
         return {in_space(space, key): label for key, label in labels.items()} if space else labels
 
 

@@ -46,7 +46,7 @@ def make_plan(
 ) -> Iterator[Plan]:
     db, spec, listing = feed.db, feed.spec, feed.listing
     held = count_held(db, spec.name)
-    spaces = feed.remembered(PlanTally()).id_spaces if not held else spec.id_spaces
+    spaces = spec.id_spaces
     twins = [
         s.name for s in read_sources(db).values() if s.name != spec.name and s.id_spaces & spaces
     ]
