@@ -65,4 +65,10 @@ BUILT_IN = {
     "Q39369": Unit("hertz", 1),
     "Q25250": Unit("volt", 1),
     "Q28390": Unit("degree", math.pi / 180),
+    "Q11229": Unit("percent", 0.01),
+    "Q24564698": Unit("years old", 365.25 * _DAY),
+    "Q4917": Unit("United States dollar"),
+    "Q4916": Unit("euro"),
+    "Q25224": Unit("pound sterling"),
+    "Q550207": Unit("international dollar"),
 }
