@@ -260,7 +260,7 @@ def test_c27_rebuild_counts_afresh_or_changes_nothing(graph, cli, count, log):
 
 def test_c12_a_line_dated_in_the_future_counts_once_as_of_now(graph, cli, log):
     path = log("query,date\nobama,2205-01-01\ntokyo,9999-12-31\ngermany,0002-01-01\n", "a.csv")
-    assert "2 lines are dated in the future" in cli("seeds", path).err
+    assert "in the future count as of now: 2." in cli("seeds", path).err
     assert cli("seeds", path).code == 0
     assert demand(graph) == pytest.approx({"Q76": 1, "Q1490": 1, "Q183": 0}, abs=1e-3)
     assert cypher(graph, "MATCH (e:Tracked) RETURN max(e.demand_at) <= datetime()") == [(True,)]

@@ -64,16 +64,15 @@ class LogCounter:
             part = chain([first], islice(asking, MOST_LINES - 1))
             self._count_part(source, part, known, start, resume=bool(resumed))
             first, start, resumed = next(asking, None), None, None
-            if not first:
+            if not (first or self._waiting):
                 ledger.settle((text.mark.id for text in known), self._now)
         if self._waiting:
-            log.info("%s: %d lines are dated after --as-of, and wait.", source.name, self._waiting)
+            log.info("%s: lines dated after --as-of must wait: %d.", source.name, self._waiting)
         elif holds_queries and self._totals.queries == queries_before:
             log.info("%s has nothing new.", source.name)
         if self._ahead:
             log.warning(
-                "%s: %d lines are dated in the future, and count as asked now.",
-                *(source.name, self._ahead),
+                "%s: lines dated in the future count as of now: %d.", source.name, self._ahead
             )
         return holds_queries
 
@@ -110,16 +109,15 @@ class LogCounter:
     ) -> bool:
         """Take the unmatched lines within marks as counted. True if there are any."""
         covered = False
-        # Where marks overlap, the one that was linked last knows best.
-        for mark, start, end in sorted(known, key=lambda text: -text.mark.linked):
+        for mark, start, end in known:
             part = lines[bisect_left(starts, start) : bisect_left(starts, end)]
-            rows = part["serial"] == 0
-            if mark.waiting:
-                rows &= part["period"] <= mark.at
+            within = (part["period"] <= mark.at) | (not mark.waiting)
+            rows = within & (part["serial"] == 0)
             part["serial"][rows] = -self._ledger.take_serials(int(rows.sum()))
             part["counted"][rows] = part["count"][rows]
             part["counted_at"][rows] = mark.at or self._now
-            part["linked"][rows] = mark.linked
+            # Whichever record of a line was linked last knows best.
+            part["linked"][within] = np.maximum(part["linked"][within], mark.linked)
             covered |= bool(rows.any())
         return covered
 
