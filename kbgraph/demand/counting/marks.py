@@ -44,7 +44,7 @@ def marks_in_a_row(log: QueryLog, marks: Collection[LogMark]) -> Iterator[Marked
     with log.open() as file:
         for line in log.pieces(file):
             position += len(line)
-            text, matched = line.lstrip(BOM).rstrip("\r\n"), None
+            text, matched = line.lstrip(BOM).rstrip("\r\n"), []
             whole_line = line.endswith(LINE_ENDS) or len(line) < LONGEST_LINE
             for digest in digests:
                 # The marked text may have lacked its last line end.
@@ -52,10 +52,10 @@ def marks_in_a_row(log: QueryLog, marks: Collection[LogMark]) -> Iterator[Marked
                     digest.update(piece)
                     if digest.length in lengths and (mark := unused.pop(digest.id(), None)):
                         yield MarkedText(mark, digest.start, position)
-                        matched = matched or digest
+                        matched.append(digest)
             if matched:
                 # The text may go on to a longer mark, or another may start here.
-                digests = [*dict.fromkeys([*digests[:2], matched]), *_digests_from(position)]
+                digests = [*dict.fromkeys([*digests[:2], *matched]), *_digests_from(position)]
             elif digests[-2].length > longest:
                 return
 
