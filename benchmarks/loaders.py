@@ -1,7 +1,7 @@
 """The peers that load a table into Neo4j, each used as its documentation advises.
 
-py2neo and graphio write kbgraph's nodes and edges with their documented properties. rdflib-neo4j
-has a lighter shape of its own: a type for each property, bare edges, and literals on the node.
+py2neo and graphio write kbgraph's nodes, statements and direct edges, with their documented
+properties. rdflib-neo4j has a lighter shape of its own: a type for each property, bare edges, and literals on the node.
 """
 
 import csv
@@ -14,6 +14,7 @@ import py2neo
 import py2neo.bulk
 import rdflib
 import rdflib_neo4j
+from more_itertools import sliced
 from xopen import xopen
 
 from kbgraph import KnowledgeBase
@@ -39,6 +40,16 @@ class Table:
                     (self.links if is_id(value) else self.leaves).append((entity, attribute, value))
         self.mentioned = {value for _, _, value in self.links} - self.entities.keys()
 
+    def edges(self) -> dict[tuple, list[tuple]]:
+        """By type and by the key of their ends, as both libraries want them."""
+        edges = defaultdict(list)
+        ends = [(("Entity", "id"), row[2], row) for row in self.links]
+        ends += [(("Value", "key"), n, row) for n, row in enumerate(self.leaves)]
+        for end, target, (entity, name, _) in ends:
+            edges["ATTRIBUTE", end].append((entity, _edge(name), target))
+            edges[name.upper(), end].append((entity, {"kbgraph_from": name}, target))
+        return edges
+
 
 def _edge(attribute: str) -> dict:
     return {
@@ -48,10 +59,6 @@ def _edge(attribute: str) -> dict:
         "best": True,
         "origin": "tables",
     }
-
-
-def _chunks(rows: list) -> list[list]:
-    return [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
 
 
 def load_with_py2neo(kb: KnowledgeBase, path: Path) -> None:
@@ -65,16 +72,12 @@ def load_with_py2neo(kb: KnowledgeBase, path: Path) -> None:
         ],
     }
     for labels, rows in nodes.items():
-        for chunk in _chunks(rows):
+        for chunk in sliced(rows, _BATCH):
             py2neo.bulk.create_nodes(graph.auto(), chunk, labels=set(labels))
-    edges = {
-        ("Entity", "id"): [(entity, _edge(name), value) for entity, name, value in table.links],
-        ("Value", "key"): [(row[0], _edge(row[1]), n) for n, row in enumerate(table.leaves)],
-    }
-    for end, rows in edges.items():
-        for chunk in _chunks(rows):
+    for (kind, end), rows in table.edges().items():
+        for chunk in sliced(rows, _BATCH):
             py2neo.bulk.create_relationships(
-                graph.auto(), chunk, "ATTRIBUTE", start_node_key=("Entity", "id"), end_node_key=end
+                graph.auto(), chunk, kind, start_node_key=("Entity", "id"), end_node_key=end
             )
     graph.service.connector.close()
 
@@ -83,18 +86,18 @@ def load_with_graphio(kb: KnowledgeBase, path: Path) -> None:
     table = Table(path)
     tracked = graphio.NodeSet(["Entity", "Tracked"], ["id"])
     mentioned, values = graphio.NodeSet(["Entity"], ["id"]), graphio.NodeSet(["Value"], ["key"])
-    links = graphio.RelationshipSet("ATTRIBUTE", ["Entity"], ["Entity"], ["id"], ["id"])
-    leaves = graphio.RelationshipSet("ATTRIBUTE", ["Entity"], ["Value"], ["id"], ["key"])
     for key, terms in table.entities.items():
         tracked.add_node({"id": key, **terms})
     for key in table.mentioned:
         mentioned.add_node({"id": key})
-    for entity, name, value in table.links:
-        links.add_relationship({"id": entity}, {"id": value}, _edge(name))
-    for n, (entity, name, value) in enumerate(table.leaves):
+    for n, (_, _, value) in enumerate(table.leaves):
         values.add_node({"key": n, "kind": "text", "text": value})
-        leaves.add_relationship({"id": entity}, {"key": n}, _edge(name))
-    for part in (tracked, mentioned, values, links, leaves):
+    parts = [tracked, mentioned, values]
+    for (kind, (label, key)), rows in table.edges().items():
+        parts.append(edges := graphio.RelationshipSet(kind, ["Entity"], [label], ["id"], [key]))
+        for entity, properties, target in rows:
+            edges.add_relationship({"id": entity}, {key: target}, properties)
+    for part in parts:
         part.create(kb.db.driver, database=kb.db.name, batch_size=_BATCH)
 
 
