@@ -1,7 +1,8 @@
 """The peers that load a table into Neo4j, each used as its documentation advises.
 
 py2neo and graphio write kbgraph's nodes, statements and direct edges, with their documented
-properties. rdflib-neo4j has a lighter shape of its own: a type for each property, bare edges, and literals on the node.
+properties. rdflib-neo4j has a lighter shape of its own: a type for each property,
+bare edges, and literals on the node.
 """
 
 import csv

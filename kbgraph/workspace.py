@@ -74,9 +74,12 @@ class Workspace:
     def writing(self) -> Iterator[None]:
         """Be the one writer. Every stage that writes to the graph does so inside this."""
         with self.lease:
-            if clocks.holds_future(self.db, present := self._present() + _DRIFT):
-                clocks.heal_future(self.db, present - _DRIFT)
+            if self.holds_future():
+                clocks.heal_future(self.db, self._present())
             yield
+
+    def holds_future(self) -> bool:
+        return clocks.holds_future(self.db, self._present() + _DRIFT)
 
     def now(self, as_of: When | None = None) -> datetime:
         """The time to look at the graph from."""

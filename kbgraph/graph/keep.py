@@ -54,7 +54,7 @@ class Keep:
 
     @cached_property
     def _properties(self) -> frozenset[str]:
-        return frozenset(self.properties)
+        return frozenset(map(bare_id, self.properties))
 
 
 def wikipedia_site(language: str) -> str:

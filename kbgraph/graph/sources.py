@@ -20,6 +20,8 @@ class FileSet(Struct, frozen=True, omit_defaults=True):
     layout: dict[str, str] = {}  # columns, format and encoding, where they are not the defaults
     size: int = 0  # entities
     fingerprint: int = 0  # of the files' sizes and times
+    series: tuple[str, ...] = ()  # the files that spoke at its last reading, by name less any date
+    newest: int = 0  # the date of the newest of those
     version: int = 0  # where two sets hold an entity, the higher speaks for it
 
 

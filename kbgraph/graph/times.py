@@ -38,7 +38,9 @@ def parse_duration(duration: timedelta | str) -> timedelta:
         return duration
     match = re.fullmatch(r"0|(\d{1,6}(?:\.\d+)?) *([smhdwy]|min|mo)", duration.strip().lower())
     if not match:
-        raise InputError(f"{duration!r} is not a duration. Write it like 30m, 6h, 14d or 0.")
+        raise InputError(
+            f"{duration!r} is not a duration. Write it like 30min, 6h, 14d, 6mo, 2y or 0."
+        )
     return timedelta(seconds=float(match[1]) * _UNITS[match[2]] if match[1] else 0)
 
 

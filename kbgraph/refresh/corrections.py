@@ -1,10 +1,10 @@
-"""The user's corrections: pins and suppressions, which follow an entity through a merge."""
+"""The user's corrections: pins and suppressions."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.graph import Statement
-from kbgraph.graph.corrections import is_suppression, suppressed, suppression
+from kbgraph.graph.corrections import suppressed, suppression
 from kbgraph.graph.display import Display
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.stored import PIN, StoredEntity
@@ -16,9 +16,8 @@ from kbgraph.refresh.rows import edit_rows
 from kbgraph.refresh.showing import current_display
 from kbgraph.refresh.typed_values import attribute_meant, value_meant
 from kbgraph.refresh.writing import RunWriter
-from kbgraph.store.database import Database
 from kbgraph.store.read import lookup
-from kbgraph.store.read.entities import corrected_across_merges, read_entities
+from kbgraph.store.read.entities import read_entities
 from kbgraph.store.runs import recorded
 from kbgraph.workspace import Row, Workspace
 
@@ -74,44 +73,6 @@ def unpin(
     return _correct(workspace, "unpin", entity, attribute, correct, as_of)
 
 
-def follow_merges(
-    db: Database, writer: RunWriter, display: Display, edited: Sequence[str]
-) -> list[Row]:
-    """Move a merged entity's corrections to its target, and hide a merged value under its new id.
-
-    What needs that is found from the graph, so the next run finishes an interrupted one.
-    """
-    rows: list[Row] = []
-    for entity_id in corrected_across_merges(db, edited):
-        if writes := list(_across_merges(db, display, entity_id)):
-            writer.write(writes)
-            rows += edit_rows(write for write in writes if write.id not in writer.overtaken)
-    return rows
-
-
-def _across_merges(db: Database, display: Display, entity_id: str) -> Iterator[EntityWrite]:
-    target_id = lookup.follow_merges(db, entity_id)
-    stored = read_entities(db, list({entity_id, target_id}))
-    old, target = stored[entity_id], stored[target_id]
-    if not target.is_tracked:
-        return
-    theirs = target.copy(PIN).facts
-    # Where the target has a pin of its own, that one stands, and the other stays a conflict.
-    taken = {pin.property for pin in theirs if suppression(pin.property) in theirs}
-    moving = (
-        [p for p in old.copy(PIN).facts if suppressed(p) not in taken] if old is not target else []
-    )
-    hidden = [p for p in theirs + moving if is_suppression(p) and p.value.text]
-    merged = lookup.merged_ids(db, [rule.value.text for rule in hidden])
-    rules = [
-        suppression(suppressed(p), merged[p.value.text]) for p in hidden if p.value.text in merged
-    ]
-    if any(pin not in theirs for pin in moving + rules):
-        yield from _repinned(target, display, lambda pins: dict.fromkeys(pins + moving + rules))
-    if moving:
-        yield from _repinned(old, display, lambda pins: (pin for pin in pins if pin not in moving))
-
-
 def _correct(
     workspace: Workspace,
     command: str,
@@ -133,7 +94,7 @@ def _correct(
             if not stored.is_tracked:
                 raise InputError(f"{entity_id} is not tracked. See `kbgraph show {entity_id}`.")
         name = attribute_meant(db, display, stored, attribute, new=new)
-        if writes := _repinned(stored, display, lambda pins: correct(stored, pins, name)):
+        if writes := repinned(stored, display, lambda pins: correct(stored, pins, name)):
             with recorded(db, command, PIN, at) as run:
                 writer = RunWriter(workspace, run.id, SourceSpec(PIN), at)
                 writer.write(writes)
@@ -145,13 +106,17 @@ def _correct(
         return list(edit_rows(writes))
 
 
-def _repinned(
-    stored: StoredEntity, display: Display, wanted: Callable[[list[Statement]], Iterable[Statement]]
+def repinned(
+    stored: StoredEntity,
+    display: Display,
+    wanted: Callable[[list[Statement]], Iterable[Statement]],
+    other: str | None = None,
 ) -> list[EntityWrite]:
+    """`other` is the entity that the pins go to, in a merge."""
     draft = Draft(stored, display)
     draft.keep_hand_edits()
     if edits := draft.become(PIN, sorted_out(stored.id, list(wanted(draft.copy(PIN).facts)))):
-        draft.changes.append(Change(PIN, "pin", edits))
+        draft.changes.append(Change(PIN, "pin", edits, other=other))
     return [draft.write()] if draft.changes else []
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from more_itertools import chunked
 
 from kbgraph.graph.derived.derive import mentioned_by
-from kbgraph.graph.derived.vocabulary import Property
+from kbgraph.graph.derived.vocabulary import EXTERNAL_ID, Property
 from kbgraph.graph.ids import split_id
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import names
@@ -61,7 +61,13 @@ class LabelResolver:
             if label and "P" in write.id and (parts := split_id(write.id)) and parts[1][0] == "P":
                 tracked.append(Property(write.id, label))
         new = (used | datatypes.keys()) - self.properties.keys()
-        untyped = {p.id for p in self.properties.values() if not p.datatype} & datatypes.keys()
+        # Wikidata's external ids began as strings, as its old dumps still have them.
+        untyped = {
+            key
+            for key, datatype in datatypes.items()
+            if (known := self.properties.get(key))
+            if not known.datatype or (known.datatype, datatype) == ("string", EXTERNAL_ID)
+        }
         self.write([Property(p, self._labels.get(p), datatypes.get(p)) for p in new | untyped])
         self.write(tracked)
         self._deriver.mention(named["item"], named["unit"], self._labels)

@@ -1,5 +1,6 @@
 """From what a command says to a source that is open."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -21,6 +22,8 @@ from kbgraph.workspace import Workspace
 
 _SAMPLE = 500
 
+log = logging.getLogger(__name__)
+
 
 def find_source(workspace: Workspace, given: SourceOptions) -> tuple[SourceSpec, Access]:
     stored = read_sources(workspace.db)
@@ -29,6 +32,9 @@ def find_source(workspace: Workspace, given: SourceOptions) -> tuple[SourceSpec,
     found = _identified(workspace, stored, spec, access)
     if found.name != spec.name:
         return find_source(workspace, replace(given, name=found.name))
+    for name, section in workspace.settings.sources.items():
+        if name not in stored and name != spec.name and not section.source:
+            log.warning("[sources.%s] has no effect: no source of that name is loaded.", name)
     if not given.loading:
         loaded(stored, spec.name)
     return found, access

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from kbgraph.errors import GuardError, StoppedEarly
 from kbgraph.progress import task
-from kbgraph.refresh.corrections import follow_merges
 from kbgraph.refresh.feeds.feed import Feed
+from kbgraph.refresh.merges import follow_merges
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.guard import guard
 from kbgraph.refresh.plan.plan import Plan, make_plan
@@ -18,7 +18,7 @@ from kbgraph.refresh.rows import edit_rows
 from kbgraph.refresh.showing import current_display
 from kbgraph.refresh.writing import RunWriter
 from kbgraph.store.runs import Run, recorded
-from kbgraph.store.sources import save_source
+from kbgraph.store.sources import keep_source_for_undo, save_source
 from kbgraph.workspace import Workspace
 
 # The ids to read, or None for all.
@@ -45,7 +45,7 @@ def refresh(workspace: Workspace, feed: Feed, selection: Selection, mode: Mode) 
             if mode.command != "load":
                 outcome.edits = list(edit_rows(plan.writes))
             if not mode.force:
-                _guard(feed, plan, mode)
+                _guard(feed, plan, mode, is_sample=ids is not None)
             if not mode.dry_run:
                 _write(workspace, feed, plan, run, outcome)
             outcome.counts = plan.tally.counts(
@@ -69,7 +69,14 @@ def _running(workspace: Workspace, outcome: Outcome, mode: Mode) -> Iterator[Run
         run.summary |= {"outcome": "stopped"} if outcome.stopped else {}
 
 
-def _guard(feed: Feed, plan: Plan, mode: Mode) -> None:
+def _guard(feed: Feed, plan: Plan, mode: Mode, *, is_sample: bool) -> None:
+    if is_sample and feed.listing and plan.tally.is_suspect:
+        # A broken file must not get in a budget at a time, nor a sound one be judged by a part.
+        with make_plan(
+            feed, feed.read(None, mode.command), plan.display, mode.command, 0, whole=True
+        ) as whole:
+            whole.tally.shrunk = plan.tally.shrunk
+            return _guard(feed, whole, mode, is_sample=False)
     try:
         guard(plan.tally, loading=mode.command == "load", from_file=bool(feed.listing))
     except GuardError as error:
@@ -80,6 +87,8 @@ def _write(workspace: Workspace, feed: Feed, plan: Plan, run: Run, outcome: Outc
     if not (plan.size or plan.held):  # a first load that found nothing makes no source
         return
     spec = feed.remembered(plan.tally)
+    if plan.held and {f.paths for f in spec.files} != {f.paths for f in feed.spec.files}:
+        keep_source_for_undo(workspace.db, run.id, feed.spec.name)
     save_source(workspace.db, replace(spec, kept_before=spec.kept_before | plan.keeps))
     writer = RunWriter(workspace, run.id, spec, feed.at, feed.labels, feed.level, feed.write_by)
     feed.name_properties(writer.labels, plan.datatypes)

@@ -1,5 +1,6 @@
 """Where a source is: in files, at a Wikibase, or behind an object of the user's."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -23,17 +24,18 @@ class Place(NamedTuple):
 
     @property
     def lasting_paths(self) -> tuple[str, ...]:
-        """How a source remembers these files. A pipe cannot be read again."""
+        """How a source remembers these files. A link stays a link, and a pipe is not kept."""
         paths = list(map(Path, self.paths))
         is_pipe = STDIN in self.paths or any(path.is_fifo() for path in paths)
-        return () if is_pipe else tuple(sorted(str(path.resolve()) for path in paths))
+        return () if is_pipe else tuple(sorted(map(os.path.abspath, paths)))
 
     def holds(self, other: "Place") -> bool:
         """Whether that is this wiki, or is among these files or in these folders."""
         if self.url and other.url:
             return _api(self.url) == _api(other.url)
-        ours, theirs = set(self.lasting_paths), other.lasting_paths
-        return bool(theirs) and all({path, str(Path(path).parent)} & ours for path in theirs)
+        ours = {Path(path).resolve() for path in self.lasting_paths}
+        theirs = list(map(Path, other.lasting_paths))
+        return bool(theirs) and all({p.resolve(), p.parent.resolve()} & ours for p in theirs)
 
     def owner(self, stored: Sources) -> str | None:
         """The one source that this place is known to belong to."""

@@ -78,6 +78,10 @@ def resolve_source(
     name = _choose_name(stored, settings, given, home)
     if name == PIN or not re.fullmatch(r"\w[\w .:@\[\]-]{0,99}", name):
         raise InputError(f"A source cannot be named {name!r}. Use letters, digits and dashes.")
+    if name not in stored and (
+        twin := next((n for n in stored if n.lower() == name.lower()), None)
+    ):
+        raise InputError(f"There is a source {twin!r} already. Write it so, or give another name.")
     spec = stored.get(name) or SourceSpec(name)
     said, by_option = _said(stored, settings, given, home, spec), _said_by_options(given)
     space = said.get("id_space", spec.id_space)
@@ -161,7 +165,7 @@ def _choose_name(stored: Sources, settings: Settings, given: SourceOptions, home
     fits = not (place.custom or (place.url and named and named.id_space is None))
     if settings.sync.name and fits and not given.loading:
         return settings.sync.name
-    return place.default_name(given.reading.format if given.reading else None)
+    return _default(stored, place, given.reading.format if given.reading else None, given.loading)
 
 
 def _subject_of_sync(stored: Sources, settings: Settings, home: Path) -> str | None:
@@ -169,7 +173,14 @@ def _subject_of_sync(stored: Sources, settings: Settings, home: Path) -> str | N
     if settings.sync.name or not settings.sync.source:
         return settings.sync.name or None
     place = locate(settings.sync.source, home)
-    return place.owner(stored) or place.default_name(None)
+    return place.owner(stored) or _default(stored, place, None, loading=False)
+
+
+def _default(stored: Sources, place: Place, format: str | None, loading: bool) -> str:
+    """Only a load makes a source. So for other commands, files are the only file source's."""
+    name, with_files = place.default_name(format), [s.name for s in stored.values() if s.files]
+    is_only = place.paths and len(stored) == len(with_files) == 1 and not loading
+    return with_files[0] if is_only else name
 
 
 def configured_places(stored: Sources, settings: Settings, home: Path) -> dict[str, Place]:
@@ -185,9 +196,6 @@ def _said(
     stored: Sources, settings: Settings, given: SourceOptions, home: Path, spec: SourceSpec
 ) -> dict[str, Any]:
     said = dict(spec.remembered)
-    is_own = not given.place or spec.name == locate(given.place).owner(stored)
-    if not is_own:  # it was other files that were the whole source
-        said.pop("complete", None)
     if not given.loading and _subject_of_sync(stored, settings, home) in (None, spec.name):
         said |= {"complete": True} if settings.sync.complete else {}
         said |= {"key": "name"} if settings.sync.key == "name" else {}
@@ -198,8 +206,6 @@ def _said(
         }
         if own.ids:
             section["ids"] = [home / i if (home / i).is_file() else i for i in own.ids]
-        if given.loading and not is_own and spec.name in stored:
-            section.pop("complete", None)
         said |= section
     if contact := os.environ.get("KBGRAPH_CONTACT"):
         said["contact"] = contact

@@ -9,7 +9,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph import Statement, Value, canonical_json, is_term
 from kbgraph.graph.display import Display
 from kbgraph.graph.entities import MAX_KEY_LENGTH
-from kbgraph.graph.ids import in_space, split_id
+from kbgraph.graph.ids import in_space, space_of, split_id
 from kbgraph.graph.stored import StoredEntity
 from kbgraph.store.database import Database
 from kbgraph.store.names import read_properties
@@ -61,6 +61,8 @@ def value_meant(db: Database, attribute: str, text: str, theirs: list[Statement]
     kind = like.kind if like else _KINDS.get(datatype or "", datatype)
     links = any(attribute in spec.link_attributes for spec in read_sources(db).values())
     if kind == "entity" or (not kind and (links or lookup.names_an_id(db, text))):
+        # Beside another wiki's property, a bare id is that wiki's too.
+        text = in_space(space_of(attribute), text)
         return Value(
             "entity", _target(db, text, is_wikis=split_id(attribute) is not None and not links)
         )

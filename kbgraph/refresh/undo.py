@@ -17,7 +17,7 @@ from kbgraph.store import history
 from kbgraph.store.database import Database
 from kbgraph.store.read.entities import held_ids
 from kbgraph.store.runs import PastRun, find_run, mark_undone, recorded
-from kbgraph.store.sources import read_sources, save_source
+from kbgraph.store.sources import keep_source_for_undo, read_sources, save_source, source_before
 from kbgraph.workspace import Row, Workspace
 
 
@@ -53,6 +53,9 @@ def undo(
                         f"{min(writer.overtaken)} was edited during the undo, and left as it is. "
                         f"Look at it, then run `kbgraph undo {max(runs)}` again."
                     )
+                if spec and (before := source_before(db, runs, spec.name)):
+                    keep_source_for_undo(db, undoing.id, spec.name)
+                    save_source(db, replace(spec, files=before.files, remembered=before.remembered))
                 mark_undone(db, runs, undoing.id)
                 if spec and first.is_first_load and not held_ids(db, spec.name, gone=True):
                     save_source(db, replace(spec, emptied=True))

@@ -62,6 +62,8 @@ def verify(
         if problems and repair:
             invariants.mend(db)
             problems = invariants.broken_invariants(db)
+        if not repair and workspace.holds_future():
+            problems.append("times in the future, which stop its checks until a command writes")
         spec, access = find_source(workspace, given)
         tracked = count_held(db, spec.name)
         with open_source(workspace, spec, access) as feed:
@@ -88,7 +90,7 @@ def verify(
         problems,
         repair,
         outcome.stopped,
-        tracked,
+        max(tracked, compared + outcome.passed_over),
     )
 
 

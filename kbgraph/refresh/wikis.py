@@ -7,25 +7,23 @@ those that the graph holds under the same ids.
 import logging
 from collections import Counter
 from collections.abc import Callable
-from typing import Literal
 
 from msgspec.structs import replace
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity
-from kbgraph.graph.entities import part_of
-from kbgraph.graph.ids import WIKIDATA_HOST, bare_id, in_space, wiki_host
+from kbgraph.graph.derived.vocabulary import EXTERNAL_ID
+from kbgraph.graph.ids import WIKIDATA_HOST, in_space, wiki_host
+from kbgraph.graph.likeness import Verdict, same_wiki
 from kbgraph.graph.sources import TABLES, Sources, SourceSpec, id_spaces
 from kbgraph.refresh.places import Place
 from kbgraph.store.database import Database
 from kbgraph.store.names import read_properties
 from kbgraph.store.read.entities import read_entities
 
-Verdict = Literal["same", "other", "unsure"]
 # Some entities of the place, with its own ids. A live wiki is asked for those of the source.
 Sampler = Callable[[SourceSpec], list[Entity]]
 
-_UUID_LENGTH = 36
 # Two wikis may give P1 and P2 the same datatypes by chance, but not this many.
 _TELLING_PROPERTIES = 8
 
@@ -85,7 +83,7 @@ def _compare(db: Database, spec: SourceSpec, sample: list[Entity]) -> Verdict:
     space = spec.id_space or ""
     held = read_entities(db, [in_space(space, entity.id) for entity in sample])
     votes = Counter(
-        _vote(entity, ours.copy(spec.name))
+        same_wiki(entity, ours.copy(spec.name))
         for entity in sample
         if (ours := held.get(in_space(space, entity.id))) and spec.name in ours.states
     )
@@ -95,26 +93,8 @@ def _compare(db: Database, spec: SourceSpec, sample: list[Entity]) -> Verdict:
         return "unsure"
     known = read_properties(db)
     agreeing = [
-        stored.datatype == datatype
+        stored.datatype == datatype or {stored.datatype, datatype} == {"string", EXTERNAL_ID}
         for key, datatype in {k: v for e in sample for k, v in e.datatypes.items()}.items()
         if (stored := known.get(in_space(space, key))) and stored.datatype
     ]
-    return "same" if len(agreeing) >= _TELLING_PROPERTIES and all(agreeing) else "unsure"
-
-
-def _vote(theirs: Entity, ours: Entity) -> Verdict:
-    def labels(entity: Entity) -> set[str]:
-        return {term.value.text for term in entity.terms if part_of(term) == "label"}
-
-    def values(entity: Entity) -> dict[str, str]:
-        return {s.id: bare_id(s.value.text) for s in entity.statements if s.id}
-
-    new, old = values(theirs), values(ours)
-    shared = new.keys() & old.keys()
-    same_name = bool(labels(theirs) & labels(ours))
-    other_name = bool(labels(theirs) and labels(ours)) and not same_name
-    if any(len(key) > _UUID_LENGTH or (new[key] == old[key] and not other_name) for key in shared):
-        return "same"
-    if new and old and not shared:
-        return "other" if other_name else "unsure"
-    return "same" if same_name else "unsure"
+    return "same" if sum(agreeing) >= max(_TELLING_PROPERTIES, 0.95 * len(agreeing)) else "unsure"

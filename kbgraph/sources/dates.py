@@ -35,7 +35,7 @@ class NameDate(NamedTuple):
 
     start: datetime
     end: datetime
-    series: str  # what stands before it, such as `export`
+    rest: str  # of the name
 
 
 def name_date(path: Path, *, alone: bool) -> NameDate | None:
@@ -43,7 +43,7 @@ def name_date(path: Path, *, alone: bool) -> NameDate | None:
     for spelling in _SPELLINGS:
         for match in spelling.finditer(path.name):
             try:
-                return NameDate(*_stretch(match), series_name(path.name[: match.start()]))
+                return NameDate(*_stretch(match), path.name.replace(match[0], "", 1))
             except ValueError as error:
                 if match.start() == 0 and spelling is not _SPELLINGS[-1]:
                     raise InputError(f"{path} starts with no real date; {_ADVICE}") from error
@@ -55,8 +55,10 @@ def name_date(path: Path, *, alone: bool) -> NameDate | None:
     return None
 
 
-def series_name(text: str) -> str:
-    return text.strip(" _-.").casefold()
+def series_of(path: Path) -> str:
+    """What successive snapshots' names have in common: `people` for `people_2026-01.csv.gz`."""
+    date = name_date(path, alone=True)
+    return (date.rest if date else path.name).partition(".")[0].strip(" _-").casefold()
 
 
 def _stretch(match: re.Match[str]) -> tuple[datetime, datetime]:

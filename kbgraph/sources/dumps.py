@@ -12,6 +12,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Gone
 from kbgraph.graph.entities import MAX_KEY_LENGTH, STATEMENTS
 from kbgraph.graph.keep import ALL_LANGUAGES
+from kbgraph.graph.likeness import same_wiki
 from kbgraph.graph.spool import Spool
 from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
@@ -28,6 +29,7 @@ class _Record(Document):
     error: dict[str, object] | None = None
 
 
+_COMPARED = 200
 _decode = msgspec.json.Decoder(_Record | list[_Record]).decode
 
 
@@ -50,6 +52,25 @@ class DumpContents(Contents):
             found = (_worth(reading), position)
             self._newest[reading.id] = max(found, self._newest.get(reading.id, found))
         self.ids = set(self._newest)
+        if len(paths) > 1 and len(self.ids) < len(self._spool):
+            self._refuse_two_wikis(paths)
+
+    def _refuse_two_wikis(self, paths: Sequence[Path]) -> None:
+        displaced: dict[str, Entity] = {}
+        for position, reading in enumerate(self._spool):
+            lost = self._newest[reading.id][1] != position and len(displaced) < _COMPARED
+            if lost and isinstance(reading, Entity):
+                displaced[reading.id] = reading
+        votes = Counter(
+            same_wiki(entity, displaced[entity.id])
+            for entity in self
+            if isinstance(entity, Entity) and entity.id in displaced
+        )
+        if 2 * votes["other"] > votes.total():
+            raise InputError(
+                f"{paths[0]} and the files with it are from different wikis: the same ids stand "
+                "for other things. Load each wiki apart, with a --name of its own."
+            )
 
     def _read(self, path: Path) -> Iterator[Entity | Gone]:
         for record in read_records(path):

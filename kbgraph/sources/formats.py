@@ -42,10 +42,13 @@ def read_files(
     if set(formats.values()) == {"json"}:
         return DumpContents(paths, options)
     if "json" in formats.values():
-        table = next(path for path, format in formats.items() if format != "json")
-        raise InputError(f"{table} and the Wikibase JSON are two sources; load them apart")
+        other = next(path for path, format in formats.items() if format != "json")
+        raise InputError(f"{other} and the Wikibase JSON are two sources; load them apart")
     if _RDF.isdisjoint(formats.values()):
-        return TableContents(_rows(formats, options), options)
+        table = TableContents(_rows(formats, options), options)
+        if len(paths) > 1:
+            table.refuse_versions(paths)
+        return table
     graph = sources.rdf.RdfReader(options, iris or WikiIris())
     if _RDF.issuperset(formats.values()):
         return sources.rdf.RdfContents(_rows(formats, options, graph), options, graph)

@@ -1,6 +1,7 @@
 """Sort the files of a call into snapshots, by the dates in their names."""
 
 import logging
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 import xxhash
 
 from kbgraph.errors import InputError
-from kbgraph.sources.dates import name_date, series_name
+from kbgraph.sources.dates import name_date, series_of
 from kbgraph.sources.files import STDIN, extension, open_binary
 from kbgraph.sources.formats import FORMATS
 
@@ -34,11 +35,17 @@ class Snapshot:
 def find_snapshots(paths: Iterable[Path | str]) -> list[Snapshot]:
     """Group files, and those in folders, by the date in their names. Undated ones come last."""
     found: dict[Path, Path | None] = {}  # each file, with its folder's names file
-    for path in map(Path, paths):
+    given = list(map(Path, paths))
+    for path in given:
         if str(path) != STDIN and not path.exists():
             raise InputError(f"There is no file or folder {path}; check the path")
         found = (_list_folder(path) if path.is_dir() else {path: None}) | found
     dates = {path: name_date(path, alone=len(found) == 1) for path in _without_copies(found)}
+    # Folders that are given side by side may be snapshots themselves.
+    folders = {
+        path: name_date(path, alone=True) for path in given if len(given) > 1 and path.is_dir()
+    }
+    dates = {path: date or folders.get(path.parent) for path, date in dates.items()}
     by_start = defaultdict(list)
     for path, date in dates.items():
         by_start[date.start if date else None].append(path)
@@ -59,12 +66,18 @@ def current(snapshots: Sequence[Snapshot]) -> list[Snapshot]:
     seen: set[str] = set()
     found = []
     for snapshot in reversed(snapshots):
-        dates = {path: name_date(path, alone=True) for path in snapshot.paths}
-        series = {path: date.series if date else "" for path, date in dates.items()}
-        if paths := [path for path in snapshot.paths if series[path] not in seen]:
+        if paths := [path for path in snapshot.paths if series_of(path) not in seen]:
             found.append(replace(snapshot, paths=paths))
-        seen.update(series.values())
-    return found
+        seen.update(map(series_of, snapshot.paths))
+    return sorted(found, key=_made_by, reverse=True) if len(found) > 1 else found
+
+
+def _made_by(snapshot: Snapshot) -> float:
+    if snapshot.until:
+        return snapshot.until.timestamp()
+    return max(
+        (path.stat().st_mtime for path in snapshot.paths if path.is_file()), default=math.inf
+    )
 
 
 def _list_folder(folder: Path) -> dict[Path, Path | None]:
@@ -79,10 +92,11 @@ def _list_folder(folder: Path) -> dict[Path, Path | None]:
     if not files:
         raise InputError(f"{folder} holds no file ending in {', '.join(FORMATS)}; check the path")
     dates = {path: name_date(path, alone=len(files) == 1) for path in files}
-    series = {date.series for date in dates.values() if date}
+    series = {series_of(path) for path, date in dates.items() if date}
+    starts_dated = any(date and path.name[0].isdigit() for path, date in dates.items())
     # Beside `export_2026-01-01.csv`, `export.csv` is one more of its kind, but `awards.csv` is not.
     for path in [path for path, date in dates.items() if not date]:
-        if not series.isdisjoint(("", series_name(path.name.partition(".")[0]))):
+        if starts_dated or series_of(path) in series:
             log.warning("Left out %s: it has no date, unlike the rest of its folder", path)
             files.remove(path)
     return dict.fromkeys(files, names)

@@ -15,8 +15,9 @@ from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.delimited import BadRow
 from kbgraph.sources.files import ENCODING, extension
-from kbgraph.sources.grouping import Cell, GroupedRows, RowGroup, TableRow
+from kbgraph.sources.grouping import Cell, GroupedRows, TableRow
 from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.overlap import refuse_versions, without_overlap
 from kbgraph.sources.spreadsheet import is_number, unescape_cell
 
 
@@ -89,7 +90,7 @@ class TableContents(Contents):
             shared = {cell: self._statement(cell) for cell in dict.fromkeys(part.cells)}
             entities = {key: Entity(key) for key in dict.fromkeys(part.entities)}
             if any(cell.file for cell in shared):
-                part = _without_overlap(part)
+                part = without_overlap(part)
             for key, row in zip(part.entities, map(shared.__getitem__, part.cells), strict=True):
                 if names_term(row.property):
                     entities[key].terms.append(row)
@@ -97,23 +98,11 @@ class TableContents(Contents):
                     entities[key].statements.append(row)
             yield from (entity for entity in entities.values() if entity.id in self.ids)
 
+    def refuse_versions(self, paths: Sequence[Path]) -> None:
+        refuse_versions(self._rows, paths)
+
     def close(self) -> None:
         self._rows.close()
-
-
-def _without_overlap(rows: RowGroup) -> RowGroup:
-    """A file keeps its own repeats, but a row that another file has too counts once."""
-    kept = RowGroup()
-    in_file: Counter[object] = Counter()
-    in_all: Counter[object] = Counter()
-    for key, cell in zip(rows.entities, rows.cells, strict=True):
-        row = (key, cell.attribute, cell.value)
-        in_file[row, cell.file] += 1
-        if in_file[row, cell.file] > in_all[row]:
-            in_all[row] += 1
-            kept.entities.append(key)
-            kept.cells.append(cell)
-    return kept
 
 
 def _read_columns(

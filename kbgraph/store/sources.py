@@ -1,5 +1,7 @@
 """What the graph remembers of its sources, so that a later command need not be told again."""
 
+from collections.abc import Sequence
+
 from kbgraph.errors import InputError
 from kbgraph.graph.sources import Sources, SourceSpec
 from kbgraph.store import codec
@@ -14,6 +16,18 @@ def read_sources(db: Database, *, emptied: bool = False) -> dict[str, SourceSpec
 def save_source(db: Database, spec: SourceSpec) -> None:
     sources = read_sources(db, emptied=True) | {spec.name: spec}
     db.write("sources/write", sources=codec.encode_sources(sources.values()))
+
+
+def keep_source_for_undo(db: Database, run: int, name: str) -> None:
+    """Before a run changes which files a source is."""
+    before = codec.encode_sources([read_sources(db)[name]])
+    db.write("runs/finish", run=run, properties={"source_before": before})
+
+
+def source_before(db: Database, runs: Sequence[int], name: str) -> SourceSpec | None:
+    """As it was before these runs, unless they left its files alone or a later run has not."""
+    found = db.read("sources/before", runs=runs, origin=name)
+    return codec.decode_sources(found[0]["before"])[name] if found else None
 
 
 def loaded(sources: Sources, name: str) -> SourceSpec:

@@ -78,6 +78,19 @@ def test_a_direct_edge_for_each_best_statement_with_a_value(kb, load):
     assert cypher(kb, "MATCH (v:Value|RetiredValue) RETURN v.text") == [("+1961",)]
 
 
+def test_a_string_that_became_an_external_id_loses_its_direct_edge(kb, load):
+    old, new = (
+        claim("P345", Value("string", "nm01"), datatype=t) for t in ("string", "external-id")
+    )
+    load(record("Q1", old))
+    load(record("Q2", new))
+    load(record("Q3", old))
+    assert (cypher(kb, DIRECT), cypher(kb, "MATCH (v:Value {code: 'nm01'}) RETURN count(v)")) == (
+        [],
+        [(3,)],
+    )
+
+
 def test_qualifiers_units_and_languages_are_native(kb, load, configure):
     configure("[source]\nlanguages = ['en', 'de', 'pt-br']")
     studied = claim("P69", link("Q9"), P580=when(1971), P582=when(1974), P512=link("Q849697"))

@@ -163,6 +163,22 @@ def test_c25_corrections_follow_a_merge_and_its_undo(kb, wiki):
     assert ("Q2", "P1", "theirs") in exported(kb)
 
 
+def test_corrections_come_back_when_the_wiki_takes_a_merge_back(kb, wiki, table):
+    revisions = {key: wiki.edit(key, P1=key.lower()) for key in ("Q1", "Q2")}
+    kb.load(source=wiki.url, ids=list(revisions))
+    kb.load(table(("Q1", "rating", "A")))
+    kb.pin("Q1", "P1", "mine")
+    kb.pin("Q1", "rating", "B")
+    before = exported(kb)
+    wiki.merge("Q1", "Q2")
+    kb.sync(wiki.url)
+    assert exported(kb) == [("Q1", "rating", "B"), ("Q2", "P1", "mine")]
+    for key, revision in revisions.items():
+        wiki.revert(key, revision)
+    kb.sync(wiki.url)
+    assert exported(kb) == before
+
+
 def test_a_suppressed_link_stays_hidden_when_its_target_is_merged(kb, wiki):
     wiki.edit("Q7", label="seven")
     wiki.edit("Q8", label="eight")

@@ -22,9 +22,9 @@ def test_load_builds_the_documented_graph(kb, table, tmp_path):
     assert cypher(kb, "MATCH (e:Tracked) RETURN e.label, e.aliases, e.terms") == [
         ("Oulu", ["Uleåborg"], '{"label@ja":["オウル"]}')
     ]
-    assert cypher(kb, "MATCH ()-[r]->(t:Entity) RETURN r.name, r.best, r.origin, t.label") == [
-        ("lies in", True, "tables", "Finland")
-    ]
+    assert cypher(
+        kb, "MATCH ()-[r:ATTRIBUTE]->(t:Entity) RETURN r.name, r.best, r.origin, t.label"
+    ) == [("lies in", True, "tables", "Finland")]
     natives = "MATCH (v:Value) RETURN v.text, coalesce(v.number, v.date, v.point.latitude)"
     assert dict(cypher(kb, natives)) == {
         "200": 200,

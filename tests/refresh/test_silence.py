@@ -65,6 +65,8 @@ def test_c17_an_export_that_is_blank_or_garbled_is_refused(kb, table):
         ),
         ("Borgå", "BorgÃ¥", True),
         ("東京", "??", True),
+        ("Москва", "РњРѕСЃРєРІР°", True),
+        ("Borgå", "Borg&aring;", True),
         ("00420", "420", True),
         ("9780261102217", "9.78026E+12", True),
         ("N/A", "", False),
@@ -129,4 +131,6 @@ def test_c19_verify_passes_only_for_what_it_compared(kb, cli, table):
     assert cli("sync", "--source", table()).code == 1
     assert kb.sync().compared == 200
     table(name="main.csv")
+    assert "now holds 0" in str(kb.run().errors["sync"])
+    table(*many("a", 200, first=1000), name="main.csv")
     assert "Nothing could be checked" in str(kb.run().errors["sync"])

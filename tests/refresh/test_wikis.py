@@ -69,7 +69,8 @@ def test_c9_two_live_wikis_keep_their_ids_apart(kb, wiki, other):
 
     kb.label()
     assert kinds(kb) == [("Q3", "source", ["P1"]), ("b:Q3", "source", ["b:P1"])]
-    assert kb.pin("b:Q3", "P1", "Q3", add=True)[0]["attribute"] == "b:P1"
+    pinned = kb.pin("b:Q3", "P1", "Q7", add=True)[0]
+    assert (pinned["attribute"], pinned["new"]) == ("b:P1", "b:Q7")
     other.merge("Q3", "Q4")
     assert kb.run().errors == {}
     assert (labels(kb).keys(), kb.resolve("b:Q3")) == ({"Q3", "b:Q4"}, "b:Q4")

@@ -12,7 +12,7 @@ from kbgraph.progress import task
 from kbgraph.refresh.feeds.feed import Feed
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
-from kbgraph.refresh.plan.guard import PlanTally
+from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
 from kbgraph.store.read.entities import Held, held_ids, read_states
 from kbgraph.workspace import Workspace

@@ -10,7 +10,7 @@ from kbgraph.graph.sources import SourceSpec
 from kbgraph.refresh.labels import LabelResolver
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
-from kbgraph.refresh.plan.guard import PlanTally
+from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
 from kbgraph.sources.contents import Contents
 from kbgraph.workspace import Workspace

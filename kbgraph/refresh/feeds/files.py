@@ -24,9 +24,8 @@ from kbgraph.refresh.feeds.layers import (
 from kbgraph.refresh.feeds.reading import LayerReader, exists
 from kbgraph.refresh.labels import LabelResolver
 from kbgraph.refresh.outcome import Outcome
-from kbgraph.refresh.places import place_of
 from kbgraph.refresh.plan.edition import Edition
-from kbgraph.refresh.plan.guard import PlanTally
+from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
 from kbgraph.sources.tables import read_names
 from kbgraph.store.read.entities import count_among, count_held, held_ids
@@ -50,6 +49,13 @@ class FilesFeed(Feed):
         self._held = count_held(self.db, spec.name)
         self._lacking: set[str] = set()
         self.listing = Layered(self._layers, spec.id_space or "")
+        self._is_complete = spec.complete and self._is_the_source()
+        if self._is_complete:
+            if reader.is_visit and reader.own and not access.given.complete:
+                self._layers += reader.reread(others=True)
+                self.listing = Layered(self._layers, spec.id_space or "")
+            for layer in self._layers:
+                layer.edition = layer.edition._replace(complete=True)
         self.editions = [layer.edition for layer in self._layers]
         self.at = from_seconds(max(edition.at for edition in self.editions))
         self.title = self.listing.shares[0][0].snapshot.paths[0].name
@@ -61,7 +67,7 @@ class FilesFeed(Feed):
             raise InputError("Give files or a folder, or --source with --ids or --sparql.")
 
     def read(self, ids: Sequence[str] | None, command: str) -> "_Readings":
-        if self._reader.is_complete and command != "repair":
+        if self._is_complete:
             self._lacking = set(held_ids(self.db, self.spec.name)) - self.listing.ids
         return _Readings(self.listing, None if ids is None else set(ids), self._lacking)
 
@@ -73,14 +79,28 @@ class FilesFeed(Feed):
             known, seen = count_among(self.db, self.spec.name, list(self.listing.ids))
             tally.entities["tracked"] = seen + len(self._lacking)
             tally.entities["untracked"] = len(self.listing.ids) - known
-        tally.entities["not_seen"] = self._held - tally.entities["tracked"]
+        tally.entities["not_seen"] = max(self._held - tally.entities["tracked"], 0)
+        own, new = (
+            self._reader.own,
+            next(
+                (f for f in self._sets if self._reader.own and f.paths == self._reader.own.paths),
+                None,
+            ),
+        )
+        if (
+            own
+            and new
+            and not (new.newest or self.access.given.loading)
+            and 2 * own.size >= self._held
+        ):
+            tally.shrunk = (own.size, new.size)
 
     def remembered(self, tally: PlanTally) -> SourceSpec:
         spec = self.spec
         spec = replace(
             spec,
             link_attributes=spec.link_attributes | self.listing.links,
-            version=max(spec.version, *(layer.files.version for layer in self._layers)),
+            version=max(spec.version, *(files.version for files in self._sets)),
         )
         if spec.url:  # a dump only tops up a source that is followed live
             return spec
@@ -92,23 +112,34 @@ class FilesFeed(Feed):
     def finish(self, labels: LabelResolver, outcome: Outcome) -> None:
         labels.name_from_file(everything=self.access.given.loading and self.access.is_last)
 
+    @property
+    def _sets(self) -> list[FileSet]:
+        return [layer.files for layer in self._layers]
+
+    def _is_the_source(self) -> bool:
+        """Whether these files are what `complete` was said of, or take its place."""
+        if self._reader.is_filtered or (self.spec.url and not self.access.given.complete):
+            return False
+        if self.access.given.complete or self._reader.own:
+            return True
+        return 2 * count_among(self.db, self.spec.name, list(self.listing.ids))[1] >= self._held
+
     def _after_visit(self, spec: SourceSpec, tally: PlanTally) -> SourceSpec:
         found, own, new = tally.entities, self._reader.own, self._layers[0].files
-        taken = found["new"] + found["tracked"] - found["older"] - found["partial"]
-        if self._held and taken <= 0:  # files that had nothing to say do not become the source
-            return spec
-        kept = [old for old in spec.files if old != own and not self._replaces(old, tally)]
-        remembered = dict(spec.remembered)
-        # That the old files were the whole source says nothing of those that replace them.
-        is_replaced = not own and place_of(spec) != place_of(replace(spec, files=tuple(kept)))
-        if is_replaced and self.access.given.complete is None:
-            remembered.pop("complete", None)
-        files = sorted([*kept, new] if new.paths else kept, key=lambda files: -files.size)
-        return replace(spec, files=tuple(files[:MOST_FILE_SETS]), remembered=remembered)
+        unheard = found["behind"] + found["partial"]
+        if self._held and found["new"] + found["tracked"] <= unheard:
+            return spec  # files that had nothing to say do not become the source
+        others = [old for old in spec.files if old != own]
+        if 2 * unheard > found["tracked"]:  # an old backup, or a file of names, goes beneath
+            files = [*others, own or replace(new, version=0, size=found["new"])]
+        else:
+            files = [*(old for old in others if not self._replaces(old, tally)), new]
+        files = sorted((each for each in files if each.paths), key=lambda each: -each.size)
+        return replace(spec, files=tuple(files[:MOST_FILE_SETS]))
 
     def _replaces(self, old: FileSet, tally: PlanTally) -> bool:
         """Whether the files of this visit hold most of what those did."""
-        if self._reader.is_complete:
+        if self._is_complete and (self.access.given.complete or not self._reader.own):
             return True
         if len(self.spec.files) == 1:
             return 2 * tally.entities["tracked"] > min(self._held, old.size or self._held)

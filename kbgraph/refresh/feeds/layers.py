@@ -4,17 +4,18 @@ A layer is one snapshot of a set, read and dated."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 
 from kbgraph.errors import InputError, LayoutError
-from kbgraph.graph import Reading
+from kbgraph.graph import Entity, Reading
 from kbgraph.graph.ids import in_space, moved_to_space
 from kbgraph.graph.sources import FileSet
 from kbgraph.graph.stored import digest
 from kbgraph.graph.times import When, seconds, span_of
+from kbgraph.refresh.past import sorted_out
 from kbgraph.refresh.plan.edition import Edition
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.dumps import DumpContents
@@ -34,9 +35,32 @@ class Layer:
     contents: Contents
     edition: Edition
 
+    @property
+    def is_json(self) -> bool:
+        return isinstance(self.contents, DumpContents)
+
+    def supersedes(self, older: "Layer") -> bool:
+        """Whether it speaks of most of what that did: one series under a new name, say."""
+        shared = self.contents.ids & older.contents.ids
+        if 2 * len(shared) <= len(older.contents.ids) or self.is_json:
+            return 2 * len(shared) > len(older.contents.ids)
+        ours, theirs = (
+            {
+                hash((entity.id, fact.property))
+                for entity in layer.contents
+                if isinstance(entity, Entity) and entity.id in shared
+                for fact in entity.statements or entity.terms
+            }
+            for layer in (self, older)
+        )
+        return 2 * len(ours & theirs) > len(theirs)
+
 
 class Layered(Contents):
-    """Each entity as the newest of the layers that hold it has it, under its id in the graph."""
+    """Each entity as the newest set that holds it has it, under its id in the graph.
+
+    Within a set, an older series adds the attributes of which the newer ones say nothing.
+    """
 
     def __init__(self, layers: Sequence[Layer], id_space: str) -> None:
         self.links = {link for layer in layers for link in layer.contents.links}
@@ -44,7 +68,7 @@ class Layered(Contents):
         self.shares: list[tuple[Layer, str, set[str]]] = []  # each with its id space and its ids
         for layer in sorted(layers, key=lambda layer: -layer.files.version):
             # RDF has its wikis in its IRIs, and tables use the bare ids.
-            space = id_space if isinstance(layer.contents, DumpContents) else ""
+            space = id_space if layer.is_json else ""
             ids = (
                 {in_space(space, key) for key in layer.contents.ids}
                 if space
@@ -54,12 +78,15 @@ class Layered(Contents):
             self.ids = self.ids | ids if self.ids else ids
 
     def __iter__(self) -> Iterator[Reading]:
-        for layer, space, ids in self.shares:
-            if not space and ids is layer.contents.ids:
-                yield from layer.contents
-            else:
-                readings = (moved_to_space(space, reading) for reading in layer.contents)
-                yield from (reading for reading in readings if reading.id in ids)
+        for position, (layer, space, ids) in enumerate(self.shares):
+            readings: Iterable[Reading] = layer.contents
+            if space or ids is not layer.contents.ids:
+                moved = (moved_to_space(space, reading) for reading in readings)
+                readings = (reading for reading in moved if reading.id in ids)
+            for older, _, _ in () if layer.is_json else self.shares[position + 1 :]:
+                if older.files == layer.files and (shared := ids & older.contents.ids):
+                    readings = _filled_in(readings, older.contents, shared)
+            yield from readings
 
     def edition(self, entity_id: str) -> Edition:
         for layer, _, ids in self.shares:
@@ -69,6 +96,19 @@ class Layered(Contents):
 
     def close(self) -> None:
         """The layers' contents are closed by whoever opened them."""
+
+
+def _filled_in(readings: Iterable[Reading], older: Contents, shared: set[str]) -> Iterator[Reading]:
+    beneath = {e.id: e for e in older if e.id in shared and isinstance(e, Entity)}
+    for reading in readings:
+        if isinstance(reading, Entity) and (old := beneath.get(reading.id)):
+            said = {fact.property for fact in reading.facts}
+            whole = sorted_out(
+                old.id, reading.facts + [f for f in old.facts if f.property not in said]
+            )
+            whole.omits = tuple(part for part in reading.omits if part in old.omits)
+            reading = whole
+        yield reading
 
 
 def snapshots_up_to(
@@ -81,7 +121,7 @@ def snapshots_up_to(
     at = workspace.now(as_of)
     kept = [snapshot for snapshot in snapshots if not snapshot.date or snapshot.date <= at]
     for later in [] if as_of else [s for s in snapshots if s not in kept]:
-        log.warning("Left out %s: its date is still to come.", later.paths[0])
+        dated(workspace, later, None)  # misnamed, it may well be the newest
     if not kept:
         raise InputError(f"{paths[0]} has no snapshot as of {at:%Y-%m-%d}. Give a later --as-of.")
     return kept

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from kbgraph import sources
 from kbgraph.errors import InputError
 from kbgraph.graph.sources import TABLES, FileSet, SourceSpec, id_spaces, known_wikis
+from kbgraph.graph.times import seconds
 from kbgraph.refresh.feeds.layers import (
     Layer,
     dated,
@@ -21,8 +22,11 @@ from kbgraph.refresh.feeds.layers import (
 )
 from kbgraph.refresh.places import Place
 from kbgraph.refresh.source import Access
+from kbgraph.sources.dates import name_date, series_of
+from kbgraph.sources.files import extension
+from kbgraph.sources.formats import FORMATS
 from kbgraph.sources.options import ReadOptions
-from kbgraph.sources.snapshots import Snapshot, current
+from kbgraph.sources.snapshots import Snapshot, current, find_snapshots
 from kbgraph.sources.wiki_iris import WikiIris
 from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Workspace
@@ -36,90 +40,132 @@ class LayerReader:
     ) -> None:
         self._workspace, self._spec, self._access, self._stack = workspace, spec, access, stack
         self._options = _read_options(spec, access)
-        self._listed: dict[tuple[str, ...], list[Snapshot]] = {}
         self.iris = _iris(workspace, spec)
         # The set that the place of this command is, or is a part of.
-        self.own = next((f for f in spec.files if Place(f.paths).holds(access.place)), None)
+        self.own = next(filter(self._has_the_place, spec.files), None)
         self.is_visit = bool(access.given.place) or not self.own
-        self.is_complete = spec.complete and not self._is_a_part()
+        self.is_filtered = self._options.ids is not None or bool(self._options.claims)
 
     def visit(self) -> list[Layer]:
-        """The files that the command gives. They are the source's latest word."""
+        """The files that the command gives, with the rest of their set, as the latest word."""
         place, own, said = self._access.place, self.own, self._access.layout
+        through = self._access.snapshot
         if own:
             layouts = [own.layout | said, said]
+            if not through and not Place(place.paths).holds(Place(own.paths)):
+                through = find_snapshots(place.paths)[-1]
         else:
             # Its columns are the source's, but a file that reads as UTF-8 is in UTF-8.
             known = next((f.layout for f in self._spec.files if f.layout), {})
             known = {key: value for key, value in known.items() if key != "format"}
             columns = {key: value for key, value in known.items() if key != "encoding"}
             layouts = [columns | said, known | said, said] if place.lasting_paths else [said]
-        files = FileSet(own.paths if own else place.lasting_paths, version=self._spec.version + 1)
-        snapshot = self._access.snapshot
-        layers = self._read(files, [snapshot] if snapshot else self._current(place.paths), layouts)
-        for layer in layers if own else ():  # one file of a set does not give its size
-            layer.files = replace(layer.files, size=max(layer.files.size, own.size if own else 0))
-        return layers
+        files = replace(own or FileSet(place.lasting_paths), version=self._spec.version + 1)
+        snapshots = self._current(files, own.paths if own else place.paths, through)
+        return self._read(files, snapshots, layouts)
 
-    def reread(self) -> list[Layer]:
-        """All that the source is made of. What has been rewritten is its latest word."""
+    def reread(self, *, others: bool = False) -> list[Layer]:
+        """The source's sets, or only the `others`. What has been rewritten is its latest word."""
         layers, version = [], self._spec.version
         for files in sorted(self._spec.files, key=lambda files: files.version):
             if files != self.own and not exists(files):
                 log.warning(
                     "%s is gone. What it gave stays until newer files change it.", files.paths[0]
                 )
-                continue
-            if fingerprint(self._current(files.paths)) != files.fingerprint:
-                files = replace(files, version=(version := version + 1))
-            layers += self.read(files)
+            elif not (others and files == self.own):
+                read = self.read(files)
+                if read[0].files.fingerprint != files.fingerprint and not others:
+                    version += 1
+                    for layer in read:
+                        layer.files = replace(layer.files, version=version)
+                        layer.edition = layer.edition._replace(version=version)
+                layers += read
         return layers
 
     def read(self, files: FileSet) -> list[Layer]:
         said = self._access.layout
-        return self._read(files, self._current(files.paths), [files.layout | said, said])
+        return self._read(files, self._current(files, files.paths), [files.layout | said, said])
 
-    def _current(self, paths: Sequence[str]) -> list[Snapshot]:
-        if (key := tuple(paths)) not in self._listed:
-            self._listed[key] = current(
-                snapshots_up_to(self._workspace, paths, self._access.given.as_of)
-            )
-        return self._listed[key]
+    def _has_the_place(self, files: FileSet) -> bool:
+        """A file of fixes that was only put into the folder is no part of what that holds."""
+        place, whole = self._access.place, Place(files.paths)
+        if not whole.holds(place):
+            return False
+        if place.holds(whole) or not exists(files):
+            return place.holds(whole)
+        if any(
+            Place(other.paths).holds(place) and place.holds(Place(other.paths))
+            for other in self._spec.files
+        ):
+            return False
+        given = [Path(path) for path in place.paths if not Path(path).is_dir()]
+        return all(
+            extension(path) in FORMATS
+            and (name_date(path, alone=True) or series_of(path) in files.series)
+            for path in given
+        )
+
+    def _current(
+        self, files: FileSet, paths: Sequence[str], through: Snapshot | None = None
+    ) -> list[Snapshot]:
+        """What a set says now, or said up to a snapshot, less any series that was replaced."""
+        if through and through.date:
+            snapshots = [s for s in find_snapshots(paths) if s.date and s.date <= through.date]
+        else:
+            snapshots = snapshots_up_to(self._workspace, paths, self._access.given.as_of)
+        newest, *older = current([self._less_other_sets(s, files) for s in snapshots])
+        return [newest] + [
+            snapshot
+            for snapshot in older
+            if not snapshot.date
+            or seconds(snapshot.date) > files.newest
+            or any(series_of(path) in files.series for path in snapshot.paths)
+        ]
+
+    def _less_other_sets(self, snapshot: Snapshot, files: FileSet) -> Snapshot:
+        """A file of fixes may lie in the folder that it tops up."""
+        others = [other for other in self._spec.files if other.paths != files.paths]
+        apart = {Path(path) for other in others for path in other.paths if path not in files.paths}
+        paths = [path for path in snapshot.paths if snapshot.date or path.absolute() not in apart]
+        return (
+            changed(snapshot, paths=paths or snapshot.paths)
+            if len(others) < len(self._spec.files)
+            else snapshot
+        )
 
     def _read(
         self, files: FileSet, snapshots: list[Snapshot], layouts: list[dict[str, str]]
     ) -> list[Layer]:
-        layers, layouts = [], list(unique_everseen(layouts, key=str))
+        layers: list[Layer] = []
+        layouts = list(unique_everseen(layouts, key=str))
         for snapshot in snapshots:
-            in_history = snapshot.date and (self._access.snapshot or snapshot is not snapshots[0])
+            in_history = snapshot.date and (self._access.snapshot or layers)
             edition = dated(
                 self._workspace, snapshot, None if in_history else self._access.given.as_of
             )
             contents, layout = read_laid_out(snapshot, self._options, layouts, self.iris)
             self._stack.enter_context(contents)
-            for kind, count in contents.skipped.items():
-                log.info("Skipped in %s: %d %s", snapshot.paths[0].name, count, kind)
             edition = edition._replace(
                 version=files.version,
                 keep=changed(self._spec.keep, summaries=False) if contents.trimmed else None,
-                complete=self.is_complete,
                 tops_up_live=bool(self._spec.url),
+                reread_otherwise=bool(files.size) and files.layout != layout == layouts[0],
             )
-            layers.append(Layer(files, snapshot, contents, edition))
-        size = sum(len(layer.contents.ids) for layer in layers)
-        files = replace(files, layout=layout, size=size, fingerprint=fingerprint(snapshots))
+            layer = Layer(files, snapshot, contents, edition)
+            if not any(newer.supersedes(layer) for newer in layers):
+                layers.append(layer)
+                for kind, count in contents.skipped.items():
+                    log.info("Skipped in %s: %d %s", snapshot.paths[0].name, count, kind)
+        speaking = [layer.snapshot for layer in layers]
+        files = replace(
+            files,
+            layout=layout,
+            size=sum(len(layer.contents.ids) for layer in layers),
+            fingerprint=fingerprint(speaking),
+            series=tuple({series_of(path) for snapshot in speaking for path in snapshot.paths}),
+            newest=max(seconds(snapshot.date) if snapshot.date else 0 for snapshot in speaking),
+        )
         return [changed(layer, files=files) for layer in layers]
-
-    def _is_a_part(self) -> bool:
-        """Whether this reading is less than the whole source, whatever is remembered of that."""
-        if self._options.ids is not None or self._options.claims:
-            return True
-        if self._access.given.complete:
-            return False
-        if self.own and self.is_visit:
-            some = set(self._access.place.lasting_paths) < set(self.own.paths)
-            return some or len(self._spec.files) > 1
-        return bool(self._spec.url)
 
 
 def exists(files: FileSet) -> bool:

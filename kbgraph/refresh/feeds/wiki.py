@@ -13,7 +13,7 @@ from kbgraph.graph.times import from_seconds, seconds
 from kbgraph.refresh.feeds.asked import AskedFeed
 from kbgraph.refresh.labels import LabelResolver
 from kbgraph.refresh.outcome import Outcome
-from kbgraph.refresh.plan.guard import PlanTally
+from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
 from kbgraph.refresh.wiki_labels import WikiLabels
 from kbgraph.sources.files import open_text

@@ -11,6 +11,7 @@ class Edition(NamedTuple):
     version: int = 0  # of its files
     keep: Keep | None = None  # what it was trimmed to
     complete: bool = False
+    reread_otherwise: bool = False  # the same files, by other columns or in another encoding
     tops_up_live: bool = False  # a dump, which cannot vouch for a wiki that is followed live
 
     @property

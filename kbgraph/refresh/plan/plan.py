@@ -13,8 +13,8 @@ from kbgraph.graph.spool import Spool
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.refresh.feeds.feed import Feed
 from kbgraph.refresh.plan import renames
-from kbgraph.refresh.plan.guard import PlanTally
 from kbgraph.refresh.plan.planner import Command, Planner, Renames
+from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.sources.contents import Contents
 from kbgraph.store.read.entities import count_held
 from kbgraph.store.sources import read_sources
@@ -29,7 +29,7 @@ class Plan:
     tally: PlanTally
     unchanged: dict[int, list[str]]  # by time, the ids that need only their check recorded
     datatypes: dict[str, str]
-    corrected: list[str]  # the ids among the writes that have corrections of the user's
+    corrected: list[str]  # the ids among the writes whose corrections a merge may have moved
     keeps: dict[int, Keep]
     doubtful: list[dict[str, Any]] = field(default_factory=list)
 
@@ -71,6 +71,7 @@ def make_plan(
             spool.clear()
             spool.extend(writes)
             writes, size = spool, len(spool)
+        planner.tally.held = held
         keeps = {e.selection: e.keep for e in feed.editions if e.keep}
         found = (planner.tally, planner.unchanged, planner.datatypes, planner.corrected)
         return Plan(writes, size, held, display, *found, keeps)

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from kbgraph.graph import Edit, Entity, Gone, Reading, Unchanged, Value
 from kbgraph.graph.display import Display
 from kbgraph.graph.entities import STATEMENTS, part_of
+from kbgraph.graph.likeness import same_wiki
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.stored import SourceState, StoredEntity, content_digest
 from kbgraph.graph.writes import Change, EntityWrite, Event
@@ -19,7 +20,7 @@ from kbgraph.refresh.past import sorted_out
 from kbgraph.refresh.plan import causes, states
 from kbgraph.refresh.plan.draft import Draft
 from kbgraph.refresh.plan.edition import Edition
-from kbgraph.refresh.plan.guard import PlanTally
+from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.store.database import Database
 from kbgraph.store.read.entities import Held, read_entities, read_states
 
@@ -75,7 +76,7 @@ class Planner:
                 )
                 write.at = edition.at
                 self.tally.count(write, self._origin)
-                if write.conflicts is not None:
+                if write.conflicts is not None or any(c.event == "restore" for c in write.changes):
                     self.corrected.append(write.id)
                 yield write
                 if write.renamed_from:  # the old name is held as merged, so that it keeps answering
@@ -98,7 +99,9 @@ class Planner:
         if isinstance(reading, Gone):
             self._merge_targets.add(reading.merged_into)
         if states.is_older(reading, held, after, edition):
-            found["older"] += 1
+            # An older file that says just what we hold is no check, but no disagreement either.
+            agrees = after.digest == before.digest and self.command != "repair"
+            found.update(["behind", "unchanged" if agrees else "older"])
             return None
         self.tally.terms += before.terms
         self.tally.statements += before.statements
@@ -187,6 +190,9 @@ class Planner:
             target = sorted_out(target.id, target.facts + unspoken)
             # It is no one revision now, and is read whole at the next chance.
             state = replace(state, digest=content_digest(target), revision=before.revision)
+        self.tally.strangers += (
+            edition.from_file and same_wiki(target, as_read.copy(origin)) == "other"
+        )
         adopted = self.command != "repair" and draft.keep_hand_edits(origin, target)
         state = states.settled(state, reading, target, edition)
         renamed = reading.id != draft.stored.id
@@ -195,6 +201,8 @@ class Planner:
         attribution = causes.Attribution(target, before, state, edition.keep, self.spec.kept_before)
         if self.command == "repair":
             stages = attribution.of_repair(draft.copy(origin))
+        elif edition.reread_otherwise:
+            stages = [("settings", target)]
         elif event:
             stages = [("source", target)]
         else:

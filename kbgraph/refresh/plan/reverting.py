@@ -121,6 +121,7 @@ class Reverting:
             level = self.redoing and was.digest == now.digest and not was.undone
             shown = (not later and was.shown_digest) or content_digest(target)
             state = replace(now.sized(target), state=was.state, merged_into=was.merged_into)
+            state = replace(state, version=was.version)
             draft.hold(
                 origin,
                 replace(state, undone=False, undone_to=None, shown=0)

@@ -1,5 +1,6 @@
 """Values that a broken export puts in the place of real ones."""
 
+import html
 import re
 
 from kbgraph.graph import Value
@@ -13,8 +14,8 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _EXPONENT = re.compile(r"\d([.,]\d+)?E\+\d+")
-# UTF-8 that was read as a Western code page.
-_MOJIBAKE = re.compile("[\u00c2-\u00ef][\u0080-\u00bf\u0152-\u02dc\u2013-\u2122]")
+# What UTF-8 is commonly mistaken for.
+_CODE_PAGES = ("cp1252", "latin-1", "cp1251", "cp1250", "mac-roman", "cp437", "gbk", "shift-jis")
 
 
 def is_spoilt(old: Value, new: Value) -> bool:
@@ -29,4 +30,8 @@ def is_spoilt(old: Value, new: Value) -> bool:
     if was.isascii():
         return False
     lost_letters = now.count("?") > was.count("?") or now.count("\ufffd") > was.count("\ufffd")
-    return lost_letters or bool(_MOJIBAKE.search(now) and not _MOJIBAKE.search(was))
+    if lost_letters or ("&" in now and html.unescape(now) == was):
+        return True
+    return not now.isascii() and any(
+        was.encode().decode(page, "ignore") == now for page in _CODE_PAGES
+    )
