@@ -36,7 +36,9 @@ def demo(workspace: Workspace) -> Demo:
     example = write_example(home / "example")
     *history, newest = example.snapshots
     today = FIRST_DAY + WINDOW * len(history)
-    settings = Settings(server=workspace.settings.server, topics=workspace.settings.topics)
+    settings = Settings(
+        server=workspace.settings.server.for_another_server(), topics=workspace.settings.topics
+    )
     with closing(Workspace(home, private=True, settings=settings)) as own, own.writing():
         clear(own.db)
         log.info("load: %d monthly snapshots of a synthetic encyclopedia", len(history))

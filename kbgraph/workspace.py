@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
+from msgspec.structs import replace
 
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When, parse_time
@@ -101,8 +102,9 @@ class Workspace:
     @contextmanager
     def scratch(self) -> Iterator["Workspace"]:
         """A throwaway workspace with these settings, and a home and a server of its own."""
+        settings = replace(self.settings, server=self.settings.server.for_another_server())
         with tempfile.TemporaryDirectory(prefix="kbgraph-") as home:
-            scratch = Workspace(home, private=True, settings=self.settings, clock=self.clock)
+            scratch = Workspace(home, private=True, settings=settings, clock=self.clock)
             try:
                 yield scratch
             finally:

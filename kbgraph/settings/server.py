@@ -1,6 +1,6 @@
-from typing import Annotated
+from typing import Annotated, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 
 class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -26,3 +26,22 @@ class ServerSettings(Struct, frozen=True, forbid_unknown_fields=True):
         float,
         Meta(ge=0, le=10**6, description="How long a write waits for somebody's open transaction."),
     ] = 30
+    bolt_port: Annotated[
+        int, Meta(ge=0, le=65535, description="A fixed port for Bolt, such as 7687. 0: a free one.")
+    ] = 0
+    http_port: Annotated[
+        int,
+        Meta(ge=0, le=65535, description="A fixed port for Browser, such as 7474. 0: a free one."),
+    ] = 0
+    config: Annotated[
+        tuple[str, ...],
+        Meta(description='Lines for neo4j.conf, such as ["db.transaction.timeout=10m"].'),
+    ] = ()
+
+    def __post_init__(self) -> None:
+        if self.bolt_port and self.bolt_port == self.http_port:
+            raise ValueError("bolt_port and http_port must differ")
+
+    def for_another_server(self) -> Self:
+        """Without the ports and the lines, which may name what only one server can have."""
+        return structs.replace(self, bolt_port=0, http_port=0, config=())

@@ -111,9 +111,12 @@ def _restore_settings(server: Server, new: Path, moves: "_Moves") -> None:
     if present.exists() and present.read_bytes() == saved.read_bytes():
         return
     try:
-        # A file from elsewhere must not choose a program for us to run.
-        foreign = read_settings(new).server.java not in ("", server.settings.java)
-        fault = "they set server.java" if foreign else ""
+        # A file from elsewhere must not choose a program for us to run, or open the server up.
+        theirs, fault = read_settings(new).server, ""
+        if theirs.java not in ("", server.settings.java):
+            fault = "they set server.java"
+        elif not set(theirs.config) <= set(server.settings.config):
+            fault = "they set server.config"
     except InputError:
         fault = "this kbgraph cannot read them"
     if fault:

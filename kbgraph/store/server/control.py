@@ -22,7 +22,7 @@ from kbgraph.settings.server import ServerSettings
 from kbgraph.store.database import Database, connect
 from kbgraph.store.failures import DatabaseFailed
 from kbgraph.store.processes import find_process, started_at
-from kbgraph.store.server import launch, process
+from kbgraph.store.server import config, launch, process
 
 USER = "neo4j"
 START_SECONDS = 600  # recovery after a crash replays the transaction log
@@ -159,6 +159,7 @@ class Server:
             )
             if "No space left" in said:
                 raise OSError(errno.ENOSPC, f"{failed}: no space left on the disk")
+            config.raise_if_refused(said)
             (log_file := self.folder / "admin.log").write_text(said, encoding="utf-8")
             raise KbgraphError(f"{failed}. See {log_file}.")
 
@@ -169,7 +170,9 @@ class Server:
     def _spawn(self) -> ServerState:
         self.require_room()
         last = self._last_state()
-        ports = launch.free_ports((last.bolt_port, last.http_port) if last else (0, 0))
+        ports = launch.choose_ports(
+            self.settings, (last.bolt_port, last.http_port) if last else (0, 0)
+        )
         launch.configure(
             self.folder, self.settings, *ports, torn_log=process.has_panicked(self.folder)
         )
@@ -181,6 +184,7 @@ class Server:
             child = psutil.Popen(
                 [*command, "--console-mode"],
                 cwd=self.folder,
+                env=os.environ | {"NEO4J_CONF": str(self.folder / "conf")},  # for APOC
                 stdin=subprocess.DEVNULL,
                 stdout=console,
                 stderr=console,
@@ -214,7 +218,9 @@ class Server:
                 return
             time.sleep(0.05)
         self.require_room()
-        raise KbgraphError(f"Neo4j did not start. See {self.folder / 'console.log'}.")
+        console = self.folder / "console.log"
+        config.raise_if_refused(console.read_text(encoding="utf-8", errors="replace"))
+        raise KbgraphError(f"Neo4j did not start. See {console}.")
 
     def _last_state(self) -> ServerState | None:
         try:
