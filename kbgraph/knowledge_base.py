@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from torch_geometric.data import Data
 
+    from kbgraph.answer.schema import GraphSchema
     from kbgraph.cycle import Cycle
     from kbgraph.demand.commands import Seeds
     from kbgraph.demand.logs.entries import LogOptions
@@ -381,6 +382,13 @@ class KnowledgeBase:
     def status(self, *, as_of: When | None = None) -> Row:
         """The size of the graph, how fresh it is, and what needs attention."""
         return answer.look.status(self.workspace, as_of=as_of)
+
+    def schema(self, *, tokens: int | None = 1500) -> GraphSchema:
+        """The commonest labels, edge types and qualifiers that fit in `tokens`, or with None all.
+
+        `str()` of it is the text for a prompt.
+        """
+        return answer.schema.schema(self.workspace, tokens)
 
     def show(self, entity: str, *, as_of: When | None = None) -> list[Row]:
         """An entity's terms and statements, now or as the graph knew them at an earlier time."""

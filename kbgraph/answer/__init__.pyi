@@ -1,3 +1,4 @@
 from . import cypher as cypher
 from . import export as export
 from . import look as look
+from . import schema as schema

@@ -9,7 +9,19 @@ from typing import Annotated
 
 import typer
 
-from kbgraph.cli import correct, db, demand, evaluate, look, predict, reason, refresh, start, topics
+from kbgraph.cli import (
+    correct,
+    db,
+    demand,
+    evaluate,
+    look,
+    predict,
+    reason,
+    refresh,
+    schema,
+    start,
+    topics,
+)
 from kbgraph.cli.output import printable
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.tuning import own_process
@@ -46,13 +58,13 @@ _PANELS = {
     "Start": ("demo", "init"),
     "Keep a copy": ("load", "sync", "run"),
     "Learn what to refresh": ("link", "seeds", "label", "topics", "train", "models", "score"),
-    "Look": ("status", "show", "history", "explain", "query", "export"),
+    "Look": ("status", "schema", "show", "history", "explain", "query", "export"),
     "Check and correct": ("verify", "undo", "pin", "suppress", "unpin", "prune"),
     "Measure": ("evaluate", "report"),
 }
 _commands = {
     command.name or command.callback.__name__: command
-    for group in (start, refresh, demand, topics, predict, look, correct, evaluate)
+    for group in (start, refresh, demand, topics, predict, look, schema, correct, evaluate)
     for command in group.app.registered_commands
     if command.callback
 }
