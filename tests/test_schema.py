@@ -98,7 +98,7 @@ def test_a_wide_graph_fits_its_budget_commonest_first(kb, cli, table):
     kb.load(table(*rows))
     schema = kb.schema(tokens=800)
     sizes = [row["count"] for row in schema.rows]
-    assert 2200 < len(str(schema)) <= 2400 and sizes == sorted(sizes, reverse=True)
+    assert 2000 < len(str(schema)) <= 2160 and sizes == sorted(sizes, reverse=True)
     assert (sizes[0], schema.left_out) == (3, {"type": 90 - len(sizes)})
     assert f"... and {90 - len(sizes)} more" in str(schema)
     assert cli("schema", "--all").out.count("-[:ATTRIBUTE_") == 90
@@ -113,3 +113,4 @@ def test_a_large_graphs_qualifiers_are_estimated_from_all_over_it(kb, load, monk
     assert schema.estimated and "estimated from a sample" in str(schema)
     assert counts(schema)["qualifier", "start_time"] == pytest.approx(300, rel=0.25)
     assert counts(schema)["type", "SPOUSE"] == 600
+    assert counts(kb.schema(tokens=None))["qualifier", "start_time"] == 300

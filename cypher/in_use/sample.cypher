@@ -1,7 +1,7 @@
 // The edges of `share` in 10,007 entities, spread over the store and the same each time.
 // A statement counts under its attribute, and under the key of each of its qualifiers.
 MATCH (e:Tracked)
-WITH e LIMIT 2000000
+WITH e LIMIT $entities
 WITH e WHERE id(e) * 7919 % 10007 < $share
 MATCH (e)-[r]->(to) WHERE type(r) = 'ATTRIBUTE' OR r.kbgraph_from IS NOT NULL
 WITH e, r, to LIMIT $most

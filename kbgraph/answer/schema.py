@@ -2,18 +2,24 @@
 
 import json
 import math
-from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from kbgraph.errors import InputError
 from kbgraph.store.database import Database
-from kbgraph.store.read.in_use import GraphInUse, NameInUse, edge_example, node_example, read_in_use
+from kbgraph.store.read.in_use import (
+    GraphInUse,
+    NameInUse,
+    edge_examples,
+    node_example,
+    read_in_use,
+)
 from kbgraph.workspace import Row, Workspace
 
 FEWEST_TOKENS = 700  # the notes, and a line or two of each kind
 
-_BYTES_PER_TOKEN = 3
+_BYTES_PER_TOKEN = 2.7  # of this text, by GPT-2's tokenizer
 _LONGEST_TEXT = 32
 # Each kind's heading, and its share of the room while the others have more to say.
 _KINDS = {
@@ -52,25 +58,25 @@ class GraphSchema:
 def schema(workspace: Workspace, tokens: int | None) -> GraphSchema:
     if tokens is not None and tokens < FEWEST_TOKENS:
         raise InputError(f"A schema needs {FEWEST_TOKENS} tokens or more. Give a larger number.")
-    graph = read_in_use(db := workspace.db)
+    graph = read_in_use(db := workspace.db, exact=tokens is None)
     lists = graph.labels, graph.types, graph.qualifiers, graph.attributes
-    waiting = {kind: deque(each) for kind, each in zip(_KINDS, lists, strict=True) if each}
-    left_out = {kind: len(entries) for kind, entries in waiting.items()}
+    entries = {kind: each for kind, each in zip(_KINDS, lists, strict=True) if each}
+    left_out = {kind: len(each) for kind, each in entries.items()}
     result = GraphSchema(graph.totals, _notes(graph), [], left_out, graph.sampled)
 
     room = (tokens or math.inf) * _BYTES_PER_TOKEN - _size(str(result))
-    spent = dict.fromkeys(waiting, 0)
+    rows = {kind: _rows(db, kind, each) for kind, each in entries.items()}
+    spent = dict.fromkeys(rows, 0)
     while spent:
         kind = min(spent, key=lambda kind: spent[kind] / _KINDS[kind][1])
-        row = _row(db, kind, waiting[kind][0])
-        if fits := (size := _size(_line(row))) <= room:
-            result.rows.append(row)
-            waiting[kind].popleft()
-            room, spent[kind] = room - size, spent[kind] + size
-        if not (fits and waiting[kind]):
+        row = next(rows[kind], None)
+        if row is None or (size := _size(_line(row))) > room:
             del spent[kind]
+            continue
+        result.rows.append(row)
+        room, spent[kind], left_out[kind] = room - size, spent[kind] + size, left_out[kind] - 1
     result.rows.sort(key=lambda row: list(_KINDS).index(row["kind"]))
-    result.left_out = {kind: len(entries) for kind, entries in waiting.items() if entries}
+    result.left_out = {kind: more for kind, more in left_out.items() if more}
     return result
 
 
@@ -107,22 +113,26 @@ def _notes(graph: GraphInUse) -> list[str]:
     ]
 
 
-def _row(db: Database, kind: str, entry: NameInUse) -> Row:
-    row: Row = {"kind": kind, "name": entry.name, "count": entry.size}
-    row |= dict.fromkeys(("from", "to", "property", "property_label"))
-    if kind == "label":
-        return row | {"example": _literal(node_example(db, entry.name))}
-    edge = edge_example(db, entry)
+def _rows(db: Database, kind: str, entries: list[NameInUse]) -> Iterator[Row]:
+    edges = edge_examples(db, entries)
+    for entry in entries:
+        row: Row = {"kind": kind, "name": entry.name, "count": entry.size}
+        row |= dict.fromkeys(("from", "to", "property", "property_label"))
+        if kind == "label":
+            yield row | {"example": _literal(node_example(db, entry.name))}
+        else:
+            yield row | _from_edge(kind, entry, next(edges))
+
+
+def _from_edge(kind: str, entry: NameInUse, edge: Row) -> Row:
     if kind == "qualifier":
-        return row | {
-            "example": f"{_literal(edge.get('qualifier'))} on {_literal(edge.get('name'))}"
-        }
+        return {"example": f"{_literal(edge.get('qualifier'))} on {_literal(edge.get('name'))}"}
     value = _literal(edge.get("value"))
     if key := edge.get("leaf_key"):
         value = f"{key} {value} {_literal(edge['unit']) if edge['unit'] else ''}".rstrip()
     if kind == "attribute":
-        return row | {"property": entry.name, "property_label": edge.get("name"), "example": value}
-    return row | {
+        return {"property": entry.name, "property_label": edge.get("name"), "example": value}
+    return {
         "from": entry.ends[0] or None,
         "to": entry.ends[1] or None,
         "property": edge.get("property"),

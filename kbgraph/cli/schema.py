@@ -15,7 +15,9 @@ app = typer.Typer()
 def schema(
     context: typer.Context,
     tokens: Annotated[int, typer.Option(help="List as much as fits in about this many.")] = 1500,
-    everything: Annotated[bool, typer.Option("--all", help="Leave nothing out.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Leave nothing out. Reads every statement.")
+    ] = False,
     output: Format = OutputFormat.table,
 ) -> None:
     """Describe the labels, edge types and qualifiers in use, for a person or a prompt."""

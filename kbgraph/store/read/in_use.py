@@ -1,8 +1,11 @@
 """The labels, types and qualifiers in use: from the count store and a bounded sample."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+from more_itertools import sliced
 
 from kbgraph.graph.derived.names import OUR_KEYS, OUR_LABELS, OUR_TYPES
 from kbgraph.graph.derived.vocabulary import Applied
@@ -11,11 +14,13 @@ from kbgraph.store.database import Database, Record
 from kbgraph.store.read.queries import plain
 from kbgraph.store.resources import statement
 
-SAMPLE = 100_000  # statements
+SAMPLE = 50_000  # statements
 
 _FACT_LABELS = ("Entity", "Tracked", "Gone", "Value")
 _BOOKKEEPING = OUR_LABELS.difference(_FACT_LABELS)
 _NEARLY_ALL = 0.9
+_PAGE = 25
+_MOST_ENTITIES = 2_000_000  # to choose a sample from
 _BUCKETS = 10_007  # as in sample.cypher
 
 
@@ -39,7 +44,8 @@ class GraphInUse:
     sampled: bool = False  # whether the sizes of those two are estimates
 
 
-def read_in_use(db: Database) -> GraphInUse:
+def read_in_use(db: Database, *, exact: bool) -> GraphInUse:
+    """To be `exact` is to read every statement."""
     [(label_rows, type_rows)] = db.read("in_use/counts")
     labels = Counter[str](dict(label_rows))
     sizes = Counter[str]()
@@ -67,7 +73,7 @@ def read_in_use(db: Database) -> GraphInUse:
         _ranked(types),
     )
     if sizes["ATTRIBUTE"]:
-        _sample(db, graph, sizes["ATTRIBUTE"])
+        _sample(db, graph, sizes["ATTRIBUTE"] if exact else SAMPLE)
     return graph
 
 
@@ -76,22 +82,28 @@ def node_example(db: Database, label: str) -> str | None:
     return found[0]["name"] if found else None
 
 
-def edge_example(db: Database, entry: NameInUse) -> dict[str, Any]:
-    """Empty if it has gone since it was counted."""
-    refs = (
-        [(entry.ref,)]
-        if entry.ref
-        else _read_named(db, "in_use/edge", entry.name, ours=[*_BOOKKEEPING])
+def edge_examples(db: Database, entries: list[NameInUse]) -> Iterator[dict[str, Any]]:
+    """One for each entry, read as they are wanted. It is empty if the edge has gone since."""
+    for page in sliced(entries, _PAGE):
+        rows = [[entry.name, entry.ref or _any_edge(db, entry.name)] for entry in page]
+        found = dict[str, Any](db.read("in_use/examples", rows=rows))
+        yield from (plain(found.get(entry.name, {})) for entry in page)
+
+
+def _any_edge(db: Database, edge_type: str) -> str | None:
+    found = _read_named(db, "in_use/edge", edge_type, ours=[*_BOOKKEEPING])
+    return found[0]["ref"] if found else None
+
+
+def _sample(db: Database, graph: GraphInUse, wanted: int) -> None:
+    statements = graph.totals["statements"]
+    share = wanted * _BUCKETS // statements + 1
+    entities = graph.totals["tracked"] if wanted >= statements else _MOST_ENTITIES
+    rows = db.read(
+        "in_use/sample", entities=entities, share=share, most=4 * wanted, ours=[*OUR_KEYS]
     )
-    found = db.read("in_use/example", ref=refs[0][0], qualifier=entry.name) if refs else []
-    return {key: plain(value) for key, value in found[0].items()} if found else {}
-
-
-def _sample(db: Database, graph: GraphInUse, statements: int) -> None:
-    share = SAMPLE * _BUCKETS // statements + 1
-    rows = db.read("in_use/sample", share=share, most=4 * SAMPLE, ours=[*OUR_KEYS])
     seen = sum(row["count"] for row in rows if row["kind"] == "attribute")
-    graph.sampled = seen < statements and share < _BUCKETS
+    graph.sampled = wanted < statements
     scale = statements / seen if graph.sampled and seen else 1
     qualifiers, attributes, examples = [], [], {}
     for kind, name, size, ref, typed in rows:
