@@ -7,6 +7,7 @@ from pyoxigraph import Literal, NamedNode, Quad, QueryResultsFormat, Store
 
 ENTITY = "http://www.wikidata.org/entity/"
 DIRECT = "http://www.wikidata.org/prop/direct/"
+_IRIS = {"commonsMedia": "http://commons.wikimedia.org/wiki/Special:FilePath/", "url": ""}
 _SECTIONS = ("labels", "descriptions", "aliases", "claims", "sitelinks")
 
 
@@ -44,7 +45,18 @@ def get_entities(wiki, params):
         entities[entity_id] = _served(wiki, head, params)
         if target:
             entities[entity_id]["redirects"] = {"from": entity_id, "to": target}
-    return {"entities": entities, "success": 1}
+    return {"entities": entities, "success": 1} | _language_warning(wiki, params)
+
+
+def _language_warning(wiki, params):
+    unknown = [
+        code
+        for code in params.get("languages", "en").split("|")
+        if code not in wiki.long_languages and not re.fullmatch(r"[a-z]{2}(-[a-z]+)?", code)
+    ]
+    values = "values" if unknown[1:] else "value"
+    text = f'Unrecognized {values} for parameter "languages": {", ".join(unknown)}'
+    return {"warnings": {"wbgetentities": {"warnings": text}}} if unknown else {}
 
 
 def _served(wiki, head, params):
@@ -90,6 +102,14 @@ def search_entities(wiki, params):
     return {"searchinfo": {"search": params["search"]}, "search": hits[:7], "success": 1}
 
 
+def _term(wiki, property_id, value):
+    if not isinstance(value, str):
+        return NamedNode(ENTITY + value["id"])
+    definition = wiki.head(property_id)
+    prefix = _IRIS.get(definition.content["datatype"]) if definition else None
+    return Literal(value) if prefix is None else NamedNode(prefix + value)
+
+
 def run_sparql(wiki, query):
     """Really run the query, over the direct claims that hold an entity or a string."""
     store = Store()
@@ -98,11 +118,7 @@ def run_sparql(wiki, query):
             for statement in statements:
                 value = statement["mainsnak"].get("datavalue", {}).get("value", {})
                 if isinstance(value, str) or "id" in value:
-                    term = (
-                        Literal(value)
-                        if isinstance(value, str)
-                        else NamedNode(ENTITY + value["id"])
-                    )
+                    term = _term(wiki, property_id, value)
                     store.add(
                         Quad(
                             NamedNode(ENTITY + content["id"]), NamedNode(DIRECT + property_id), term

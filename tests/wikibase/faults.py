@@ -30,6 +30,12 @@ def cut_sparql(response):
     return replace(response, body=response.body[: len(response.body) * 2 // 3] + trace)
 
 
+def qlever_timeout(response):
+    """It has the code of a rate limit, to which a gateway may add Retry-After."""
+    error = {"exception": "Operation timed out. Last operation: Join on ?item", "status": "ERROR"}
+    return Response(Response.of(error).body, 429, {"Retry-After": "60"})
+
+
 def status(code, retry_after=None):
     headers = {} if retry_after is None else {"Retry-After": str(retry_after)}
     return lambda response: Response(b"Please slow down.", code, headers)

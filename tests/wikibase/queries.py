@@ -3,19 +3,28 @@
 import json
 from datetime import UTC, datetime
 
-from tests.wikibase.entities import Refused, several, stamp
+from tests.wikibase.entities import ENTITY, Refused, several, stamp
 from tests.wikibase.wiki import ANONYMOUS, TEMPORARY
 
 
 def query(wiki, params):
+    if "revids" in params:
+        reply = _by_revision(wiki, params)
+        if params.get("siprop") == "dbrepllag":
+            reply["query"]["dbrepllag"] = [{"host": "", "lag": wiki.lag}]
+        if params.get("list") == "allrevisions":
+            heads = sorted(filter(None, map(wiki.head, wiki.pages)), key=lambda head: head.id)
+            reply["query"]["allrevisions"] = [
+                _page(wiki, head.entity) | {"revisions": [_revision(head, params)]}
+                for head in heads[-1:]
+            ]
+        return reply
     if params.get("meta") == "siteinfo":
         return _reply(_site_info(wiki))
     if params.get("list") == "recentchanges":
         return _recent_changes(wiki, params)
     if params.get("prop") == "extracts":
         return _extracts(wiki, params)
-    if "revids" in params:
-        return _by_revision(wiki, params)
     return _by_title(wiki, params)
 
 
@@ -39,6 +48,7 @@ def _site_info(wiki):
         spaces[str(number)] = {"id": number, "name": name}
         spaces[str(number)]["defaultcontentmodel"] = f"wikibase-{model}"
     general = {"time": stamp(datetime.now(UTC)), "wikibase-sparql": wiki.sparql_url}
+    general["wikibase-conceptbaseuri"] = ENTITY
     return {"general": general, "namespaces": spaces}
 
 

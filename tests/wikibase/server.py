@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from tests.wikibase.entities import Refused, get_entities, run_sparql, search_entities
 from tests.wikibase.faults import Response, api_error
+from tests.wikibase.logins import Logins
 from tests.wikibase.queries import query
 from tests.wikibase.wiki import Wiki
 
@@ -29,6 +30,7 @@ class StandIn(Wiki):
         super().__init__(item_namespace)
         self.requests = []
         self.page_size = 500  # lower it to see continuation
+        self.logins = Logins()
         self._faults = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.wiki = self
@@ -57,18 +59,20 @@ class StandIn(Wiki):
 
     def respond(self, params, headers):
         self.requests.append(Request(params, headers, time.monotonic()))
-        response = self._answer(params)
+        response = self._answer(params, headers)
         for index, (fault, wanted) in enumerate(self._faults):
             if wanted.items() <= params.items():
                 del self._faults[index]
                 return fault(response)
         return response
 
-    def _answer(self, params):
+    def _answer(self, params, headers):
         try:
             if params["action"] == "sparql":
                 kind = {"Content-Type": "application/sparql-results+json"}
                 return Response(run_sparql(self, params["query"]), 200, kind)
+            if response := self.logins.answer(params, headers):
+                return response
             return Response.of(_ACTIONS[params["action"]](self, params))
         except Refused as refusal:
             return api_error(**refusal.error)(None)
@@ -89,7 +93,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         form = self.rfile.read(int(self.headers["Content-Length"])).decode()
-        self._respond(dict(parse_qsl(form)) | {"action": "sparql"})
+        address = urlsplit(self.path)
+        params = dict(parse_qsl(address.query)) | dict(parse_qsl(form))
+        self._respond(
+            params if address.path.endswith("/api.php") else params | {"action": "sparql"}
+        )
 
     def _respond(self, params):
         response = self.server.wiki.respond(params, dict(self.headers))

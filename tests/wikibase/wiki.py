@@ -4,10 +4,21 @@ import copy
 import hashlib
 import json
 import re
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 EDITOR, ANONYMOUS, TEMPORARY = "ExampleEditor", "192.0.2.7", "~2026-12345-67"
+
+_SITES = {
+    "nb": "nowiki",
+    "zh-hans": "zhwiki",
+    "pt-br": "ptwiki",
+    "en-gb": "enwiki",
+    "yue": "zh_yuewiki",
+    "be-tarask": "be_x_oldwiki",
+    "nds-nl": "nds_nlwiki",
+}
 
 
 @dataclass
@@ -37,6 +48,9 @@ class Wiki:
         self.feed_starts = datetime.min.replace(tzinfo=UTC)
         self.articles = {}  # Wikipedia title -> intro
         self.article_redirects = {}
+        self.long_languages = {"mul", "yue", "nds-nl"}  # known, beside the codes of two letters
+        self.lag = -1  # as a wiki with no replicas reports it
+        self._last_revision = 0
 
     def title(self, entity_id):
         namespace = "Property" if entity_id.startswith("P") else self.item_namespace
@@ -52,7 +66,7 @@ class Wiki:
         """Store any content as a new revision, and give its id."""
         history = self.pages.setdefault(entity_id, [])
         revision = Revision(
-            revision_id or next(reversed(self.revisions), 0) + 1,
+            revision_id or self._last_revision + 1,
             history[-1].id if history else 0,
             entity_id,
             content,
@@ -62,6 +76,7 @@ class Wiki:
         )
         history.append(revision)
         self.revisions[revision.id] = revision
+        self._last_revision = revision.id
         return revision.id
 
     def edit(self, entity_id, *, user=EDITOR, at=None, tags=(), language="en", **parts):
@@ -81,7 +96,7 @@ class Wiki:
             elif part == "aliases":
                 content[part][language] = [{"language": language, "value": v} for v in value]
             elif part == "sitelink":
-                site = f"{language}wiki"
+                site = _SITES.get(language, f"{language}wiki")
                 content["sitelinks"][site] = {"site": site, "title": value, "badges": []}
             elif part == "datatype":
                 content[part] = value
@@ -100,6 +115,24 @@ class Wiki:
                 revision.tags.append("mw-reverted")
         return self.save(entity_id, self.revisions[to].content, tags=[tag], **how)
 
+    def undo(self, revision_id, restored, **how):
+        """Take one edit back from under later ones. `restored` are the parts that it changed."""
+        revision = self.revisions[revision_id]
+        revision.tags.append("mw-reverted")
+        return self.edit(revision.entity, tags=["mw-undo"], **restored, **how)
+
+    @contextmanager
+    def lagging(self, since):
+        """Answer as a replica that has yet to get this revision and the later ones."""
+        whole = self.pages, self.revisions, self.lag
+        self.revisions = {key: r for key, r in self.revisions.items() if key < since}
+        pages = {key: [r for r in page if r.id < since] for key, page in self.pages.items()}
+        self.pages, self.lag = {key: page for key, page in pages.items() if page}, 3
+        try:
+            yield
+        finally:
+            self.pages, self.revisions, self.lag = whole
+
     def merge(self, source, target, **how):
         """As Wikibase does: move the statements, empty the source, then redirect it."""
         merged = copy.deepcopy(self.head(target).content)
@@ -114,8 +147,10 @@ class Wiki:
         self.deleted.add(entity_id)
         self.log.append((_time(at), entity_id))
 
-    def undelete(self, entity_id, at=None):
-        """The same revision comes back."""
+    def undelete(self, entity_id, at=None, without=()):
+        """The same revisions come back, but for those that the admin leaves out."""
+        for revision_id in without:
+            self.pages[entity_id].remove(self.revisions.pop(revision_id))
         self.deleted.remove(entity_id)
         self.log.append((_time(at), entity_id))
 
