@@ -49,6 +49,8 @@ class Entity(msgspec.Struct, tag=True, array_like=True):
     held_back: int | None = None
     # The parts that this record does not carry, and so says nothing of: see `part_of`.
     omits: tuple[str, ...] = ()
+    # The revision that we hold, if a live wiki confirms that it has taken that one away.
+    withdrawn: int | None = None
 
     @property
     def facts(self) -> list[Statement]:

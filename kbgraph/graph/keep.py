@@ -10,6 +10,26 @@ from kbgraph.graph.stored import digest
 
 ALL_LANGUAGES = "*"
 
+# Wikipedias that go by another name than their language's code.
+_WIKIPEDIAS = {
+    "be-x-old": "be-tarask",
+    "bho": "bh",
+    "cbk": "cbk-zam",
+    "egl": "eml",
+    "en-simple": "simple",
+    "gsw": "als",
+    "ike": "iu",
+    "lzh": "zh-classical",
+    "nan": "zh-min-nan",
+    "nb": "no",
+    "rup": "roa-rup",
+    "sgs": "bat-smg",
+    "vro": "fiu-vro",
+    "yue": "zh-yue",
+}
+# Any other code with a dash is a variant, which shares the Wikipedia of its language.
+_OWN_WIKIPEDIA = {"map-bms", "nds-nl", "roa-tara", *_WIKIPEDIAS.values()}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Keep:
@@ -23,17 +43,18 @@ class Keep:
         """None for all. `mul` is always one: many items have no other label."""
         if ALL_LANGUAGES in self.languages:
             return None
-        return list(dict.fromkeys([*self.languages, "mul"]))
+        return list(dict.fromkeys([*map(_code, self.languages), "mul"]))
 
     @cached_property
     def sites(self) -> list[str] | None:
         """The Wikipedias of the kept languages, or None for every site."""
         codes = self.language_codes
-        return codes and [wikipedia_site(code) for code in codes if code != "mul"]
+        return codes and list(dict.fromkeys(wikipedia_site(c) for c in codes if c != "mul"))
 
     @property
     def main_language(self) -> str:
-        return next((code for code in self.languages if code not in ("mul", ALL_LANGUAGES)), "en")
+        codes = map(_code, self.languages)
+        return next((code for code in codes if code not in ("mul", ALL_LANGUAGES)), "en")
 
     @cached_property
     def digest(self) -> int:
@@ -57,5 +78,18 @@ class Keep:
         return frozenset(self.properties)
 
 
+def wikipedia_subdomain(language: str) -> str:
+    if language not in _OWN_WIKIPEDIA and language not in _WIKIPEDIAS:
+        language = language.partition("-")[0]
+    return _WIKIPEDIAS.get(language, language)
+
+
 def wikipedia_site(language: str) -> str:
-    return f"{language.replace('-', '_')}wiki"
+    subdomain = wikipedia_subdomain(language)
+    # That Wikipedia moved, and its site kept the old name.
+    return "be_x_oldwiki" if subdomain == "be-tarask" else f"{subdomain.replace('-', '_')}wiki"
+
+
+def _code(language: str) -> str:
+    """As Wikibase spells it: `pt-br` for `pt_BR`."""
+    return language.strip().lower().replace("_", "-")

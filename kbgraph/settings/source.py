@@ -41,6 +41,9 @@ class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
         float, Meta(ge=0, description="Seconds that one request may wait for a busy wiki.")
     ] = 300
     timeout: Annotated[float, Meta(gt=0, description="Seconds to wait for a reply.")] = 70
+    sparql_timeout: Annotated[
+        float, Meta(gt=0, description="Seconds to wait for the result of a SPARQL query.")
+    ] = 320
 
     @property
     def keep(self) -> Keep:

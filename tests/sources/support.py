@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 
 from kbgraph.graph import Entity
+from kbgraph.graph.stored import SourceState
 from kbgraph.settings.source import SourceSettings
 from kbgraph.sources.export_json import to_wikibase_json
 from kbgraph.sources.wikibase import Wikibase
@@ -30,11 +31,16 @@ def client(wiki, *, max_requests=None, deadline=None, hold_back=timedelta(hours=
     )
 
 
-def fetch(wiki, known, **options):
+def fetch(wiki, known, states=None, **options):
     with client(wiki, **options) as source:
-        readings = list(source.fetch(known))
+        readings = list(source.fetch(known, states))
     assert len(readings) == len({reading.id for reading in readings})
     return {reading.id: reading for reading in readings}
+
+
+def holding(revision, state="tracked"):
+    """The graph's state of Q1."""
+    return {"Q1": SourceState(0, 0, revision=revision, state=state)}
 
 
 def items(wiki, count, **how):

@@ -6,8 +6,8 @@ import pytest
 from kbgraph.errors import StoppedEarly
 from kbgraph.graph import Entity, Gone, Unchanged
 from kbgraph.sources.protocol import Source
-from tests.sources.support import client, facts, fetch, items
-from tests.wikibase import StandIn, faults
+from tests.sources.support import client, facts, fetch, holding, items
+from tests.wikibase import ANONYMOUS, StandIn, faults
 
 
 @pytest.mark.parametrize("namespace", ["", "Item"])
@@ -42,8 +42,39 @@ def test_a_redirect_loop_settles_nothing(wiki):
     assert fetch(wiki, known) == {}
 
 
-def test_an_older_revision_from_a_lagging_replica_changes_nothing(wiki):
-    assert fetch(wiki, {"Q1": wiki.edit("Q1") + 1}) == {"Q1": Unchanged("Q1")}
+@pytest.mark.parametrize("hold_back", [timedelta(0), timedelta(hours=6)])
+@pytest.mark.parametrize("replicas", [False, True])
+def test_w4_a_lower_revision_that_the_wiki_confirms_is_taken(wiki, hold_back, replicas):
+    good, libel = wiki.edit("Q1", label="good"), wiki.edit("Q1", label="libel")
+    wiki.delete("Q1")
+    wiki.undelete("Q1", without=[libel])
+    if replicas:
+        wiki.lag = 0.4
+        wiki.edit("Q2")
+    for known, states in [(libel, None), (None, holding(libel)), (None, holding(libel, "deleted"))]:
+        entity = fetch(wiki, {"Q1": known}, states, hold_back=hold_back)["Q1"]
+        assert (entity.revision, entity.withdrawn, entity.held_back) == (good, libel, None)
+
+
+def test_w4_an_edit_that_waits_does_not_keep_a_withdrawn_revision(wiki):
+    good, libel = wiki.edit("Q1", label="good"), wiki.edit("Q1", label="libel")
+    wiki.delete("Q1")
+    wiki.undelete("Q1", without=[libel])
+    young = wiki.edit("Q1", P1="x", user=ANONYMOUS)
+    entity = fetch(wiki, {"Q1": libel})["Q1"]
+    assert (entity.revision, entity.withdrawn, entity.held_back) == (good, libel, young)
+
+
+def test_w4_a_lower_revision_from_a_lagging_replica_changes_nothing(wiki):
+    wiki.edit("Q1", label="old")
+    ours = wiki.edit("Q1", label="new")
+    with wiki.lagging(ours):
+        assert fetch(wiki, {"Q1": ours}) == {"Q1": Unchanged("Q1")}
+        assert fetch(wiki, {"Q1": None}, holding(ours)) == {}
+        check = wiki.asked(redirects="1")[0]
+        stale = wiki.respond(check.params, check.headers)
+    wiki.inject(lambda _: stale, redirects="1")  # only the first replica to answer lags
+    assert fetch(wiki, {"Q1": ours}) == {"Q1": Unchanged("Q1")}
 
 
 def test_a_merge_between_check_and_fetch_settles_nothing(wiki):
@@ -89,10 +120,20 @@ def test_summaries_come_from_wikipedia_intros(wiki):
     known = dict.fromkeys(wiki.pages)
     found = fetch(wiki, known, summaries=True, wikipedia_api=wiki.url)
     summaries = [dict(facts(found[key])).get("summary@en") for key in known]
-    assert summaries == [*(f"Intro {n}." for n in range(1, 31)), "Intro 1.", None, None]
+    assert summaries == [*(f"Intro {n}." for n in range(1, 31)), None, None, None]
     wiki.inject(faults.leave_out("Article 2"), prop="extracts")
     found = fetch(wiki, {"Q1": None, "Q2": None}, summaries=True, wikipedia_api=wiki.url)
     assert list(found) == ["Q1"]
+
+
+def test_w14_a_sitelink_to_a_redirect_has_no_summary(wiki):
+    for number, title in enumerate(["List of lamps", "Gull Lamp", "Loop"], 1):
+        wiki.edit(f"Q{number}", sitelink=title)
+    wiki.articles["List of lamps"] = "These are lamps."
+    wiki.article_redirects |= {"Gull Lamp": "List of lamps", "Loop": "Loop"}
+    found = fetch(wiki, dict.fromkeys(wiki.pages), summaries=True, wikipedia_api=wiki.url)
+    summaries = {key: dict(facts(entity)).get("summary@en") for key, entity in found.items()}
+    assert summaries == {"Q1": "These are lamps.", "Q2": None, "Q3": None}
 
 
 def test_an_entity_is_the_same_from_the_api_and_from_its_stored_revision(wiki):

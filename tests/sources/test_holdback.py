@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from kbgraph.graph import Gone, Unchanged
-from tests.sources.support import facts, fetch, hours_ago, items
+from tests.sources.support import facts, fetch, holding, hours_ago, items
 from tests.wikibase import ANONYMOUS, TEMPORARY
 
 
@@ -79,6 +79,37 @@ def test_an_anonymous_merge_waits(wiki, ours):
     merge = wiki.merge("Q1", "Q2", user=ANONYMOUS, at=hours_ago(2))
     assert fetch(wiki, {"Q1": ours}) == {"Q1": Unchanged("Q1", held_back=merge)}
     assert fetch(wiki, {"Q1": ours}, hold_back=timedelta(hours=1))["Q1"] == Gone("Q1", "Q2")
+
+
+def test_w5_a_merge_waits_also_where_the_entity_is_asked_for_whole(wiki, ours):
+    wiki.edit("Q2", at=hours_ago(100))
+    merge = wiki.merge("Q1", "Q2", user=ANONYMOUS)
+    for states in (holding(ours), None):  # a repair, and a first load
+        [entity] = fetch(wiki, {"Q1": None}, states).values()
+        assert (entity.revision, entity.held_back) == (ours, merge)
+        assert facts(entity) == [("label@en", "good")]
+    assert fetch(wiki, {"Q1": None}, holding(ours, "merged"))["Q1"] == Gone("Q1", "Q2")
+
+
+def test_w5_a_repair_does_not_go_behind_the_revision_that_we_hold(wiki, ours):
+    young = wiki.edit("Q1", P1="taken with no hold-back", user=ANONYMOUS)
+    assert fetch(wiki, {"Q1": None}, holding(young))["Q1"].revision == young
+    later = wiki.edit("Q1", P1="waits", user=ANONYMOUS)
+    entity = fetch(wiki, {"Q1": None}, holding(young))["Q1"]
+    assert (entity.revision, entity.held_back) == (young, later)
+
+
+@pytest.mark.parametrize("vandal", [ANONYMOUS, "ExampleVandal"])
+@pytest.mark.parametrize("buried", [False, True])
+def test_w6_a_reverted_edit_is_never_taken(wiki, ours, vandal, buried):
+    fine = wiki.edit("Q1", P1="fine", at=hours_ago(60))
+    bad = wiki.edit("Q1", label="bad", user=vandal, at=hours_ago(50))
+    if buried:
+        wiki.edit("Q1", P2="on top", user="ExampleBot", at=hours_ago(40))
+    wiki.edit("Q1", P3="harmless", user=TEMPORARY, at=hours_ago(2))
+    undo = wiki.undo(bad, {"label": "good"})
+    assert taken(wiki, ours) == taken(wiki, fine) == taken(wiki, None) == (fine, undo)
+    assert taken(wiki, ours, hold_back=timedelta(hours=1)) == (undo, None)
 
 
 def test_vandalism_between_check_and_fetch_stays_out(wiki, ours):

@@ -66,7 +66,7 @@ def test_an_entity_that_never_comes_stays_and_catches_up_later(moved, wiki, faul
     [
         (faults.html, 1),
         (faults.cut_connection, 1),
-        (faults.api_error("readapidenied"), 1),
+        (faults.api_error("permissiondenied"), 1),
         (faults.status(429, 3600), 3),
     ],
 )
@@ -184,6 +184,55 @@ def test_young_vandalism_is_held_back_until_it_has_aged(live, wiki):
     wiki.revert("Q1", good)
     live.sync(all=True, as_of=hours_ago(-7))
     assert values(live, "P1") == [("Q1", "good"), ("Q2", "doubtful")]
+
+
+def test_w4_a_withdrawn_revision_leaves_the_graph(live, wiki):
+    items(wiki, 3, P1="good")
+    libels = items(wiki, 3, P1="libel")
+    live.load(source=wiki.url, ids=list(libels))
+
+    def restore(entity_id):
+        wiki.undelete(entity_id, without=[libels[entity_id]])
+
+    wiki.delete("Q1")
+    restore("Q1")
+    wiki.delete("Q2")
+    live.sync(all=True)
+    assert values(live, "P1") == [("Q1", "good"), ("Q3", "libel")]
+    restore("Q2")
+    live.sync(all=True)
+    wiki.delete("Q3")
+    restore("Q3")
+    assert live.verify().differing == 1
+    live.verify(repair=True)
+    assert values(live, "P1") == [("Q1", "good"), ("Q2", "good"), ("Q3", "good")]
+
+
+def test_w4_a_source_of_ones_own_never_lowers_a_revision(kb):
+    class Catalogue:
+        name, revision = "catalogue", 5
+
+        def fetch(self, known):
+            price = Statement("price", Value("text", str(self.revision)))
+            return [Entity("lamp", [], [price], self.revision, withdrawn=5)]
+
+    catalogue = Catalogue()
+    kb.load(source=catalogue, ids=["lamp"])
+    catalogue.revision = 4
+    assert kb.sync(catalogue, all=True).counts["older"] == 1
+    assert values(kb, "price") == [("lamp", "5")]
+
+
+def test_w5_a_merge_that_waits_is_no_difference_and_no_repair_applies_it(live, wiki):
+    live.load(source=wiki.url, ids=list(items(wiki, 2, P1="x", at=hours_ago(99))))
+    wiki.merge("Q1", "Q2", user=ANONYMOUS)
+    assert live.sync(all=True).counts["held_back"] == 2
+    for repair in (False, True):
+        found = live.verify(repair=repair)
+        assert (found.ok, found.compared, found.edits) == (True, 2, [])
+    assert values(live, "P1") == [("Q1", "x"), ("Q2", "x")]
+    live.sync(all=True, as_of=hours_ago(-7))
+    assert values(live, "P1") == [("Q2", "x"), ("Q2", "x")]
 
 
 def test_the_feed_is_used_where_it_is_cheaper_and_misses_nothing(live, cli, wiki):

@@ -66,6 +66,40 @@ def test_a_cut_result_gives_no_ids(wiki, fault):
         source.select(QUERY)
 
 
+@pytest.mark.parametrize(
+    "start",
+    [
+        "#Cats\n#added before 2016-10\n",
+        "#defaultView:Map\r\n  # delete me\r\n",
+        "BASE <http://a.example/> prefix select: <http://a.example/ask#> # insert\nPREFIX :<b#>",
+    ],
+)
+def test_w7_comments_and_prefixes_may_come_first(wiki, start):
+    items(wiki, 1, P1="Q9")
+    with client(wiki) as source:
+        assert source.select(start + "select?item { ?item wdt:P1 wd:Q9 }") == ["Q1"]
+        with pytest.raises(InputError, match="must be a SELECT"):
+            source.select(start + "# SELECT\nDELETE WHERE { ?s ?p ?o }")
+    assert len(wiki.asked(action="sparql")) == 1
+
+
+@pytest.mark.parametrize(
+    ("datatype", "value"),
+    [
+        ("commonsMedia", "P1010123.jpg"),
+        ("url", "https://other.example/entity/Q7"),
+        ("url", "http://www.wikidata.org/prop/direct/P7"),
+    ],
+)
+def test_w8_only_the_wikis_own_entities_are_selected(wiki, datatype, value):
+    wiki.edit("P1", datatype=datatype)
+    items(wiki, 1, P1=value)
+    with client(wiki) as source:
+        assert source.select("SELECT ?image ?item { ?item wdt:P1 ?image }") == ["Q1"]
+        with pytest.raises(InputError, match="No column"):
+            source.select("SELECT ?image { ?item wdt:P1 ?image }")
+
+
 def test_ids_as_people_give_them(file):
     result = file("query.csv", "item,country\r\nhttp://www.wikidata.org/entity/Q5,Q99\r\n")
     plain = file("ids.txt", "\ufeff# mine\nQ6 Q7\n\nQ8,a label\n")

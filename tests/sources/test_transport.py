@@ -2,6 +2,7 @@ from email.utils import format_datetime
 from itertools import pairwise
 from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from kbgraph.errors import InputError, KbgraphError, StoppedEarly
@@ -60,6 +61,67 @@ def test_a_busy_wiki_is_waited_for(wiki, clock, fault, seconds):
     assert len(wiki.asked(maxlag="5")) == len(wiki.requests)
 
 
+@pytest.mark.parametrize("retry_after", [5, 0])
+def test_w13_a_lagging_wiki_is_waited_for_as_long_as_is_set(wiki, clock, retry_after):
+    wiki.inject(faults.api_error("maxlag", retry_after), times=999)
+    with pytest.raises(StoppedEarly, match="maxlag"):
+        fetch(wiki, items(wiki, 1), max_wait=600)
+    assert 595 < sum(clock.sleeps) <= 600
+    assert len(wiki.requests) < 130
+
+
+def test_w13_waiting_does_not_use_up_the_tries_of_a_broken_reply(wiki, clock):
+    wiki.inject(faults.api_error("maxlag", 5), times=10)
+    wiki.inject(faults.html)
+    assert list(fetch(wiki, items(wiki, 1))) == ["Q1"]
+    assert clock.sleeps == [5] * 10 + [0.25]
+
+
+@pytest.mark.parametrize("fault", [faults.qlever_timeout, faults.status(504), faults.status(408)])
+def test_w9_a_query_that_timed_out_is_not_sent_again(wiki, fault):
+    wiki.inject(fault, times=99, action="sparql")
+    with client(wiki) as source, pytest.raises(KbgraphError, match="timed out"):
+        source.select("SELECT ?x { ?x ?p ?o }")
+    assert len(wiki.asked(action="sparql")) == 1
+
+
+def test_w9_we_outwait_qlever_and_then_give_up(wiki, monkeypatch):
+    waits, send = [], httpx.HTTPTransport.handle_request
+
+    def silent_endpoint(self, request):
+        if request.url != wiki.sparql_url:
+            return send(self, request)
+        waits.append(request.extensions["timeout"]["read"])
+        raise httpx.ReadTimeout("timed out")
+
+    monkeypatch.setattr(httpx.HTTPTransport, "handle_request", silent_endpoint)
+    with client(wiki) as source, pytest.raises(KbgraphError, match="timed out"):
+        source.select("SELECT ?x { ?x ?p ?o }")
+    assert [wait > 300 for wait in waits] == [True]
+
+
+@pytest.mark.parametrize(
+    "contact", ["example.org", "User:Jo", "Jo Bloggs", "@jo", "[[User:Zoë]]", "a" * 500 + CONTACT]
+)
+def test_w12_wikimedia_needs_a_contact_that_it_counts(wiki, monkeypatch, contact):
+    with Wikibase(wiki.url, SourceSettings(contact=contact)) as source:
+        assert source.search("x") == []
+        monkeypatch.setattr(transport, "WIKIMEDIA", (".127.0.0.1",))
+        with pytest.raises(InputError, match="10 requests"):
+            source.search("x")
+    with pytest.raises(InputError, match="10 requests"):
+        Wikibase(wiki.url, SourceSettings(contact=contact))
+    assert len(wiki.requests) == 1
+
+
+@pytest.mark.parametrize("contact", [CONTACT, "https://example.org/jo", "[[User:Jo (bot)]]"])
+def test_w12_a_contact_that_counts_goes_as_it_is(wiki, monkeypatch, contact):
+    monkeypatch.setattr(transport, "WIKIMEDIA", (".127.0.0.1",))
+    with Wikibase(wiki.url, SourceSettings(contact=contact)) as source:
+        source.search("x")
+    assert f" ({contact}) " in wiki.requests[0].headers["User-Agent"]
+
+
 def test_retry_after_may_be_a_date(wiki, clock):
     wiki.inject(faults.status(429, format_datetime(hours_ago(-1), usegmt=True)))
     fetch(wiki, items(wiki, 1), max_wait=4000)
@@ -81,7 +143,7 @@ def test_the_wait_is_bounded(wiki, clock, bound):
         (faults.status(502), 4, "HTTP 502"),
         (lambda _: faults.Response(b"{}"), 4, "empty"),
         (faults.status(403), 1, "contact"),
-        (faults.api_error("readapidenied"), 1, "readapidenied"),
+        (faults.api_error("permissiondenied"), 1, "permissiondenied"),
     ],
 )
 def test_a_lasting_failure_is_one_line(wiki, fault, requests, message):

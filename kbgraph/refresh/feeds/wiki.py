@@ -100,7 +100,8 @@ class WikiFeed(AskedFeed):
                 self._way = "recent changes"
         yield from map(Unchanged, quiet)
         asked = {bare_id(key): revision for key, revision in known.items() if key not in quiet}
-        yield from map(self._to_graph, self.wiki.fetch(asked))
+        states = {bare_id(key): each.state for key, each in held.items()}
+        yield from map(self._to_graph, self.wiki.fetch(asked, states))
 
     def _names(self, labels: LabelResolver) -> WikiLabels:
         return WikiLabels(labels, self.wiki, self._space, seconds(self.at))

@@ -49,7 +49,9 @@ def is_older(reading: Reading, held: Held, after: SourceState, edition: Edition)
         # An undeletion keeps its revision, so only the wiki itself can tell of one.
         if edition.from_file and before.state in ("deleted", "merged"):
             return revision <= before.revision
-        return revision < before.revision
+        from_wiki = edition.keep is not None and not edition.from_file
+        withdrawn = reading.withdrawn if from_wiki and isinstance(reading, Entity) else None
+        return revision < before.revision and withdrawn != before.revision
     if edition.until is None:
         return False
     differs = after.digest != before.digest

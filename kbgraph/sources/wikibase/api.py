@@ -6,8 +6,10 @@ from typing import TypeVar
 import httpx
 import msgspec
 from more_itertools import chunked
+from msgspec.structs import replace
 
-from kbgraph.errors import KbgraphError
+from kbgraph.errors import InputError, KbgraphError
+from kbgraph.sources.wikibase.identity import bot_login
 from kbgraph.sources.wikibase.replies import Page, QueryResult, Reply
 from kbgraph.sources.wikibase.transport import Broken, Busy, Transport
 
@@ -35,9 +37,15 @@ class Api:
             self._common["maxlag"] = maxlag
 
     def call(self, action: str, **params: str | int) -> Reply:
-        return self._transport.get(
-            self.url, {"action": action, **params, **self._common}, self._read
-        )
+        params = {"action": action, **params, **self._common}
+        try:
+            return self._transport.ask(self.url, params, self._read)
+        except ApiError as error:
+            if error.code != "readapidenied":
+                raise
+        # The wiki is private, and we have no session yet, or it has expired.
+        self._log_in()
+        return self._transport.ask(self.url, params, self._read)
 
     def query(self, **params: str | int) -> Iterator[QueryResult]:
         """Yield each part of a query's result, asking for the next only when it is wanted."""
@@ -52,18 +60,43 @@ class Api:
             more = reply.more
 
     def pages(self, titles: Iterable[str], **params: str | int) -> dict[str, Page]:
-        """The page at which each title ends up. A title that the reply left out is left out."""
+        """The page at which each title ends up. A title that the reply left out is left out.
+
+        A redirect that leads nowhere gives an empty page.
+        """
         titles = list(titles)
         pages: dict[str, Page] = {}
         hops: dict[str, str] = {}
+        spellings: dict[str, str] = {}
         for part in self.query(titles="|".join(titles), **params):
-            hops |= {hop.source: hop.to for hop in part.normalized + part.redirects}
+            spellings |= {hop.source: hop.to for hop in part.normalized}
+            hops |= {hop.source: hop.to for hop in part.redirects}
             for page in part.pages:
                 # Each part lists every page, but fills in only some.
                 if page.title not in pages or page.revisions or page.extract is not None:
                     pages[page.title] = page
-        ends = {title: _follow(title, hops) for title in titles}
-        return {title: pages[end] for title, end in ends.items() if end in pages}
+        found = {}
+        for title in titles:
+            start = _follow(title, spellings) or title
+            if start in hops:
+                end = pages.get(_follow(start, hops) or "", Page(start))
+                found[title] = replace(end, redirected=True)
+            elif start in pages:
+                found[title] = pages[start]
+        return found
+
+    def _log_in(self) -> None:
+        form = bot_login(self.url)
+        self._transport.begin_session(self.url)
+        params = {"action": "query", "meta": "tokens", "type": "login", **self._common}
+        tokens = (self._transport.ask(self.url, params, self._read).query or QueryResult()).tokens
+        form["lgtoken"] = tokens.logintoken
+        reply = self._transport.ask(self.url, {"action": "login", **self._common}, self._read, form)
+        if not reply.login or reply.login.result != "Success":
+            raise InputError(
+                f"{self.url} refused the login; check KBGRAPH_BOT_USER (like Name@bot) "
+                "and KBGRAPH_BOT_PASSWORD against its Special:BotPasswords"
+            )
 
     def _read(self, response: httpx.Response) -> Reply:
         try:
@@ -71,7 +104,8 @@ class Api:
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise Broken("the reply is not the JSON that an api.php sends") from error
         if (refusal := reply.error) is None:
-            if (reply.query, reply.entities, reply.search) == (None,) * 3 and not reply.warnings:
+            parts = (reply.query, reply.entities, reply.search, reply.login)
+            if all(part is None for part in parts) and not reply.warnings:
                 raise Broken("the reply is empty")
             return reply
         if refusal.code in ("maxlag", "ratelimited", "readonly"):

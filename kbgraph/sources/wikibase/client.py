@@ -7,7 +7,9 @@ from typing import NamedTuple, Self
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Reading, is_id
 from kbgraph.graph.ids import WIKIDATA_HOST, wiki_host
+from kbgraph.graph.keep import wikipedia_subdomain
 from kbgraph.graph.sources import WIKIDATA
+from kbgraph.graph.stored import SourceState
 from kbgraph.settings.source import SourceSettings
 from kbgraph.sources.wikibase import feed, history, sparql
 from kbgraph.sources.wikibase.api import Api, batches
@@ -65,6 +67,7 @@ class Wikibase:
         self._settings = settings
         self._cutoff = (now or datetime.now(UTC)) - hold_back if hold_back else None
         self._transport = Transport(settings, contact or settings.contact, max_requests, deadline)
+        self._transport.check_contact(self.address)
         self._site = Site(Api(self.address, self._transport, settings.maxlag), settings.keep)
 
     def __enter__(self) -> Self:
@@ -82,9 +85,15 @@ class Wikibase:
         """Of the replies' bodies, as they travelled."""
         return self._transport.bytes
 
-    def fetch(self, known: Mapping[str, int | None]) -> Iterator[Reading]:
-        """See `Source.fetch`. The target of a merge comes too, if it is not among the known."""
-        return Fetch(self._site, known, self._cutoff, self._with_summaries).run(self._running_out)
+    def fetch(
+        self, known: Mapping[str, int | None], states: Mapping[str, SourceState] | None = None
+    ) -> Iterator[Reading]:
+        """See `Source.fetch`. The target of a merge comes too, if it is not among the known.
+
+        `states` says what the graph holds of those that are asked for whatever their revision.
+        """
+        fetch = Fetch(self._site, known, states or {}, self._cutoff, self._with_summaries)
+        return fetch.run(self._running_out)
 
     @property
     def time(self) -> datetime | None:
@@ -147,11 +156,13 @@ class Wikibase:
                 f"{self.name} names no SPARQL endpoint; "
                 "set sparql_endpoint under [source] in kbgraph.toml"
             )
-        return sparql.select(self._transport, endpoint, query)
+        return sparql.select(self._transport, endpoint, query, self._site.info.general.concept_base)
 
     def _name(self, entity_id: str, document: Document) -> EntityLabel:
         labels = {t.property: t.value.text for t in parse_entity(document, self._site.keep).terms}
-        keys = [f"label@{code}" for code in (*self._settings.languages, "mul")]
+        keep = self._site.keep
+        codes = keep.language_codes or [keep.main_language, *keep.languages, "mul"]
+        keys = [f"label@{code}" for code in codes]
         label = next((labels[key] for key in keys if key in labels), None)
         merged_into = document.id if document.id != entity_id else None
         return EntityLabel(entity_id, label, document.datatype, merged_into)
@@ -160,7 +171,7 @@ class Wikibase:
         if not self._settings.summaries:
             return entities
         language = self._site.keep.main_language
-        url = self._settings.wikipedia_api.replace("{language}", language)
+        url = self._settings.wikipedia_api.replace("{language}", wikipedia_subdomain(language))
         check_address(url, "mend wikipedia_api under [source] in kbgraph.toml")
         return add_summaries(Api(url, self._transport, self._settings.maxlag), language, entities)
 

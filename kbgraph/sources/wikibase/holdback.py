@@ -38,7 +38,11 @@ def choose_revisions(
 
 
 def newest_passing(chain: Chain, ours: int | None, cutoff: datetime) -> int | None:
-    """The newest revision after ours in which no young anonymous edit still stands."""
+    """The newest revision after ours in which no young anonymous edit still stands.
+
+    Nor may one stand in it that the wiki has reverted since, however old that is.
+    """
+    spoilt = _spoilt(chain)
     passing = 0
     passed_states = set()
     standing: list[Revision] = []
@@ -57,12 +61,29 @@ def newest_passing(chain: Chain, ours: int | None, cutoff: datetime) -> int | No
         if run and run[-1].user != revision.user:
             run = []
         run.append(revision)
-        if not standing:
+        # Putting back old vandalism is no revert to a good state.
+        trusted = revision.sha1 in passed_states or (revision.revid == ours and not anonymous)
+        if not standing and (trusted or revision.revid not in spoilt):
             passing = revision.revid
-            # Putting back old vandalism is no revert to a good state.
-            if revision.sha1 and not (anonymous and _was_reverted(revision)):
+            if revision.sha1:
                 passed_states.add(revision.sha1)
     return passing if passing > (ours or 0) else None
+
+
+def _spoilt(chain: Chain) -> set[int]:
+    """The reverted revisions, and those between one and its revert, which still hold its edit."""
+    spoilt: set[int] = set()
+    since_reverted: list[int] = []
+    for revision in reversed(chain):
+        if _is_revert(revision):
+            spoilt.update(since_reverted)
+            since_reverted = []
+        if _was_reverted(revision):
+            spoilt.add(revision.revid)
+        if since_reverted or _was_reverted(revision):
+            since_reverted.append(revision.revid)
+    # The newest is what the wiki shows, even if the revert that tagged it has been deleted.
+    return spoilt - {newest.revid for newest in chain[:1]}
 
 
 def _is_revert(revision: Revision) -> bool:

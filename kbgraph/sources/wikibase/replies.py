@@ -29,6 +29,7 @@ class Page(Struct):
     invalid: bool = False
     revisions: list[Revision] = []
     extract: str | None = None
+    redirected: bool = False  # not the wiki's word: the title that we asked for is a redirect
 
 
 class Hop(Struct):
@@ -50,6 +51,15 @@ class Namespace(Struct):
 class General(Struct):
     time: datetime | None = None
     sparql: str = field(name="wikibase-sparql", default="")
+    concept_base: str = field(name="wikibase-conceptbaseuri", default="")
+
+
+class Replication(Struct):
+    lag: float | bool  # seconds; -1 with no replicas, and false where it is not known
+
+
+class Tokens(Struct):
+    logintoken: str = ""
 
 
 class QueryResult(Struct):
@@ -59,6 +69,14 @@ class QueryResult(Struct):
     recentchanges: list[RecentChange] | None = None
     namespaces: dict[str, Namespace] = {}
     general: General = field(default_factory=General)
+    badrevids: Map[Raw] = {}
+    allrevisions: list[Page] = []
+    dbrepllag: list[Replication] = []
+    tokens: Tokens = field(default_factory=Tokens)
+
+
+class Login(Struct):
+    result: str
 
 
 class Match(Struct):
@@ -83,4 +101,5 @@ class Reply(Struct):
     query: QueryResult | None = None
     entities: Map[Raw] | None = None
     search: list[Hit] | None = None
+    login: Login | None = None
     warnings: dict[str, object] = {}

@@ -1,7 +1,8 @@
 """One Wikibase: the titles of its pages, their revisions, and the entities that they hold."""
 
 import logging
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 import msgspec
@@ -10,7 +11,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph import Entity, is_id
 from kbgraph.graph.keep import Keep
 from kbgraph.sources.wikibase.api import Api, ApiError, batches
-from kbgraph.sources.wikibase.replies import Namespace, Page, QueryResult, Revision
+from kbgraph.sources.wikibase.replies import Namespace, Page, QueryResult, Reply, Revision
 from kbgraph.sources.wikibase_json import Document, parse_entity
 
 log = logging.getLogger(__name__)
@@ -18,6 +19,8 @@ log = logging.getLogger(__name__)
 _MODELS = {"wikibase-item": "Q", "wikibase-property": "P"}
 # Checks are most of a sync's bytes, so each request asks for no more of a revision than it needs.
 IDS, AUTHORSHIP = "ids", "ids|timestamp|user|tags"
+
+_UNKNOWN_LANGUAGES = re.compile(r"""parameter ["']languages["']: ([^\n]*)""")
 
 _decode = msgspec.json.Decoder(Document).decode
 
@@ -76,6 +79,34 @@ class Site:
                 for page in part.pages:
                     yield from page.revisions
 
+    def withdrawn(self, revisions: Mapping[str, int]) -> set[str]:
+        """The ids whose revision the wiki no longer has, as after a partial undeletion.
+
+        A lagging replica lacks it too. So the same reply must show a later revision of some page,
+        or that nothing lags.
+        """
+        found = set()
+        for batch in batches(revisions):
+            reply = self.api.call(
+                "query",
+                prop="revisions",
+                rvprop=IDS,
+                revids="|".join(str(revisions[entity_id]) for entity_id in batch),
+                list="allrevisions",
+                arvprop=IDS,
+                arvlimit=1,
+                meta="siteinfo",
+                siprop="dbrepllag",
+            )
+            part = reply.query or QueryResult()
+            latest = max((r.revid for page in part.allrevisions for r in page.revisions), default=0)
+            level = any(each.lag is not False and each.lag <= 0 for each in part.dbrepllag)
+            for entity_id in batch:
+                revision = revisions[entity_id]
+                if str(revision) in part.badrevids and (level or latest > revision):
+                    found.add(entity_id)
+        return found
+
     def history(self, entity_id: str) -> Iterator[list[Revision]]:
         """One page's revisions, newest first, a request's worth at a time."""
         title, parts = self.title(entity_id), f"{AUTHORSHIP}|sha1"
@@ -94,7 +125,9 @@ class Site:
 
     def _documents(self, ids: list[str], params: dict[str, str]) -> Iterator[tuple[str, Document]]:
         try:
-            found = self.api.call("wbgetentities", ids="|".join(ids), **params).entities or {}
+            reply = self.api.call("wbgetentities", ids="|".join(ids), **params)
+            self._check_languages(reply)
+            found = reply.entities or {}
             rest = [entity_id for entity_id in ids if entity_id not in found]
         except ApiError as error:
             if error.code != "no-such-entity":
@@ -110,6 +143,18 @@ class Site:
         elif len(rest) > 1:
             yield from self._documents(rest[: len(rest) // 2], params)
             yield from self._documents(rest[len(rest) // 2 :], params)
+
+    def _check_languages(self, reply: Reply) -> None:
+        """The wiki only warns of a code that it does not know. Many have `mul` turned off."""
+        warning = reply.warnings.get("wbgetentities")
+        text = "\n".join(map(str, warning.values())) if isinstance(warning, dict) else ""
+        if match := _UNKNOWN_LANGUAGES.search(text):
+            codes = [code.strip(" .") for code in match[1].split(",")]
+            if unknown := ", ".join(code for code in codes if code != "mul"):
+                raise InputError(
+                    f"{self.api.url} knows no language {unknown[:100]!r}; "
+                    "give `languages` codes such as en or pt-br"
+                )
 
     def current(self, ids: Iterable[str]) -> Iterator[Entity]:
         """The entities as they are now. Any that have just been merged or deleted do not come."""

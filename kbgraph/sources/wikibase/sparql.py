@@ -1,22 +1,24 @@
 """The entities that a SPARQL query selects: all of them, or an error."""
 
-import math
-from http.client import HTTPException
-from urllib.error import HTTPError, URLError
+import re
+from datetime import timedelta
 
+import httpx
 import msgspec
-from SPARQLWrapper import JSON, POST, SELECT, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import (
-    EndPointInternalError,
-    QueryBadFormed,
-    SPARQLWrapperException,
-)
 
 from kbgraph.errors import InputError, KbgraphError
-from kbgraph.sources.wikibase.ids import entity_id
 from kbgraph.sources.wikibase.transport import Broken, Transport, check_address, check_status
 
 MAX_QUERY_LENGTH = 1_000_000
+
+# Before its first keyword a query has only comments, and declarations of IRIs.
+_SELECT = re.compile(
+    r"(?:[\s\ufeff]|#[^\r\n]*|<[^<>\s]*>|[\w.-]*+:|(?:PREFIX|BASE)\b)*+SELECT\b", re.IGNORECASE
+)
+# QLever gives up with 429 and an `exception`, and Fuseki with 503: the codes of a busy server.
+_GAVE_UP = re.compile(rb'"exception"\s*:|timed[ -]?out|TimeoutException', re.IGNORECASE)
+# An error that took this long cost the endpoint a query's work, whatever its code.
+_LONG = timedelta(seconds=30)
 
 
 class _Binding(msgspec.Struct):
@@ -37,49 +39,60 @@ class _Result(msgspec.Struct):
     results: _Rows
 
 
-def select(transport: Transport, endpoint: str, query: str) -> list[str]:
+def select(transport: Transport, endpoint: str, query: str, concept_base: str = "") -> list[str]:
+    """`concept_base` starts the IRIs of the wiki's own entities, if the wiki says what does."""
     check_address(endpoint, "set sparql_endpoint under [source] in kbgraph.toml")
     if len(query) > MAX_QUERY_LENGTH:
         raise InputError(f"The SPARQL query is over {MAX_QUERY_LENGTH:,} characters; shorten it")
-    client = SPARQLWrapper(endpoint, returnFormat=JSON, agent=transport.user_agent)
-    client.setQuery(query)
-    if client.queryType != SELECT or not query.strip():
+    if not _SELECT.match(query):
         raise InputError("The SPARQL query must be a SELECT whose first column holds entities")
-    client.setMethod(POST)
-    client.setTimeout(math.ceil(transport.timeout))  # it reads a fraction of a second as none
-    result = transport.send(endpoint, lambda: _run(client, transport))
+    result = transport.send(endpoint, lambda: _run(transport, endpoint, query))
+    base = re.escape(concept_base.split("//", 1)[-1]) or r"\S+/entity/"
+    own = re.compile(rf"(?:https?://)?{base}([QP][1-9][0-9]*)")
     rows = result.results.bindings
     for column in result.head.vars:
         terms = (row[column] for row in rows if column in row)
-        ids = [found for t in terms if t.type == "uri" and (found := entity_id(str(t.value)))]
+        ids = [
+            found[1] for t in terms if t.type == "uri" and (found := own.fullmatch(str(t.value)))
+        ]
         if ids:
             return list(dict.fromkeys(ids))
     if rows:
-        raise InputError("No column of the SPARQL result holds entities; select one, like ?item")
+        raise InputError(
+            f"No column of the SPARQL result holds this wiki's entities, like {concept_base}Q1; "
+            "select one, like ?item"
+        )
     return []
 
 
-def _run(client: SPARQLWrapper, transport: Transport) -> _Result:
+def _run(transport: Transport, endpoint: str, query: str) -> _Result:
     try:
-        with client.query().response as response:
-            body = response.read()
-        transport.bytes += len(body)
-        return msgspec.json.decode(body, type=_Result)
-    except QueryBadFormed as error:
-        reason = " ".join(str(error).partition("Response:")[2].split())[:300]
-        raise InputError(
-            f"The endpoint cannot parse the SPARQL query; mend it. {reason}"
-        ) from error
-    except HTTPError as error:
-        check_status(client.endpoint, error.code, error.headers.get("Retry-After"))
-        raise
-    except URLError as error:
-        raise Broken(str(error.reason)) from error
-    except (EndPointInternalError, msgspec.DecodeError, HTTPException, OSError) as error:
-        # Not tried again: a query that timed out would again, and endpoints ban for that.
-        raise KbgraphError(
-            "The SPARQL result timed out or was cut short, so none of it was used; "
-            "narrow the query, or try again later"
-        ) from error
-    except SPARQLWrapperException as error:
-        raise InputError(f"{client.endpoint}: {error.msg} Check sparql_endpoint.") from error
+        reply = transport.post_query(endpoint, query)
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        raise Broken(str(error) or type(error).__name__) from error
+    except httpx.RequestError as error:
+        raise _unfinished() from error
+    if reply.status_code == 400:
+        reason = " ".join(reply.text.split())[:300]
+        raise InputError(f"The endpoint cannot parse the SPARQL query; mend it. {reason}")
+    if _gave_up(reply):
+        raise _unfinished()
+    check_status(endpoint, reply.status_code, reply.headers.get("Retry-After"))
+    try:
+        return msgspec.json.decode(reply.content, type=_Result)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise _unfinished() from error
+
+
+def _gave_up(reply: httpx.Response) -> bool:
+    if reply.status_code in (429, 502, 503):
+        return reply.elapsed > _LONG or _GAVE_UP.search(reply.content) is not None
+    return reply.status_code == 408 or reply.is_server_error
+
+
+def _unfinished() -> KbgraphError:
+    """Not tried again: a query that timed out would again, and endpoints ban for that."""
+    return KbgraphError(
+        "The SPARQL result timed out or was cut short, so none of it was used; "
+        "narrow the query, or try again later"
+    )

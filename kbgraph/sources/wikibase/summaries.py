@@ -24,7 +24,9 @@ def add_summaries(wikipedia: Api, language: str, entities: Iterable[Entity]) -> 
         pages = wikipedia.pages(titles, prop="extracts", exintro=1, explaintext=1, redirects=1)
         for title, entity in batch:
             page = pages.get(title)
-            if page and (page.missing or page.invalid or page.extract is not None):
+            if page and page.redirected:  # its target, such as a list, is about something else
+                yield entity
+            elif page and (page.missing or page.invalid or page.extract is not None):
                 if intro := (page.extract or "").strip():
                     entity.terms.append(term(f"summary@{language}", intro))
                 yield entity

@@ -2,20 +2,19 @@
 
 import logging
 import math
-import os
 import time
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from importlib.metadata import version
 from typing import TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import urlsplit
 
 import httpx
 import tenacity
 
 from kbgraph.errors import InputError, KbgraphError, StoppedEarly
 from kbgraph.settings.source import SourceSettings
+from kbgraph.sources.wikibase import identity
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -24,7 +23,7 @@ WIKIMEDIA = (".wikidata.org", ".wikipedia.org", ".wikimedia.org")
 WIKIMEDIA_RATE = 200  # a minute, across all its wikis, for a client that gives a contact
 # Wikimedia's robot policy asks for this pause after a reply that took over a second.
 SLOW_REPLY, PAUSE = 1.0, 5.0
-BROKEN_ATTEMPTS, BUSY_ATTEMPTS = 4, 30
+BROKEN_ATTEMPTS = 4
 
 
 class Busy(Exception):
@@ -49,22 +48,32 @@ class Transport:
         max_requests: int | None,
         deadline: float | None,
     ) -> None:
-        if not contact.strip():
-            raise InputError(
-                "Wikis block clients that name no operator; "
-                "give your email or web address with --contact or KBGRAPH_CONTACT"
-            )
-        contact = quote(" ".join(contact.split()), safe=" @:/;,+=?&#%<>")
-        self.user_agent = f"kbgraph/{version('kbgraph')} ({contact}) httpx/{httpx.__version__}"
+        self._agent = identity.user_agent(contact)
         self.requests = self.bytes = 0
         self._settings = settings
         self._max_requests = max_requests or math.inf
         self._deadline = deadline or math.inf
         self._next_turn = 0.0
-        self._client = httpx.Client(headers={"User-Agent": self.user_agent}, follow_redirects=True)
+        self._client = httpx.Client(headers={"User-Agent": self._agent}, follow_redirects=True)
+        self._sessions: dict[str, httpx.Client] = {}
 
     def close(self) -> None:
-        self._client.close()
+        for client in (self._client, *self._sessions.values()):
+            client.close()
+
+    def check_contact(self, url: str) -> None:
+        if _is_wikimedia(url):
+            identity.require_wikimedia_contact(self._agent)
+
+    def begin_session(self, url: str) -> None:
+        """From now on this address has cookies of its own, and its redirects are not followed.
+
+        A shared jar would send them to every port and path of the host, and a 307 would take a
+        password anywhere.
+        """
+        if url not in self._sessions:
+            self._sessions[url] = httpx.Client(headers={"User-Agent": self._agent})
+        self._sessions[url].cookies.clear()
 
     @property
     def requests_left(self) -> float:
@@ -74,24 +83,29 @@ class Transport:
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    @property
-    def timeout(self) -> float:
-        return max(1, min(self._settings.timeout, self.seconds_left))
-
-    def get(
-        self, url: str, params: Mapping[str, str | int], read: Callable[[httpx.Response], T]
+    def ask(
+        self,
+        url: str,
+        params: Mapping[str, str | int],
+        read: Callable[[httpx.Response], T],
+        form: Mapping[str, str] | None = None,
     ) -> T:
-        """GET and read a reply. `read` may raise `Busy` or `Broken` to have it sent again."""
-        token = os.environ.get("KBGRAPH_TOKEN", "").strip()
-        if not (token.isascii() and token.isprintable()):  # or the client's error would quote it
-            raise InputError("KBGRAPH_TOKEN holds characters that no token has; set it again")
+        """Ask an API, by POST if there is a form. `read` may raise `Busy` or `Broken`."""
+        token = identity.bearer_token()
         # httpx drops the header when a redirect leads to another host.
         own_host = token and urlsplit(url).netloc == self._settings.token_host
         headers = {"Authorization": f"Bearer {token}"} if own_host else {}
 
         def attempt() -> T:
             try:
-                reply = self._client.get(url, params=params, headers=headers, timeout=self.timeout)
+                reply = self._sessions.get(url, self._client).request(
+                    "POST" if form else "GET",
+                    url,
+                    params=params,
+                    data=form,
+                    headers=headers,
+                    timeout=self._within_deadline(self._settings.timeout),
+                )
             except httpx.RequestError as error:
                 raise Broken(str(error) or type(error).__name__) from error
             self.bytes += reply.num_bytes_downloaded
@@ -100,13 +114,34 @@ class Transport:
 
         return self.send(url, attempt)
 
+    def post_query(self, endpoint: str, query: str) -> httpx.Response:
+        """One attempt at a SPARQL query, for `send`. It carries no token and no session."""
+        try:
+            reply = self._client.post(
+                endpoint,
+                data={"query": query},
+                headers={"Accept": "application/sparql-results+json"},
+                timeout=httpx.Timeout(
+                    self._within_deadline(self._settings.timeout),
+                    read=self._within_deadline(self._settings.sparql_timeout),
+                ),
+            )
+        except httpx.TimeoutException:
+            self._sleep(0)  # stops early if it was our own deadline
+            raise
+        self.bytes += reply.num_bytes_downloaded
+        return reply
+
     def send(self, url: str, attempt: Callable[[], T]) -> T:
         """Make an attempt in its turn, and again, within bounds, while it is busy or broken."""
+        self.check_contact(url)
         host = urlsplit(url).hostname or ""
+        patience = _Patience(self._settings.max_wait)
         retrying = tenacity.Retrying(
             retry=tenacity.retry_if_exception_type((Busy, Broken)),
-            wait=_wait,
-            stop=self._gives_up,
+            after=patience.count,
+            wait=patience.wait,
+            stop=patience.gives_up,
             sleep=self._sleep,
             before_sleep=lambda state: log.info(
                 "%s: %s; trying again in %.0f s", host, _failure(state), state.upcoming_sleep
@@ -114,7 +149,7 @@ class Transport:
             reraise=True,
         )
         try:
-            return retrying(lambda: self._in_turn(host, attempt))
+            return retrying(lambda: self._in_turn(url, attempt))
         except Busy as error:
             raise StoppedEarly(
                 f"{host} is busy ({error}); the work so far is kept, so run again later"
@@ -124,13 +159,13 @@ class Transport:
                 f"No usable reply from {url} ({error}); check the address and your connection"
             ) from error
 
-    def _in_turn(self, host: str, attempt: Callable[[], T]) -> T:
+    def _in_turn(self, url: str, attempt: Callable[[], T]) -> T:
         if self.requests_left < 1:
             raise StoppedEarly(
                 f"Stopped at the cap of {self.requests} requests; run again to go on"
             )
         self._sleep(self._next_turn - time.monotonic())
-        wikimedia = f".{host}".endswith(WIKIMEDIA)
+        wikimedia = _is_wikimedia(url)
         rate = self._settings.requests_per_minute or (WIKIMEDIA_RATE if wikimedia else math.inf)
         start = time.monotonic()
         self.requests += 1
@@ -141,16 +176,35 @@ class Transport:
             pause = PAUSE if wikimedia and end - start > SLOW_REPLY else 0
             self._next_turn = max(start + 60 / rate, end + pause)
 
-    def _gives_up(self, state: tenacity.RetryCallState) -> bool:
-        attempts = BUSY_ATTEMPTS if isinstance(_failure(state), Busy) else BROKEN_ATTEMPTS
-        waiting = state.idle_for + state.upcoming_sleep
-        return state.attempt_number >= attempts or waiting > self._settings.max_wait
+    def _within_deadline(self, seconds: float) -> float:
+        return min(seconds, max(1, self.seconds_left))
 
     def _sleep(self, seconds: float) -> None:
         if max(seconds, 0) >= self.seconds_left:
             raise StoppedEarly("Stopped at the deadline; run again to go on")
         if seconds > 0:
             time.sleep(seconds)
+
+
+class _Patience:
+    """With one request. A busy wiki is waited for by the clock, and a broken one by the count."""
+
+    def __init__(self, max_wait: float) -> None:
+        self._max_wait = max_wait
+        self._broken = 0
+
+    def count(self, state: tenacity.RetryCallState) -> None:
+        self._broken += isinstance(_failure(state), Broken)
+
+    def wait(self, state: tenacity.RetryCallState) -> float:
+        if isinstance(failure := _failure(state), Busy):
+            # One that keeps saying "Retry-After: 0" must be neither hammered nor asked for ever.
+            return max(failure.seconds, min(state.attempt_number - 2, PAUSE))
+        return 0.25 * 3.0 ** (self._broken - 1)
+
+    def gives_up(self, state: tenacity.RetryCallState) -> bool:
+        waiting = state.idle_for + state.upcoming_sleep
+        return self._broken >= BROKEN_ATTEMPTS or waiting > self._max_wait
 
 
 def check_status(url: str, status: int, retry_after: str | None) -> None:
@@ -171,7 +225,9 @@ def check_address(url: str, advice: str) -> str:
     except httpx.InvalidURL:
         parsed = httpx.URL()
     if parsed.userinfo:
-        raise InputError("Take the password out of the address; KBGRAPH_TOKEN is the way to log in")
+        raise InputError(
+            "Take the password out of the address; log in with KBGRAPH_TOKEN or a bot password"
+        )
     if parsed.scheme not in ("http", "https") or not parsed.host:
         raise InputError(f"{url!r} is not a web address; {advice}")
     return parsed.netloc.decode()
@@ -181,11 +237,8 @@ def _failure(state: tenacity.RetryCallState) -> BaseException | None:
     return state.outcome.exception() if state.outcome else None
 
 
-def _wait(state: tenacity.RetryCallState) -> float:
-    failure = _failure(state)
-    return (
-        failure.seconds if isinstance(failure, Busy) else 0.25 * 3.0 ** (state.attempt_number - 1)
-    )
+def _is_wikimedia(url: str) -> bool:
+    return f".{urlsplit(url).hostname}".endswith(WIKIMEDIA)
 
 
 def _seconds(retry_after: str | None) -> float:
