@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from kbgraph.graph.derived.captions import DATED_KEYS, period_caption, value_caption
 from kbgraph.graph.derived.moments import read_moment
 from kbgraph.graph.derived.qualifiers import derive_qualifiers, qualifier_values
 from kbgraph.graph.derived.vocabulary import EXTERNAL_ID, Properties, Vocabulary
@@ -35,8 +36,12 @@ def derive_statements(edges: Sequence[EdgeWrite], vocabulary: Vocabulary) -> lis
         qualifiers, when = (
             derive_qualifiers(statement, vocabulary) if statement.qualifiers else (_NOTHING, None)
         )
+        if qualifiers and not DATED_KEYS.isdisjoint(qualifiers):
+            qualifiers["caption"] = period_caption(statement.qualifiers, vocabulary)
         if value.kind == "entity":
             leaf = _NOTHING
+        elif value.kind in ("somevalue", "novalue", "globecoordinate"):
+            leaf = _caption(value, _NOTHING)
         elif prop and prop.datatype == EXTERNAL_ID:
             leaf = {"code": value.text} if 0 < len(value.text) <= MAX_KEY_LENGTH else _NOTHING
         else:
@@ -110,8 +115,9 @@ def _only_latest(
 def _leaf(statement: Statement, vocabulary: Vocabulary) -> Properties:
     value = statement.value
     if value.kind == "time" or (value.kind == "text" and "-" in value.text[4:18]):
-        moment = read_moment(value.text, _detail(value))
-        return {"year": moment.year, "precision": moment.precision} if moment else _NOTHING
+        if not (moment := read_moment(value.text, detail := _detail(value))):
+            return _NOTHING
+        return {"year": moment.year, "precision": moment.precision} | _caption(value, detail)
     if value.kind != "quantity":
         return _NOTHING
     number, address = finite_number(value.text), _unit(_detail(value))
@@ -125,6 +131,11 @@ def _leaf(statement: Statement, vocabulary: Vocabulary) -> Properties:
             # 187 cm is 1.87 m, and not 1.8700000000000001.
             leaf["si_number"] = float(f"{number * unit.factor + unit.offset:.15g}")
     return leaf
+
+
+def _caption(value: Value, detail: Properties) -> Properties:
+    caption = value_caption(value, detail)
+    return {"caption": caption} if caption != value.text else _NOTHING
 
 
 def _detail(value: Value) -> Properties:
