@@ -21,7 +21,8 @@ _PROPERTIES = {
     "priority": "priority",
 }
 _UNWIND = (
-    "UNWIND $rows AS row MATCH (e:Entity {id: row.id}) SET e += row.scores, e.scored_at = $now"
+    "UNWIND $rows AS row MATCH (e:Entity {id: row.id}) "
+    "SET e += row.scores, e.scored_at = $now, e.scored_check = e.checks[-1]"
 )
 _BATCH = 10_000  # as the driver's manual advises
 

@@ -73,9 +73,9 @@ def settings_page() -> Iterator[str]:
 def queries_page() -> Iterator[str]:
     yield "# Saved queries"
     yield (
-        "Run one with `kbgraph query NAME --param limit=10`. In Neo4j Browser, first run "
-        "the `:param` lines from its comments, "
-        "then paste the file from [cypher/saved/](../cypher/saved)."
+        "Run one with `kbgraph query NAME --param limit=10`. In Neo4j Browser, paste its file "
+        "from [cypher/saved/](../cypher/saved), and change the values that are marked like "
+        "`25 /* $limit */`. The [cookbook](cookbook.md) shows how to write your own."
     )
     rows = [(f"`{q.name}`", q.summary, ", ".join(q.examples)) for q in saved_queries().values()]
     yield table(("Name", "Gives", "Parameters"), rows)

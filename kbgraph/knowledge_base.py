@@ -382,9 +382,12 @@ class KnowledgeBase:
         """The size of the graph, how fresh it is, and what needs attention."""
         return answer.look.status(self.workspace, as_of=as_of)
 
-    def show(self, entity: str, *, as_of: When | None = None) -> list[Row]:
-        """An entity's terms and statements, now or as the graph knew them at an earlier time."""
-        return answer.look.show(self.workspace, entity, as_of=as_of)
+    def show(self, entity: str, *, as_of: When | None = None, in_words: bool = False) -> list[Row]:
+        """An entity's terms and statements, now or as the graph knew them at an earlier time.
+
+        `in_words` gives values and qualifiers in names, dates and units, and not as stored.
+        """
+        return answer.look.show(self.workspace, entity, as_of=as_of, in_words=in_words)
 
     def history(self, entity: str) -> list[Row]:
         """Every edit to an entity, oldest first, with its run and the source's revision."""

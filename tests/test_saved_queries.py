@@ -61,8 +61,36 @@ def test_runs_and_what_they_changed(kb, story):
     assert columns(kb.query("runs"), "run", "command", "edited") == [(2, "sync", 4), (1, "load", 5)]
     events = dict(columns(kb.query("run-changes"), "id", "event"))
     assert events == {"Q1": None, "Q2": "merge", "Q3": "merge", "Q4": None}
-    assert kb.query("run-changes", {"run": 1}) == []
     assert columns(kb.query("volatile-attributes"), "name", "changes")[0] == ("size", 4)
+
+
+def test_b6_a_load_lists_what_it_began_to_track(kb, table):
+    kb.load(table(("Q1", "a", "1"), ("Q2", "a", "1")))
+    kb.load(table(("Q1", "a", "2"), ("Q2", "a", "1"), ("Q3", "a", "1")))
+    assert columns(kb.query("run-changes"), "id", "event") == [("Q1", None), ("Q3", "track")]
+    first = kb.query("run-changes", {"run": 1})
+    assert columns(first, "id", "event") == [("Q1", "track"), ("Q2", "track")]
+
+
+# As in the demo, which scores on the day of its last snapshot; and as with a snapshot that is late.
+@pytest.mark.parametrize("scored", ["2026-02-01", "2026-03-01"])
+def test_b6_a_check_after_the_scoring_is_an_outcome_whatever_its_date(kb, table, scored):
+    kb.load(table(("Q1", "a", "1"), ("Q2", "a", "1"), name="2026-01-01.csv"))
+    kb.score(as_of=scored)
+    assert kb.query("predictions-and-outcomes") == []
+    kb.sync(table(("Q1", "a", "2"), ("Q2", "a", "1"), name="2026-02-01.csv"), all=True)
+    assert columns(kb.query("predictions-and-outcomes"), "checked", "changed") == [(2, 1)]
+
+
+def test_b4_each_file_runs_as_it_is_and_takes_its_parameters(kb, story):
+    for name, query in saved_queries().items():
+        assert query.text.count("$") == query.cypher.count("$") == len(query.examples), name
+        pasted = query.text.replace("Q42", "Q1").replace("Douglas Adams", "one")
+        given = query.examples | {
+            k: "Q1" if k == "id" else "one" for k in ("id", "name") if k in query.examples
+        }
+        assert kb.query(pasted) == kb.query(name, given), name
+    assert len(kb.query("runs", {"limit": 1})) == 1
 
 
 def test_held_back(kb, story):

@@ -1,6 +1,20 @@
-// An entity's statements, best first. A merged id answers with the entity that took it over.
-// :param id => "Q42" (example)
-MATCH (:Entity {id: $id}) ((:!Tracked)-[:MERGED_INTO]->()){0,20} (e:Tracked)
+// An entity's statements, by its id or any name. A merged one answers with its successor.
+WITH "Q42" /* $id, for example */ AS wanted
+CALL (wanted) {
+  MATCH (named:Entity {id: wanted}) RETURN named, 0 AS rank
+  UNION
+  MATCH (named:Entity {label_key: toLower(wanted)})
+  RETURN named, CASE WHEN named:Tracked THEN 1 ELSE 3 END AS rank
+  UNION
+  WITH '"' + replace(replace(wanted, '\\', '\\\\'), '"', '\\"') + '"' AS phrase
+  CALL db.index.fulltext.queryNodes('kbgraph_names', phrase) YIELD node AS named
+  WHERE any(name IN [named.label] + coalesce(named.names, []) WHERE toLower(toString(name)) = toLower(wanted))
+  RETURN named, CASE WHEN named:Tracked THEN 2 ELSE 3 END AS rank
+}
+WITH rank, collect(named) AS equals ORDER BY rank LIMIT 1
+UNWIND equals AS named
+MATCH (named) ((:!Tracked)-[:MERGED_INTO]->()){0,20} (e:Tracked)
+WITH DISTINCT e
 MATCH (e)-[r:ATTRIBUTE]->(value)
 // A statement keeps the target that the source gave it, which may since have been merged.
 WITH e, r, coalesce(head(COLLECT {
@@ -8,6 +22,18 @@ WITH e, r, coalesce(head(COLLECT {
   WHERE NOT EXISTS { (end:!Tracked)-[:MERGED_INTO]->() } RETURN end
 }), value) AS value
 RETURN e.id AS entity, r.property AS property, r.name AS name,
-       coalesce(value.text, value.label, value.id) AS value, value.id AS value_id,
-       r.best AS best, r.origin AS origin
-ORDER BY name, best DESC, value
+  coalesce(value.text, value.label, value.id) AS value, value.id AS value_id,
+  r.best AS best, r.origin AS origin,
+  CASE WHEN value:Entity THEN coalesce(value.label, value.id)
+       WHEN value.kind = 'quantity'
+       THEN ltrim(value.text, '+') + coalesce(' ' + coalesce(value.unit_label, value.unit), '')
+       ELSE coalesce(value.caption, value.text) END AS in_words,
+  r.caption AS when,
+  COLLECT {
+    UNWIND keys(r) AS key
+    WITH key WHERE r[key] IS :: LIST<ANY> AND ' ' + r.kbgraph_derived CONTAINS ' ' + key + '='
+    UNWIND r[key] AS part
+    OPTIONAL MATCH (item:Entity {id: part})
+    RETURN replace(key, '_', ' ') + ': ' + coalesce(item.label, toString(part)) AS said ORDER BY said
+  } AS qualifiers
+ORDER BY entity, name, best DESC, coalesce(r.point_in_time, r.start_time, date('0001')) DESC, value

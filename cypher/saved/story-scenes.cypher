@@ -1,9 +1,8 @@
 // A story's scenes in order, with their roles; or only those that name someone or something.
-// :param story => "SpeckledBand" (example)
-// :param naming => ""
+WITH "SpeckledBand" /* $story, for example */ AS title, "" /* $naming */ AS naming
 MATCH (story:Story)-[:HAS_SCENE]->(scene:Scene)
-WHERE toLower(story.id) = toLower($story) AND ($naming = '' OR EXISTS {
-  (scene)-[:ROLE]->(thing:StoryThing) WHERE toLower(thing.name) CONTAINS toLower($naming)
+WHERE toLower(story.id) = toLower(title) AND (naming = '' OR EXISTS {
+  (scene)-[:ROLE]->(thing:StoryThing) WHERE toLower(thing.name) CONTAINS toLower(naming)
 })
 WITH scene ORDER BY scene.position
 RETURN scene.name AS scene, scene.sentence AS sentence, scene.kinds AS kinds,

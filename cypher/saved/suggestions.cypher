@@ -1,9 +1,7 @@
 // The facts that `reason suggest` thinks are missing or doubtful, the surest first.
-// :param status => "open"
-// :param limit => 50
-MATCH (suggestion:Suggestion {status: $status})
+MATCH (suggestion:Suggestion {status: "open" /* $status */})
 RETURN suggestion.id AS id, suggestion.kind AS kind, suggestion.entity AS entity,
   suggestion.label AS label, suggestion.property AS property, suggestion.name AS name,
   suggestion.value AS value, suggestion.value_label AS value_label, suggestion.score AS score
 ORDER BY score DESC, id
-LIMIT $limit
+LIMIT 50 /* $limit */

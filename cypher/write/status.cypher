@@ -6,7 +6,7 @@ FOREACH (_ IN CASE row.status WHEN 'Tracked' THEN [1] END | SET e:Tracked)
 FOREACH (_ IN CASE row.status WHEN 'Gone' THEN [1] END | SET e:Gone)
 FOREACH (_ IN CASE WHEN row.status <> 'Tracked' THEN [1] END |
   REMOVE e.update_probability, e.predicted_update, e.predicted_attribute, e.priority,
-         e.scored_at, e.score_stamp
+         e.scored_at, e.scored_check, e.score_stamp
   FOREACH (topic IN [(e)-[r:IN_TOPIC]->(:Topic) | r] | DELETE topic))
 FOREACH (_ IN CASE row.status WHEN '' THEN [1] END |
   REMOVE e.first_seen, e.checked_at, e.checks, e.changes, e.changed_since, e.changed_last_window,

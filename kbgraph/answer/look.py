@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from kbgraph.answer.words import Wording, dates_of
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity
 from kbgraph.graph.corrections import Corrections, is_suppression
@@ -45,7 +46,9 @@ def status(workspace: Workspace, *, as_of: When | None = None) -> Row:
     return status | {"stale_answers": stale_share(workspace.db, workspace.settings, now)}
 
 
-def show(workspace: Workspace, entity: str, *, as_of: When | None = None) -> list[Row]:
+def show(
+    workspace: Workspace, entity: str, *, as_of: When | None = None, in_words: bool = False
+) -> list[Row]:
     entity_id = lookup.find(workspace.db, entity)
     if as_of is None:
         entity_id = lookup.follow_merges(workspace.db, entity_id)
@@ -55,14 +58,15 @@ def show(workspace: Workspace, entity: str, *, as_of: When | None = None) -> lis
         at = seconds(workspace.now(as_of))
         first = stored.pruned_to or min((h.since for h in stored.states.values()), default=at)
         if at < first and (successor := lookup.resolve(workspace.db, entity_id)) != entity_id:
-            return show(workspace, successor, as_of=as_of)  # a former name has no past of its own
+            # A former name has no past of its own.
+            return show(workspace, successor, as_of=as_of, in_words=in_words)
         if at < first:
             raise InputError(
                 f"The history of {entity_id} starts at {from_seconds(first).isoformat()}. "
                 "Give a later --as-of."
             )
         copies = copies_as_of(stored, read_history(workspace.db, [entity_id])[entity_id], at)
-    if rows := _fact_rows(workspace, entity_id, copies):
+    if rows := _fact_rows(workspace, entity_id, copies, in_words):
         return rows
     state = next((h.state for h in stored.states.values()), "only mentioned")
     only = {"entity": entity_id, "attribute": "label", "name": "label", "value": stored.label}
@@ -88,15 +92,22 @@ def history(workspace: Workspace, entity: str) -> list[Row]:
     ]
 
 
-def _fact_rows(workspace: Workspace, entity_id: str, copies: Mapping[str, Entity]) -> list[Row]:
+def _fact_rows(
+    workspace: Workspace, entity_id: str, copies: Mapping[str, Entity], in_words: bool
+) -> list[Row]:
     pins = copies[PIN]
     corrections = Corrections(pins.terms + pins.statements)
     terms = [(o, t) for o, copy in copies.items() for t in copy.terms if not is_suppression(t)]
     terms.sort(key=lambda pair: not pair[1].property.startswith("label"))
     statements = [(o, s) for o, copy in copies.items() for s in copy.statements]
     statements.sort(key=lambda pair: (len(pair[1].property), pair[1]))
-    names, labels = lookup.read_labels(workspace.db, [statement for _, statement in statements])
-    return [
+    if in_words:
+        statements.sort(
+            key=lambda pair: (len(pair[1].property), pair[1].property, dates_of(pair[1]))
+        )
+    facts = [fact for _, fact in terms + statements]
+    names, labels = lookup.read_labels(workspace.db, facts[len(terms) :])
+    rows: list[Row] = [
         {
             "entity": entity_id,
             "attribute": fact.property,
@@ -114,3 +125,10 @@ def _fact_rows(workspace: Workspace, entity_id: str, copies: Mapping[str, Entity
         }
         for origin, fact in terms + statements
     ]
+    if in_words:
+        wording = Wording(workspace.db, facts[len(terms) :])
+        for row, fact in zip(rows[len(terms) :], facts[len(terms) :], strict=True):
+            row["qualifiers"] = wording.qualifiers(fact) or None
+            if fact.value.kind != "entity":
+                row["value"] = wording.value(fact.property, fact.value)
+    return rows

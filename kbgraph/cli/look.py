@@ -39,10 +39,13 @@ def show(
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Show an entity, now or as it was."""
-    rows = open_kb(context).show(entity, as_of=as_of)
-    filled = [name for name in rows[0] if any(row[name] for row in rows)]
-    print_rows(rows, output, filled if output is OutputFormat.table else ())
+    """Show an entity, now or as it was. The table is in words; CSV and JSON are as stored."""
+    rows = open_kb(context).show(entity, as_of=as_of, in_words=output is OutputFormat.table)
+    if output is not OutputFormat.table:
+        print_rows(rows, output)
+        return
+    rows = _for_reading(rows)
+    print_rows(rows, output, [name for name in rows[0] if any(row.get(name) for row in rows)])
 
 
 @app.command(epilog="Example: kbgraph history Q42")
@@ -90,6 +93,28 @@ def export(
 ) -> None:
     """Write the tracked entities to stdout, in a form that `load` reads."""
     open_kb(context).export(data_output(), output.value, name=name)
+
+
+def _for_reading(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Say once what every row has in common, which leaves the width to values and qualifiers."""
+    origins = {row["origin"] for row in rows}
+    lines = [
+        {
+            "attribute": row["attribute"],
+            "name": row["name"] if row["name"] != row["attribute"] else None,
+            "value": f"{row['label']} ({row['value']})"
+            if row["label"] not in (None, row["value"])
+            else row["value"],
+            "qualifiers": row["qualifiers"],
+            "rank": row["rank"] if row["rank"] != "normal" else None,
+            "origin": row["origin"] if len(origins) > 1 else None,
+            "note": row["note"] if row["note"] not in ("somevalue", "novalue") else None,
+        }
+        for row in rows
+    ]
+    shared = {"id": rows[0]["entity"], "origin": origins.pop() if len(origins) == 1 else None}
+    head = [dict.fromkeys(lines[0]) | {"attribute": k, "value": v} for k, v in shared.items() if v]
+    return head + lines
 
 
 def _parameter(text: str) -> tuple[str, Any]:

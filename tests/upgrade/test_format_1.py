@@ -54,6 +54,8 @@ def test_it_opens_whole_after_an_upgrade_that_was_interrupted(released, monkeypa
         # The one difference: the run that was dated 2205 has been moved back to now.
         for runs in (now["runs"], before["now"]["runs"]):
             next(run for run in runs if run["origin"] == "plans").pop("at")
+        for conflict in now["conflicts"]:  # and this query has gained two columns
+            del conflict["ours_in_words"], conflict["theirs_in_words"]
         assert now == before["now"]
         assert cypher(kb, "MATCH (m:Kbgraph) RETURN m.version") == [(VERSION,)]
         assert cypher(kb, "MATCH (:Entity {id: 'Q5'})-[:WEBSITE]->(v) RETURN v.text") == [

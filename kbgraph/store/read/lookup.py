@@ -7,15 +7,17 @@ from typing import Any
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Statement
-from kbgraph.graph.display import label_key
+from kbgraph.graph.display import LONGEST_LABEL, label_key
 from kbgraph.graph.ids import WIKIDATA_HOST, in_space, wiki_host
 from kbgraph.graph.sources import id_spaces, known_wikis
 from kbgraph.graph.times import DAY
-from kbgraph.store.database import Database
+from kbgraph.store.database import Database, Record
 from kbgraph.store.read.entities import count_tracked
 from kbgraph.store.sources import read_sources
 
 _ID_OR_ADDRESS = re.compile(r"(\S*[/:])?([QP][1-9][0-9]*)", re.IGNORECASE)
+_WORD = re.compile(r"[^\W_]+")
+_MOST_WORDS = 8  # each becomes up to 50 of the 1,024 clauses that Lucene allows
 _NEAR_ENOUGH = 70
 
 
@@ -26,7 +28,7 @@ def find(db: Database, name: str) -> str:
         return found
     if wiki_id:
         raise InputError(f"{wiki_id} is not in the graph. Track it with `kbgraph load`.")
-    return _find_by_scanning(db, name)
+    return _find_by_other_name(db, name)
 
 
 def names_an_id(db: Database, text: str) -> str | None:
@@ -58,7 +60,13 @@ def read_labels(
     """The names of these statements' properties, and of the entities that they link to."""
     properties = list({s.property for s in statements})
     targets = list({s.value.text for s in statements if s.value.kind == "entity"})
-    names, labels = db.read("look/labels", properties=properties, targets=targets)[0]
+    return read_names(db, properties, targets)
+
+
+def read_names(
+    db: Database, properties: list[str], entities: list[str]
+) -> tuple[dict[str, str], dict[str, str]]:
+    names, labels = db.read("look/labels", properties=properties, targets=entities)[0]
     return dict(names), dict(labels)
 
 
@@ -73,8 +81,7 @@ def read_status(db: Database, now: int) -> dict[str, Any]:
 
 def _find(db: Database, ids: list[str], label: str | None) -> str | None:
     found = db.read("look/find", ids=ids, key=label and label_key(label))
-    best = [tuple(row)[1:] for row in found if row["rank"] == found[0]["rank"]]
-    return _only(label or ids[0], best) if best else None
+    return _best(label or ids[0], found) if found else None
 
 
 def _wiki_id(db: Database, text: str) -> str | None:
@@ -101,26 +108,34 @@ def _space_of(db: Database, prefix: str | None) -> str:
     )
 
 
-def _find_by_scanning(db: Database, name: str) -> str:
-    """No index holds aliases or misspellings. A miss is rare enough to read every name for."""
-    from rapidfuzz import fuzz, process, utils
+def _find_by_other_name(db: Database, name: str) -> str:
+    """By an alias, or a label in another language. A label in a listed language wins."""
+    if _WORD.search(name):
+        phrase = re.sub(r'["\\]', r"\\\g<0>", name[:LONGEST_LABEL])
+        found = db.read("look/find_named", search=f'"{phrase}"', name=name[:LONGEST_LABEL])
+    else:
+        found = db.read("look/find_wordless", name=name)
+    if not found:
+        raise InputError(f"No entity is named {name[:100]!r}. {_advice(db, name)}")
+    return _best(name, found)
 
-    rows = db.read("look/names")[0]["rows"]
-    owners = [row for row in rows for _ in row[2]]
-    texts = [text for row in rows for text in row[2]]
-    near = process.extract(
-        name,
-        texts,
-        scorer=fuzz.ratio,
-        processor=utils.default_process,
-        limit=20,
-        score_cutoff=_NEAR_ENOUGH,
-    )
-    candidates = {owners[i][0]: tuple(owners[i][:2]) for _, _, i in near}
-    if exact := {owners[i][0] for text, _, i in near if text.casefold() == name.casefold()}:
-        return _only(name, [candidates[key] for key in sorted(exact)])
-    advice = f"Did you mean {_listed(list(candidates.values()))}?" if near else "Try its id."
-    raise InputError(f"No entity is named {name[:100]!r}. {advice}")
+
+def _advice(db: Database, name: str) -> str:
+    from rapidfuzz import fuzz, utils
+
+    def nearness(names: list[str]) -> float:
+        return max(fuzz.ratio(name, each, processor=utils.default_process) for each in names)
+
+    words = _WORD.findall(name[:200].lower())[:_MOST_WORDS]
+    search = " ".join(f"{word} {word}~" for word in words)
+    rows = db.read("look/near_names", search=search) if words else []
+    ranked = sorted((-nearness(names), key, label) for key, label, names in rows)
+    near = [(key, label) for score, key, label in ranked if -score >= _NEAR_ENOUGH]
+    return f"Did you mean {_listed(near)}?" if near else "Try its id."
+
+
+def _best(name: str, found: Sequence[Record]) -> str:
+    return _only(name, [tuple(row)[1:] for row in found if row["rank"] == found[0]["rank"]])
 
 
 def _only(name: str, candidates: list[tuple[str, ...]]) -> str:
@@ -129,5 +144,5 @@ def _only(name: str, candidates: list[tuple[str, ...]]) -> str:
     return candidates[0][0]
 
 
-def _listed(candidates: list[tuple[str, ...]]) -> str:
+def _listed(candidates: Sequence[tuple[str, ...]]) -> str:
     return ", ".join(f"{key} ({about[:60]})" if about else key for key, about in candidates[:5])

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Generator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,31 +15,40 @@ from kbgraph.store.database import Database
 from kbgraph.store.failures import Unreachable, first_line
 from kbgraph.store.resources import CYPHER
 
-_PARAMETER = re.compile(r"^// :param (\w+) => (.+?)( \(example\))?$", re.MULTILINE)
+# A file has a value in the place of each parameter, as in `LIMIT 25 /* $limit */`, so that it runs
+# as it is. Browser shows no rows for a paste that begins with `:param`.
+_PARAMETER = re.compile(
+    r'(?P<value>"[^"\n]*"|\d+) /\* \$(?P<name>\w+)(?P<example>, for example)? \*/'
+)
 
 
 @dataclass(frozen=True)
 class SavedQuery:
     name: str
-    cypher: str
+    text: str
+
+    @property
+    def cypher(self) -> str:
+        return _PARAMETER.sub(r"$\g<name>", self.text)
 
     @property
     def summary(self) -> str:
-        return first_line(self.cypher).removeprefix("// ")
+        return first_line(self.text).removeprefix("// ")
 
     @property
     def examples(self) -> dict[str, Any]:
         """A value for each parameter: its default, or an example where it has none."""
-        return {name: json.loads(value) for name, value, _ in _PARAMETER.findall(self.cypher)}
+        return {name: json.loads(value) for value, name, _ in _PARAMETER.findall(self.text)}
 
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
         examples = self.examples
         if unknown := given.keys() - examples.keys():
             known = ", ".join(examples) or "none"
             raise InputError(f"{self.name} has no parameter {min(unknown)!r}. It takes: {known}.")
-        for name, _, required in _PARAMETER.findall(self.cypher):
+        for _, name, required in _PARAMETER.findall(self.text):
             if required and name not in given:
-                raise InputError(f"{self.name} needs a value, like --param {name}={examples[name]}")
+                example = shlex.quote(str(examples[name]))
+                raise InputError(f"{self.name} needs a value, like --param {name}={example}")
         # On a command line an id of digits looks like a number.
         return examples | {
             name: str(value) if isinstance(examples[name], str) else value

@@ -1,2 +1,0 @@
-MATCH (e:Tracked)
-RETURN collect([e.id, e.label, [coalesce(e.label, e.id)] + coalesce(e.aliases, [])]) AS rows
