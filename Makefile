@@ -23,6 +23,7 @@ docs: .venv/dev
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.questions
 
 bench-scale: .venv/dev
 	$(BIN)/python -m benchmarks.scale

@@ -10,6 +10,7 @@ import pytest
 
 from docs.generate import commands, pages
 from kbgraph.synthetic import write_example
+from tests import made_up
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -70,14 +71,21 @@ def test_every_command_in_the_docs_has_those_options():
 
 def test_the_cypher_and_python_in_the_docs_run(kb, example):
     kb.query("MATCH (e:Tracked {id: 'Q5'}) SET e.predicted_update = true", write=True)
+    # The others need stories or Wikidata's classes for rows, and have tests of their own.
     for page in PAGES:
         for cypher in blocks(page, "cypher"):
-            assert kb.query(cypher) or page.name == "reasoning.md", cypher
+            assert kb.query(cypher) or page.stem in ("reasoning", "cookbook", "README"), cypher
     names = {}
     exec(blocks(ROOT / "docs" / "api.md", "python")[0], names)
     assert names["data"].num_nodes == 120
     assert "update_probability" in names["flagged"].columns
     assert {r["property"] for r in names["subgraph"].relationships} >= {"P1", "P11", "P12"}
+
+
+def test_the_readmes_query_answers(kb):
+    made_up.load(kb, made_up.records())
+    [query] = blocks(PAGES[0], "cypher")
+    assert [list(row.values()) for row in kb.query(query)] == [["Ilse Varga", "Aldmoor", 1952]]
 
 
 @pytest.mark.parametrize("page", ["corrections.md", "topics.md"])
