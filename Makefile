@@ -7,7 +7,7 @@ demo: .venv/dev
 	$(BIN)/kbgraph demo
 
 test: .venv/dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev
 	$(BIN)/ruff check
@@ -23,6 +23,7 @@ docs: .venv/dev
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.questions
 
 bench-scale: .venv/dev
 	$(BIN)/python -m benchmarks.scale

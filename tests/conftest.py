@@ -26,6 +26,8 @@ settings.load_profile("seeded")
 
 # These servers do little, so Java's optimising compiler costs more than it saves.
 os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+# Test files run side by side, so torch's threads would only fight over the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True, scope="session")

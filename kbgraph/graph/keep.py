@@ -39,11 +39,16 @@ class Keep:
     summaries: bool = False  # only a live wiki has them
 
     @cached_property
+    def codes(self) -> list[str]:
+        """The languages that were asked for, in order."""
+        return [_code(language) for language in self.languages]
+
+    @cached_property
     def language_codes(self) -> list[str] | None:
         """None for all. `mul` is always one: many items have no other label."""
         if ALL_LANGUAGES in self.languages:
             return None
-        return list(dict.fromkeys([*map(_code, self.languages), "mul"]))
+        return list(dict.fromkeys([*self.codes, "mul"]))
 
     @cached_property
     def sites(self) -> list[str] | None:
@@ -53,8 +58,7 @@ class Keep:
 
     @property
     def main_language(self) -> str:
-        codes = map(_code, self.languages)
-        return next((code for code in codes if code not in ("mul", ALL_LANGUAGES)), "en")
+        return next((code for code in self.codes if code not in ("mul", ALL_LANGUAGES)), "en")
 
     @cached_property
     def digest(self) -> int:

@@ -25,9 +25,9 @@ def current_display(
     sources = read_sources(db) | ({spec.name: spec} if spec else {})
     spaces, shown = id_spaces(sources), names.read_languages(db)
     # A language that is no longer asked for still names what has no other label yet.
-    kept = [code for source in sources.values() for code in source.keep.languages]
+    kept = [code for source in sources.values() for code in source.keep.codes]
     fallbacks = [*(shown[0] if shown else ()), *kept]
-    wanted = tuple(dict.fromkeys([keep.main_language, *keep.languages, *fallbacks]))
+    wanted = tuple(dict.fromkeys([keep.main_language, *keep.codes, *fallbacks]))
     if shown == [wanted] or not redraw:
         return Display(shown[-1] if shown else wanted, spaces)
 

@@ -14,7 +14,9 @@ def test_an_edge_made_anew_carries_the_users_properties(kb, table):
     kb.load(table(("Q1", "in", "Q2")))
     cypher(kb, "MATCH ()-[r:ATTRIBUTE]->() SET r.note = 'mine'")
     kb.sync(table(("Q1", "in", "Q3")))
-    assert cypher(kb, "MATCH (:Tracked)-[r]->(t:Entity) RETURN r.note, t.id") == [("mine", "Q3")]
+    assert cypher(kb, "MATCH (:Tracked)-[r:ATTRIBUTE]->(t:Entity) RETURN r.note, t.id") == [
+        ("mine", "Q3")
+    ]
 
 
 @pytest.mark.parametrize("mark", ["SET v.note = 1", "SET v:Mine", "CREATE (:Mine)-[:ON]->(v)"])

@@ -161,7 +161,7 @@ class Wikibase:
     def _name(self, entity_id: str, document: Document) -> EntityLabel:
         labels = {t.property: t.value.text for t in parse_entity(document, self._site.keep).terms}
         keep = self._site.keep
-        codes = keep.language_codes or [keep.main_language, *keep.languages, "mul"]
+        codes = keep.language_codes or [keep.main_language, *keep.codes, "mul"]
         keys = [f"label@{code}" for code in codes]
         label = next((labels[key] for key in keys if key in labels), None)
         merged_into = document.id if document.id != entity_id else None

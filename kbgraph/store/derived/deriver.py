@@ -117,7 +117,7 @@ class Deriver:
         """Take on the settings, and mark what they outdate."""
         graph, applied, known = settings.graph, self._applied, self.vocabulary.properties
         keeps = [settings.source.keep, *(spec.keep for spec in read_sources(self._db).values())]
-        languages = tuple(sorted(filter(_is_language, {c for k in keeps for c in k.languages})))
+        languages = tuple(sorted(filter(_is_language, {c for k in keeps for c in k.codes})))
         classes = _wanted_classes(graph)
         outdated = {
             EVERYTHING: graph.direct != applied.direct,

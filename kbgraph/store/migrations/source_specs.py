@@ -52,7 +52,7 @@ def upgrade(db: Database, settings: Settings, lease: Lease) -> None:
         clocks.heal_future(db, now)
 
     keep = settings.source.keep
-    languages = [keep.main_language, *keep.languages]
+    languages = [keep.main_language, *keep.codes]
     # Format 1 did not record which language it showed, so it may have been any of these.
     shown = dict.fromkeys(
         tuple(dict.fromkeys([first, *languages]))
