@@ -30,7 +30,7 @@ def test_every_command_has_help_with_an_example():
     [(["--help"], "neo4j"), (["load", "FILE"], "torch"), (["sync", "--budget", "1"], "torch")],
 )
 def test_commands_import_only_what_they_need(kb, table, towns, arguments, unwanted):
-    arguments = [table(("Q1", "a", "1"), ("Q2", "a", "1")) if a == "FILE" else a for a in arguments]
+    arguments = [table(("Q4", "a", "1"), ("Q5", "a", "1")) if a == "FILE" else a for a in arguments]
     command = [sys.executable, "-X", "importtime", "-m", "kbgraph", *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}

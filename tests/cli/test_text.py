@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from kbgraph.graph.display import LONGEST_LABEL
 from tests.helpers import cypher, empty, exported
 
 TEXTS = [
@@ -32,8 +33,8 @@ def rows(kb, table):
 
 
 def test_it_is_stored_as_it_is(kb, rows):
-    stored = "MATCH (e)-[:ATTRIBUTE {property: 'says'}]->(v) WHERE e.label = v.text RETURN v.text"
-    assert sorted(text for (text,) in cypher(kb, stored)) == sorted(TEXTS)
+    stored = cypher(kb, "MATCH (e)-[:ATTRIBUTE {property: 'says'}]->(v) RETURN v.text, e.label")
+    assert sorted(stored) == sorted((text, text[:LONGEST_LABEL]) for text in TEXTS)
 
 
 @pytest.mark.parametrize("output", ["table", "json"])

@@ -28,9 +28,8 @@ def test_a_removed_leaf_with_the_users_data_stays_and_undo_attaches_it_again(kb,
     assert cypher(kb, "MATCH (v:RetiredValue&!Value) RETURN elementId(v)") == [(leaf,)]
     assert exported(kb) == [NAME]
     kb.undo()
-    assert cypher(
-        kb, "MATCH (:Tracked)-[r]->(v:Value&!RetiredValue) RETURN type(r), elementId(v)"
-    ) == [("ATTRIBUTE", leaf)]
+    attached = "MATCH (:Tracked)-[r]->(v:Value&!RetiredValue) RETURN type(r), elementId(v)"
+    assert sorted(cypher(kb, attached)) == [("ATTRIBUTE", leaf), ("SIZE", leaf)]
 
 
 def test_the_users_own_statements_are_left_alone(kb, table):
@@ -131,7 +130,8 @@ def test_a_leaf_comes_back_with_the_users_data_after_its_load_was_undone(kb, tab
     cypher(kb, "MATCH (v:Value) SET v.note = 'mine'")
     kb.undo(1)
     kb.load(file)
-    assert cypher(kb, "MATCH (:Tracked)-[r]->(v) RETURN type(r), v.note") == [("ATTRIBUTE", "mine")]
+    attached = cypher(kb, "MATCH (:Tracked)-[r]->(v) RETURN type(r), v.note")
+    assert sorted(attached) == [("ATTRIBUTE", "mine"), ("SIZE", "mine")]
 
 
 def test_notes_on_a_conflict_or_a_change_outlive_them(kb, table):
