@@ -80,13 +80,8 @@ class FilesFeed(Feed):
             tally.entities["tracked"] = seen + len(self._lacking)
             tally.entities["untracked"] = len(self.listing.ids) - known
         tally.entities["not_seen"] = max(self._held - tally.entities["tracked"], 0)
-        own, new = (
-            self._reader.own,
-            next(
-                (f for f in self._sets if self._reader.own and f.paths == self._reader.own.paths),
-                None,
-            ),
-        )
+        own = self._reader.own
+        new = next((files for files in self._sets if own and files.paths == own.paths), None)
         if (
             own
             and new
