@@ -129,7 +129,7 @@ def test_entities_with_no_text_have_a_topic_until_they_gain_one(kb, load):
 def test_retired_entities_are_not_counted(kb, load):
     load(described("film", "river"))
     kb.topics(2)
-    load(described("film"), complete=True)
+    load(described("film"), complete=True, force=True)
     assert [row["size"] for row in first_level(kb.topics())] == [24]
 
 
