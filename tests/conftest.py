@@ -29,6 +29,13 @@ os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 # Test files run side by side, so torch's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+SLOW_FILES = {"test_server.py", "test_story.py", "test_format_1.py", "test_laws.py"}
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the slow files, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.name not in SLOW_FILES)
+
 
 @pytest.fixture(autouse=True, scope="session")
 def no_users_settings():

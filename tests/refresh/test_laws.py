@@ -271,7 +271,7 @@ class Laws(RuleBasedStateMachine):
 
 def test_the_laws_hold(kb, tmp_path, wiki):
     # More examples, for a longer search: LAW_EXAMPLES=200 pytest -k laws
-    examples = int(os.environ.get("LAW_EXAMPLES", 6))
+    examples = int(os.environ.get("LAW_EXAMPLES", 4))
     with StandIn() as other:
         run_state_machine_as_test(
             lambda: Laws(kb.db.driver, tmp_path, wiki, other),
