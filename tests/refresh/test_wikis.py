@@ -87,7 +87,9 @@ def test_c9_two_wikis_files_keep_their_ids_apart(kb, dump):
         kb.load(file)
     kb.load(file, name="b")
     assert labels(kb) == {"Q3": "Q3 of one", "b:Q3": "Q3 of two"}
-    [(qualifiers,)] = cypher(kb, "MATCH ({id: 'b:Q3'})-[r:ATTRIBUTE]->({id: 'b:Q4'}) RETURN r.qualifiers")
+    [(qualifiers,)] = cypher(
+        kb, "MATCH ({id: 'b:Q3'})-[r:ATTRIBUTE]->({id: 'b:Q4'}) RETURN r.qualifiers"
+    )
     assert json.loads(qualifiers)["b:P2"][0]["datavalue"]["value"]["id"] == "b:Q5"
     assert kb.sync(dump("b2.jsonl", item("Q3", 3, wiki="two", P1="Q6"))).source == "b"
 
