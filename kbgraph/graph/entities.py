@@ -13,6 +13,7 @@ Rank = Literal["preferred", "normal", "deprecated"]
 MAX_KEY_LENGTH = 1000
 
 STATEMENTS = "statements"
+DAMAGED = "damaged"  # among an entity's `omits`: a broken line may have held any of its facts
 
 _TERM = re.compile(r"(label|description|alias|summary)(@.+)?|sitelink@.+|popularity")
 _ID = re.compile(r"[QP][1-9][0-9]*")

@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Self
 
 from kbgraph.graph import Reading
+from kbgraph.sources.broken import BrokenLines
 
 
 class Contents(ABC):
@@ -15,6 +17,11 @@ class Contents(ABC):
     ids: set[str]
     links: set[str]  # the attributes of a table whose values are entities
     skipped: Counter[str]  # what was left out, by kind
+    read_as = ""  # how, for the user: "Turtle", or "CSV with a row for each entity"
+
+    @cached_property
+    def broken(self) -> BrokenLines:
+        return BrokenLines()
 
     @abstractmethod
     def __iter__(self) -> Iterator[Reading]: ...

@@ -67,8 +67,10 @@ class FilesFeed(Feed):
             raise InputError("Give files or a folder, or --source with --ids or --sparql.")
 
     def read(self, ids: Sequence[str] | None, command: str) -> "_Readings":
-        if self._is_complete:
-            self._lacking = set(held_ids(self.db, self.spec.name)) - self.listing.ids
+        broken = self.listing.broken
+        if self._is_complete and not broken.untraced:
+            held = set(held_ids(self.db, self.spec.name))
+            self._lacking = held - self.listing.ids - broken.touched
         return _Readings(self.listing, None if ids is None else set(ids), self._lacking)
 
     def edition(self, entity_id: str) -> Edition:

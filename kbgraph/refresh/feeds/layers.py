@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kbgraph.errors import InputError, LayoutError
 from kbgraph.graph import Entity, Reading
+from kbgraph.graph.entities import DAMAGED
 from kbgraph.graph.ids import in_space, moved_to_space
 from kbgraph.graph.sources import FileSet
 from kbgraph.graph.stored import digest
@@ -76,6 +77,8 @@ class Layered(Contents):
             )
             self.shares.append((layer, space, ids - self.ids if self.ids else ids))
             self.ids = self.ids | ids if self.ids else ids
+            self.broken.touched.update(in_space(space, k) for k in layer.contents.broken.touched)
+            self.broken.untraced |= layer.contents.broken.untraced
 
     def __iter__(self) -> Iterator[Reading]:
         for position, (layer, space, ids) in enumerate(self.shares):
@@ -86,7 +89,12 @@ class Layered(Contents):
             for older, _, _ in () if layer.is_json else self.shares[position + 1 :]:
                 if older.files == layer.files and (shared := ids & older.contents.ids):
                     readings = _filled_in(readings, older.contents, shared)
-            yield from readings
+            yield from map(self._marked, readings) if self.broken.touched else readings
+
+    def _marked(self, reading: Reading) -> Reading:
+        if isinstance(reading, Entity) and reading.id in self.broken.touched:
+            reading.omits += (DAMAGED,)
+        return reading
 
     def edition(self, entity_id: str) -> Edition:
         for layer, _, ids in self.shares:

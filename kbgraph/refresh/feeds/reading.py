@@ -156,6 +156,8 @@ class LayerReader:
                 layers.append(layer)
                 for kind, count in contents.skipped.items():
                     log.info("Skipped in %s: %d %s", snapshot.paths[0].name, count, kind)
+                if contents.broken.count:
+                    log.warning("%s", contents.broken.report())
         speaking = [layer.snapshot for layer in layers]
         files = replace(
             files,

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from kbgraph.graph import Edit, Entity, Gone, Reading, Unchanged, Value
 from kbgraph.graph.display import Display
-from kbgraph.graph.entities import STATEMENTS, part_of
+from kbgraph.graph.entities import STATEMENTS
 from kbgraph.graph.likeness import same_wiki
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.stored import SourceState, StoredEntity, content_digest
@@ -186,8 +186,10 @@ class Planner:
         origin, edition = self._origin, self.edition(reading.id)
         before, target = draft.states[origin], _content(reading)
         omits = states.silent_parts(target, before, edition)
-        if unspoken := [fact for fact in draft.copy(origin).facts if part_of(fact) in omits]:
-            target = sorted_out(target.id, target.facts + unspoken)
+        if unspoken := states.unspoken_facts(draft.copy(origin), target, omits):
+            kept = {fact.property for fact in unspoken}
+            said = [fact for fact in target.facts if fact.property not in kept]
+            target = sorted_out(target.id, said + unspoken)
             # It is no one revision now, and is read whole at the next chance.
             state = replace(state, digest=content_digest(target), revision=before.revision)
         self.tally.strangers += (

@@ -1,8 +1,11 @@
 """What a reading makes of a source's state of an entity."""
 
+from collections import Counter
+
 from msgspec.structs import replace
 
-from kbgraph.graph import Entity, Gone, Reading, Unchanged
+from kbgraph.graph import Entity, Gone, Reading, Statement, Unchanged
+from kbgraph.graph.entities import DAMAGED, part_of
 from kbgraph.graph.stored import Presence, SourceState, content_digest, digest
 from kbgraph.refresh.plan.edition import Edition
 from kbgraph.store.read.entities import Held
@@ -65,6 +68,13 @@ def silent_parts(reading: Entity, before: SourceState, edition: Edition) -> tupl
     """In a file that is the whole source, a newer record's silence does mean that there is none."""
     newer = reading.revision is None or reading.revision > (before.revision or 0)
     return () if edition.complete and newer else reading.omits
+
+
+def unspoken_facts(held: Entity, reading: Entity, silent: tuple[str, ...]) -> list[Statement]:
+    """What stays as it is held. For a damaged record, that is each attribute that would lose."""
+    lost = Counter(held.facts) - Counter(reading.facts) if DAMAGED in reading.omits else ()
+    losing = {fact.property for fact in lost}
+    return [fact for fact in held.facts if fact.property in losing or part_of(fact) in silent]
 
 
 def _is_partial(reading: Entity) -> bool:
