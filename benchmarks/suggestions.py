@@ -10,11 +10,12 @@ from pathlib import Path
 
 import torch
 
-from kbgraph.graph.entities import is_id, is_term
+from kbgraph.graph.entities import is_id
 from kbgraph.reason.facts.graph import FactGraph, chunks
 from kbgraph.reason.facts.suggester import Suggester, falsify, likely_questions
 from kbgraph.reason.training import TrainingOptions, seeded
-from kbgraph.sources.delimited import read_columns
+from kbgraph.sources.formats import read_files
+from kbgraph.sources.options import ReadOptions
 
 TOP = 10
 DOUBTS = 50
@@ -22,8 +23,9 @@ ENTITIES_EXAMINED = 1000
 
 
 def read_links(path: Path) -> set[tuple[str, ...]]:
-    rows = read_columns(path, ("entity", "attribute", "value"))
-    return {row for row in rows if not is_term(row[1]) and is_id(row[2])}
+    with read_files([path], ReadOptions()) as table:
+        rows = ((e.id, s.property, s.value.text) for e in table for s in e.statements)
+        return {row for row in rows if is_id(row[2])}
 
 
 def frequent_values(facts: FactGraph, owners: torch.Tensor, roles: torch.Tensor) -> torch.Tensor:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from kbgraph.answer.schema import GraphSchema
     from kbgraph.cycle import Cycle
     from kbgraph.demand.commands import Seeds
-    from kbgraph.demand.logs.entries import LogOptions
+    from kbgraph.demand.logs.fields import LogOptions
     from kbgraph.demo import Demo
     from kbgraph.evaluate.contents import Report
     from kbgraph.refresh.outcome import Outcome
@@ -132,10 +132,11 @@ class KnowledgeBase:
         hold_back: timedelta | str | None = None,
         max_requests: int | None = None,
         as_of: When | None = None,
+        dry_run: bool = False,
     ) -> list[Outcome]:
         """Track the entities in files or folders, or `ids` and a query's members at a `source`.
 
-        There is one outcome for each dated snapshot.
+        There is one outcome for each dated snapshot. A dry run reads only the newest.
         """
         given = SourceOptions(
             place=one_place(source, paths),
@@ -152,7 +153,7 @@ class KnowledgeBase:
             hold_back=hold_back,
             as_of=as_of,
         )
-        return refresh.commands.load(self.workspace, given)
+        return refresh.commands.load(self.workspace, given, dry_run=dry_run)
 
     def sync(
         self,

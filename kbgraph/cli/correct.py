@@ -27,6 +27,8 @@ def verify(
     entity_column: reading.EntityColumn = "entity",
     attribute_column: reading.AttributeColumn = "attribute",
     value_column: reading.ValueColumn = "value",
+    shape: reading.Shape = None,
+    sheet: reading.Sheet = None,
     input_format: reading.InputFormat = None,
     encoding: reading.Encoding = None,
     contact: Contact = None,

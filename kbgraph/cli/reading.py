@@ -13,10 +13,18 @@ if TYPE_CHECKING:
 
 class InputFormatChoice(StrEnum):
     csv = "csv"
+    xlsx = "xlsx"
     parquet = "parquet"
+    records = "records"
     json = "json"
     ntriples = "ntriples"
     turtle = "turtle"
+
+
+class ShapeChoice(StrEnum):
+    long = "long"
+    wide = "wide"
+    triples = "triples"
 
 
 class Key(StrEnum):
@@ -52,6 +60,11 @@ KeyOption = Annotated[
 EntityColumn = Annotated[str, _files(help="The column of entities.")]
 AttributeColumn = Annotated[str, _files(help="The column of attributes.")]
 ValueColumn = Annotated[str, _files(help="The column of values.")]
+Shape = Annotated[
+    ShapeChoice | None,
+    _files(help="A row is a statement, an entity, or a triple with no header above it."),
+]
+Sheet = Annotated[str | None, _files(help="The sheet of a workbook.")]
 LinkAttribute = Annotated[list[str] | None, _files(help="An attribute whose values are entities.")]
 TextAttribute = Annotated[list[str] | None, _files(help="An attribute whose values are text.")]
 ClaimOption = Annotated[
@@ -60,7 +73,9 @@ ClaimOption = Annotated[
 InputFormat = Annotated[
     InputFormatChoice | None, _files(help="For stdin, or a name that does not say.")
 ]
-Encoding = Annotated[str | None, _files(help="The encoding of a table, if it is not UTF-8.")]
+Encoding = Annotated[
+    str | None, _files(help="The encoding of a table, names or ids, if it is not UTF-8.")
+]
 
 
 def read_options(context: typer.Context) -> "ReadOptions":
@@ -80,5 +95,13 @@ def read_options(context: typer.Context) -> "ReadOptions":
         "claim": "claims",
         "input_format": "format",
     }
-    fields = ("entity_column", "attribute_column", "value_column", "encoding", *renamed)
+    fields = (
+        "entity_column",
+        "attribute_column",
+        "value_column",
+        "encoding",
+        "shape",
+        "sheet",
+        *renamed,
+    )
     return ReadOptions(**{renamed.get(f, f): given[f] for f in fields if given.get(f)})

@@ -35,6 +35,9 @@ def load(
     names: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Labels for ids that are only mentioned.")
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the first entities, and write nothing.")
+    ] = False,
     name: reading.Name = None,
     force: reading.Force = False,
     complete: reading.Complete = None,
@@ -42,6 +45,8 @@ def load(
     entity_column: reading.EntityColumn = "entity",
     attribute_column: reading.AttributeColumn = "attribute",
     value_column: reading.ValueColumn = "value",
+    shape: reading.Shape = None,
+    sheet: reading.Sheet = None,
     link_attribute: reading.LinkAttribute = None,
     text_attribute: reading.TextAttribute = None,
     claim: reading.ClaimOption = None,
@@ -72,9 +77,18 @@ def load(
         hold_back=hold_back,
         max_requests=max_requests,
         as_of=as_of,
+        dry_run=dry_run,
     )
-    print_rows([outcome.summary() for outcome in outcomes], output)
-    _remark_on(outcomes[-1])
+    last = outcomes[-1]
+    print_rows(last.preview if dry_run else [outcome.summary() for outcome in outcomes], output)
+    if last.read_as:
+        log.info("Read %s.", last.read_as)
+    if dry_run:
+        log.info(
+            "Dry run, nothing written: {new:,} entities are new, {changed:,} changed and "
+            "{unchanged:,} unchanged.".format(**last.counts)
+        )
+    _remark_on(last)
 
 
 @app.command(epilog="Example: kbgraph sync --budget 500 --dry-run")
@@ -91,6 +105,8 @@ def sync(
     entity_column: reading.EntityColumn = "entity",
     attribute_column: reading.AttributeColumn = "attribute",
     value_column: reading.ValueColumn = "value",
+    shape: reading.Shape = None,
+    sheet: reading.Sheet = None,
     link_attribute: reading.LinkAttribute = None,
     text_attribute: reading.TextAttribute = None,
     input_format: reading.InputFormat = None,

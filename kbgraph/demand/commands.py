@@ -15,7 +15,7 @@ from kbgraph.demand.counting.ledger import Ledger
 from kbgraph.demand.discovery import discover
 from kbgraph.demand.linking.catalogue import graph_index
 from kbgraph.demand.linking.linker import Linker
-from kbgraph.demand.logs.entries import LogOptions
+from kbgraph.demand.logs.fields import LogOptions
 from kbgraph.demand.logs.files import QueryLog, rereadable
 from kbgraph.demand.seeds import DemandTotals, most_asked
 from kbgraph.errors import InputError

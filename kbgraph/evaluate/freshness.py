@@ -18,7 +18,7 @@ from kbgraph.demand.hot import read_hot_list
 from kbgraph.demand.linking.catalogue import named_in
 from kbgraph.demand.linking.index import NameIndex
 from kbgraph.demand.linking.linker import Linker
-from kbgraph.demand.logs.entries import LogOptions
+from kbgraph.demand.logs.fields import LogOptions
 from kbgraph.demand.logs.files import QueryLog
 from kbgraph.demand.periods import split_demand
 from kbgraph.errors import InputError

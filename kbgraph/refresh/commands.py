@@ -19,22 +19,22 @@ from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Row, Workspace
 
 
-def load(workspace: Workspace, given: SourceOptions) -> list[Outcome]:
+def load(workspace: Workspace, given: SourceOptions, *, dry_run: bool = False) -> list[Outcome]:
     given = replace(given, loading=True)
     if not (given.place or given.name or given.ids or given.sparql):
         raise InputError("Give files or a folder, or --source with --ids or --sparql.")
-    with workspace.writing():
+    with nullcontext() if dry_run else workspace.writing():
         spec, access = find_source(workspace, given)
         if not access.place.paths and (given.names or given.complete):
             raise InputError("With a Wikibase as --source, give --ids or --sparql and no files.")
         snapshots = _history(workspace, access)
         outcomes: list[Outcome] = []
-        for snapshot in snapshots:
+        for snapshot in snapshots[-1:] if dry_run else snapshots:
             if outcomes:  # the source is now as the last snapshot left it
                 spec, _ = find_source(workspace, replace(given, name=spec.name))
             visit = replace(access, snapshot=snapshot, is_last=snapshot is snapshots[-1])
             with open_source(workspace, spec, visit) as feed:
-                mode = Mode("load", force=given.force)
+                mode = Mode("load", dry_run, given.force)
                 outcomes.append(refresh(workspace, feed, lambda feed: feed.members(), mode))
     return outcomes
 

@@ -21,6 +21,8 @@ class Outcome:
     way: str = "file"  # how changes were found: file, revision checks or recent changes
     requests: int = 0
     bytes: int = 0
+    read_as: str = ""  # which files were read, and how
+    preview: list[Row] = field(default_factory=list)  # the first entities, in a load's dry run
     stopped: str | None = None  # why it ended early, with its work kept
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from more_itertools import consume
 from msgspec.structs import replace
 
 from kbgraph.errors import GuardError, StoppedEarly
@@ -14,6 +15,7 @@ from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.guard import guard
 from kbgraph.refresh.plan.plan import Plan, make_plan
 from kbgraph.refresh.plan.planner import Command
+from kbgraph.refresh.preview import preview
 from kbgraph.refresh.rows import edit_rows
 from kbgraph.refresh.showing import current_display
 from kbgraph.refresh.writing import RunWriter
@@ -39,6 +41,8 @@ def refresh(workspace: Workspace, feed: Feed, selection: Selection, mode: Mode) 
     with _running(workspace, outcome, mode) as run:
         readings = feed.read(ids, mode.command)
         display = current_display(workspace, feed.spec, redraw=not mode.dry_run)
+        if mode.dry_run and mode.command == "load":
+            outcome.preview, readings = preview(feed, readings, display)
         with make_plan(feed, readings, display, mode.command, run.id, whole=ids is None) as plan:
             feed.account(plan.tally, ids, outcome)
             outcome.doubtful = plan.doubtful
@@ -48,6 +52,8 @@ def refresh(workspace: Workspace, feed: Feed, selection: Selection, mode: Mode) 
                 _guard(feed, plan, mode, is_sample=ids is not None)
             if not mode.dry_run:
                 _write(workspace, feed, plan, run, outcome)
+            elif mode.command == "load":
+                consume(iter(plan.writes))  # a first load is planned only as it is written
             outcome.counts = plan.tally.counts(
                 untracked=mode.command == "sync" and bool(feed.listing)
             )

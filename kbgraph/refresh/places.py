@@ -61,8 +61,9 @@ class Place(NamedTuple):
             return format == "json"
         first = Path(self.paths[0])
         if first.is_dir():
-            files = (f for f in first.iterdir() if not f.name.lower().startswith((".", "names.")))
-            return {FORMATS.get(extension(file)) for file in files} - {None} == {"json"}
+            named = (f for f in first.iterdir() if not f.name.lower().startswith((".", "names.")))
+            files = sorted(f for f in named if extension(f) in FORMATS and f.is_file())
+            return bool(files) and all(format_of(f) == "json" for f in (files[0], files[-1]))
         readable = first.exists() or self.paths[0] == STDIN or extension(first) in FORMATS
         return readable and format_of(first) == "json"
 

@@ -28,7 +28,8 @@ from kbgraph.store.sources import loaded
 
 _KEPT = ("languages", "properties", "references", "summaries")
 _REMEMBERED = (*_KEPT, "complete", "key")
-_LAYOUT = ("entity_column", "attribute_column", "value_column", "format", "encoding")
+_COLUMNS = ("entity_column", "attribute_column", "value_column")
+_LAYOUT = (*_COLUMNS, "shape", "sheet", "format", "encoding")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -50,6 +50,13 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     value_column: Annotated[
         str | None, Meta(description="The column of values.", examples=["content"])
     ] = None
+    shape: Annotated[
+        Literal["long", "wide", "triples"] | None,
+        Meta(description="How its tables are laid out, where that is unclear.", examples=["wide"]),
+    ] = None
+    sheet: Annotated[
+        str | None, Meta(description="The sheet of its workbooks.", examples=["People"])
+    ] = None
     link_attributes: Annotated[
         Texts | None,
         Meta(description="Attributes whose values are entities.", examples=[["parent"]]),
@@ -58,7 +65,7 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Texts | None, Meta(description="Attributes whose values are text.", examples=[["model"]])
     ] = None
     format: Annotated[
-        Literal["csv", "parquet", "json", "ntriples", "turtle"] | None,
+        Literal["csv", "xlsx", "parquet", "records", "json", "ntriples", "turtle"] | None,
         Meta(description="Its format, where the files' names do not say.", examples=["csv"]),
     ] = None
     encoding: Annotated[

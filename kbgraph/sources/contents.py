@@ -17,11 +17,17 @@ class Contents(ABC):
     ids: set[str]
     links: set[str]  # the attributes of a table whose values are entities
     skipped: Counter[str]  # what was left out, by kind
+    read_anew = False  # whether release 0.1.0 took the same files to say something else
     read_as = ""  # how, for the user: "Turtle", or "CSV with a row for each entity"
 
     @cached_property
     def broken(self) -> BrokenLines:
         return BrokenLines()
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The labels of entities that it only mentions."""
+        return {}
 
     @abstractmethod
     def __iter__(self) -> Iterator[Reading]: ...

@@ -1,17 +1,24 @@
 """Open a user's file, plain or compressed, so that any failure to read it is one clear line."""
 
 import io
+import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import IO, Any, TextIO, TypeVar
+from zipfile import BadZipFile, ZipFile
 
 from xopen import xopen
 
 from kbgraph.errors import InputError, LayoutError
+from kbgraph.sources.archives import ZIP_START, only_member
+
+T = TypeVar("T")
 
 STDIN = "-"
 ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Windows puts first
@@ -19,7 +26,8 @@ MAX_VALUE_LENGTH = 16_000_000
 MAX_LINE_LENGTH = 2 * MAX_VALUE_LENGTH
 MAX_TEXT_LENGTH = 100_000_000  # of a file that is read whole
 
-_COMPRESSED = {".gz", ".bz2", ".zst", ".xz"}
+_COMPRESSED = {".gz", ".gzip", ".bz2", ".bzip2", ".zst", ".zstd", ".xz", ".zip"}
+_START = 2**16
 
 
 def display_name(path: Path | str) -> str:
@@ -29,19 +37,23 @@ def display_name(path: Path | str) -> str:
 def extension(path: Path | str) -> str:
     """The extension under any compression: `csv` for `Brands.CSV.gz`."""
     name = Path(str(path).lower())
+    if name.suffix == ".zip" and Path(path).is_file():
+        with suppress(InputError, BadZipFile, OSError, ValueError), ZipFile(path) as archive:
+            member = only_member(str(path), archive)
+            name = Path(member.filename.lower()) if member else name
     return (name.with_suffix("") if name.suffix in _COMPRESSED else name).suffix.lstrip(".")
 
 
 @contextmanager
 def open_binary(path: Path | str) -> Iterator[io.BufferedReader]:
-    """Read a plain, gz, bz2, zst or xz file, or standard input for `-`."""
+    """Read a plain, gz, bz2, zst or xz file, the one file in a zip, or standard input for `-`."""
     name = display_name(path)
     try:
         if str(path) == STDIN:
             yield _unpack_once(sys.stdin.buffer)
         else:
-            with _unpack(path) as file:
-                yield file
+            with ExitStack() as stack:
+                yield _unpack(path, name, stack)
     except _Damaged as error:
         raise InputError(f"{name} is cut short or damaged; get it again ({error})") from error
     except OSError as error:
@@ -49,23 +61,51 @@ def open_binary(path: Path | str) -> Iterator[io.BufferedReader]:
 
 
 @contextmanager
-def open_text(path: Path | str, encoding: str = ENCODING) -> Iterator[TextIO]:
+def open_seekable(path: Path | str) -> Iterator[IO[bytes]]:
+    """Like `open_binary`, for a format that has its index at its end."""
+    with open_binary(path) as file, ExitStack() as stack:
+        yield _seekable(file, path, stack)
+
+
+def read_start(path: Path | str) -> bytes:
+    """A file's first bytes, which it still gives afterwards. Nothing of a named pipe."""
+    if str(path) != STDIN and not Path(path).is_file():
+        return b""
+    with open_binary(path) as file:
+        return file.peek()
+
+
+def in_utf8_or(encoding: str | None, path: Path | str, read: Callable[[str], T]) -> T:
+    """Read a file of names or ids. It need not have the encoding of the tables that it is for."""
+    if encoding and str(path) != STDIN and Path(path).is_file():
+        with suppress(LayoutError):
+            return read(ENCODING)
+    return read(encoding or ENCODING)
+
+
+@contextmanager
+def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]:
     """Like `open_binary`, as text. Lines keep their ends, of whichever kind.
 
     A huge line is refused when it is iterated to, and a huge file when it is read whole.
+    Give no `encoding` where the user has no way to name one.
     """
     with open_binary(path) as file:
         try:
-            text = _BoundedText(file, encoding, display_name(path))
+            text = _BoundedText(file, encoding or ENCODING, display_name(path))
         except LookupError as error:
             raise InputError(f"Unknown encoding {encoding!r}; try cp1252 or utf-16") from error
         try:
             yield text
         except UnicodeError as error:
+            tried = (encoding or ENCODING).removesuffix("-sig")
+            option = ", or name the right encoding with --encoding" if encoding else ""
             raise LayoutError(
-                f"{display_name(path)} is not {encoding.removesuffix('-sig')} text; "
-                "save it as UTF-8, or name its encoding with --encoding"
+                f"{display_name(path)} is not {tried} text; save it as UTF-8{option}"
             ) from error
+        finally:
+            with suppress(ValueError):
+                text.detach()  # else it closes standard input when it is collected
 
 
 class _BoundedText(io.TextIOWrapper):
@@ -125,9 +165,38 @@ class _Unpacked(io.RawIOBase):
         super().close()
 
 
-def _unpack(source: Path | str | BinaryIO) -> io.BufferedReader:
-    return io.BufferedReader(_Unpacked(xopen(source, "rb", threads=0)), 2**16)
+def _unpack(source: Path | str | IO[bytes], name: str, stack: ExitStack) -> io.BufferedReader:
+    file = _decompressed(source, stack)
+    if not file.peek().startswith(ZIP_START):
+        return file
+    packed = _seekable(file, source, stack)
+    try:
+        archive = ZipFile(packed)
+        if member := only_member(name, archive):
+            return _decompressed(archive.open(member), stack)
+    except (BadZipFile, NotImplementedError, ValueError, EOFError, zlib.error) as error:
+        raise _Damaged(error) from error
+    packed.seek(0)
+    return io.BufferedReader(_Unpacked(packed), _START)
 
 
-# Standard input cannot be opened again, so what one reader has peeked at is kept for the next.
-_unpack_once = lru_cache(maxsize=1)(_unpack)
+def _decompressed(source: Path | str | IO[bytes], stack: ExitStack) -> io.BufferedReader:
+    return stack.enter_context(io.BufferedReader(_Unpacked(xopen(source, "rb", threads=0)), _START))
+
+
+def _seekable(file: io.BufferedReader, source: object, stack: ExitStack) -> IO[bytes]:
+    """The file itself if it lies on disk as it is, or else a temporary copy."""
+    if isinstance(source, str | Path) and str(source) != STDIN and Path(source).is_file():
+        plain = stack.enter_context(Path(source).open("rb"))  # noqa: SIM115
+        if file.peek()[:1000] == plain.peek()[:1000]:
+            return plain
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(file, copy)
+    copy.seek(0)
+    return copy
+
+
+@lru_cache(maxsize=1)
+def _unpack_once(stream: IO[bytes]) -> io.BufferedReader:
+    """Standard input cannot be opened again, so what one reader peeks at is kept for the next."""
+    return _unpack(stream, display_name(STDIN), ExitStack())

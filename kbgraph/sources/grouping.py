@@ -19,6 +19,10 @@ class Cell(msgspec.Struct, frozen=True, array_like=True, gc=False):
     attribute: str
     value: str | Value  # a table's text, or an RDF object, whose kind is known already
     file: int = 0  # which of a snapshot's files has it
+    once: bool = False  # whether a repeat says nothing more, as in the rows of a query's result
+
+
+NOTHING = Cell("", "")  # of an entity that is only listed
 
 
 class RowGroup(msgspec.Struct, array_like=True):

@@ -7,7 +7,9 @@ from typing import Literal
 from kbgraph.graph.keep import Keep
 from kbgraph.sources.files import ENCODING
 
-FileFormat = Literal["csv", "parquet", "json", "ntriples", "turtle"]
+FileFormat = Literal["csv", "xlsx", "parquet", "records", "json", "ntriples", "turtle"]
+
+TableShape = Literal["long", "wide", "triples"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,3 +27,5 @@ class ReadOptions(Keep):
         None  # by default, from its name or its start; csv covers any separator
     )
     encoding: str = ENCODING
+    shape: TableShape | None = None  # by default, from its header and its first rows
+    sheet: str | None = None  # of a workbook

@@ -11,13 +11,13 @@ _FEW = 3
 
 
 def without_overlap(rows: RowGroup) -> RowGroup:
-    """A file keeps its own repeats."""
+    """A file keeps its own repeats, unless they count `once`."""
     kept = RowGroup()
     in_file: Counter[object] = Counter()
     in_all: Counter[object] = Counter()
     for key, cell in zip(rows.entities, rows.cells, strict=True):
         row = (key, cell.attribute, cell.value)
-        in_file[row, cell.file] += 1
+        in_file[row, cell.file] = 1 if cell.once else in_file[row, cell.file] + 1
         if in_file[row, cell.file] > in_all[row]:
             in_all[row] += 1
             kept.entities.append(key)

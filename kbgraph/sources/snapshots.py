@@ -1,6 +1,5 @@
 """Sort the files of a call into snapshots, by the dates in their names."""
 
-import logging
 import math
 import re
 from collections import defaultdict
@@ -13,10 +12,11 @@ import xxhash
 
 from kbgraph.errors import InputError
 from kbgraph.sources.dates import name_date, series_of
-from kbgraph.sources.files import STDIN, extension, open_binary
+from kbgraph.sources.files import STDIN, extension, open_binary, read_start
 from kbgraph.sources.formats import FORMATS
 
-log = logging.getLogger(__name__)
+_WRAPPERS = (".xlsx", ".xlsm", ".zip")
+_TRIPLES = re.compile(rb"[^\t\n]+\t[^\t\n]+\t[^\t\n]*(\n|$)")
 
 # What browsers and file managers add to the name of a second copy.
 _COPY = re.compile(r"(?i)( ?\((\d+|copy)\)|( -)? copy( \d+| \(\d+\))?)(?=(\.[a-z0-9]+)+$)")
@@ -30,17 +30,21 @@ class Snapshot:
     paths: list[Path]
     names: Path | None = None
     until: datetime | None = None  # it was made before this: a day's name does not give the hour
+    left_out: Sequence[str] = ()  # the other files that were there, each with the reason
 
 
 def find_snapshots(paths: Iterable[Path | str]) -> list[Snapshot]:
     """Group files, and those in folders, by the date in their names. Undated ones come last."""
     found: dict[Path, Path | None] = {}  # each file, with its folder's names file
+    left_out: dict[Path, str] = {}
     given = list(map(Path, paths))
     for path in given:
         if str(path) != STDIN and not path.exists():
             raise InputError(f"There is no file or folder {path}; check the path")
-        found = (_list_folder(path) if path.is_dir() else {path: None}) | found
+        found = (_list_folder(path, left_out) if path.is_dir() else {path: None}) | found
     dates = {path: name_date(path, alone=len(found) == 1) for path in _without_copies(found)}
+    left_out |= dict.fromkeys(found.keys() - dates.keys(), "a second copy")
+    notes = [f"{path.name} ({why})" for path, why in sorted(left_out.items()) if path not in dates]
     # Folders that are given side by side may be snapshots themselves.
     folders = {
         path: name_date(path, alone=True) for path in given if len(given) > 1 and path.is_dir()
@@ -57,7 +61,7 @@ def find_snapshots(paths: Iterable[Path | str]) -> list[Snapshot]:
         ends = [date.end for date in map(dates.get, files) if date]
         ends += [later for later in starts if start and later > start][:1]
         names = next(filter(None, map(found.get, files)), None)
-        snapshots.append(Snapshot(start, files, names, min(ends, default=None)))
+        snapshots.append(Snapshot(start, files, names, min(ends, default=None), notes))
     return snapshots
 
 
@@ -80,13 +84,14 @@ def _made_by(snapshot: Snapshot) -> float:
     )
 
 
-def _list_folder(folder: Path) -> dict[Path, Path | None]:
-    files = [
-        path
-        for path in sorted(folder.iterdir())
-        # Systems and office programs leave hidden companions with the same extension.
-        if path.is_file() and extension(path) in FORMATS and not path.name.startswith((".", "~$"))
-    ]
+def _list_folder(folder: Path, left_out: dict[Path, str]) -> dict[Path, Path | None]:
+    # Systems and office programs leave hidden companions with the same extension.
+    entries = [path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "~$"))]
+    files = _data_files([path for path in entries if path.is_file()])
+    for path in set(entries) - set(files):
+        left_out[path] = "a folder" if path.is_dir() else "not named as a data file"
+        if extension(path) in FORMATS and path.is_file():
+            left_out[path] = "it has another file's name"
     names = next((path for path in files if path.name.lower().startswith("names.")), None)
     files = [path for path in files if not _original(path).name.lower().startswith("names.")]
     if not files:
@@ -97,9 +102,27 @@ def _list_folder(folder: Path) -> dict[Path, Path | None]:
     # Beside `export_2026-01-01.csv`, `export.csv` is one more of its kind, but `awards.csv` is not.
     for path in [path for path, date in dates.items() if not date]:
         if starts_dated or series_of(path) in series:
-            log.warning("Left out %s: it has no date, unlike the rest of its folder", path)
+            left_out[path] = "it has no date, unlike the rest"
             files.remove(path)
     return dict.fromkeys(files, names)
+
+
+def _data_files(files: list[Path]) -> list[Path]:
+    """Those of a known extension or, where there are none, those that start like triples."""
+    known = [path for path in files if extension(path) in FORMATS]
+    # A workbook or a zip beside a file of its own name is what that was saved or unpacked from.
+    plain = {_stem(path) for path in known if path.suffix.lower() not in _WRAPPERS}
+    known = [p for p in known if p.suffix.lower() not in _WRAPPERS or _stem(p) not in plain]
+    return known or [path for path in files if _TRIPLES.match(read_start(path))]
+
+
+def _stem(path: Path) -> str:
+    name = path.name.lower()
+    return (
+        name[: name.rfind(f".{extension(path)}")]
+        if f".{extension(path)}" in name
+        else path.stem.lower()
+    )
 
 
 def _without_copies(files: Iterable[Path]) -> list[Path]:

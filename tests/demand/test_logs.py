@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgraph.demand.logs.entries import LogEntry, LogOptions
+from kbgraph.demand.logs.entries import LogEntry
+from kbgraph.demand.logs.fields import LogOptions
 from kbgraph.demand.logs.files import LONGEST_LINE, QueryLog
 from kbgraph.errors import InputError
 

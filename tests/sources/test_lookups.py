@@ -111,7 +111,7 @@ def test_ids_as_people_give_them(file):
     ) == ["Q758776", "Q9"]
     for bad, message in [
         ("ids.tx", "not an id"),
-        (file("b", "Q1\nQx\n"), "line 2"),
+        (file("b", "Q1\n" + "Qx\n" * 6), "line 2"),
         ("", "No ids"),
     ]:
         with pytest.raises(InputError, match=message):

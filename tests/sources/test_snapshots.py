@@ -10,7 +10,7 @@ from kbgraph.sources.snapshots import find_snapshots
 from tests.sources.support import facts
 
 
-def test_a_folder_is_history_in_date_order(file, caplog):
+def test_a_folder_is_history_in_date_order(file):
     later = [file("h/2024-02-01-a.csv"), file("h/2024-02-01-b.csv.gz")]
     first, names = file("h/20240131.tsv"), file("h/names.csv.gz")
     for stray in ("README.md", "._2024-01-01.csv", "notes.csv"):
@@ -22,7 +22,7 @@ def test_a_folder_is_history_in_date_order(file, caplog):
         (later, names),
         (undated, None),
     ]
-    assert "notes.csv" in caplog.text
+    assert [note.split()[0] for note in found[0].left_out] == ["README.md", "notes.csv"]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_dates_in_names(file, name, date):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("01-02-2024.csv", "day first"), ("2024-13-01.csv", "no real date"), ("t.xlsx", "as CSV")],
+    [("01-02-2024.csv", "day first"), ("2024-13-01.csv", "no real date")],
 )
 def test_a_doubtful_name_is_refused(read, file, name, message):
     with pytest.raises(InputError, match=message):

@@ -13,7 +13,7 @@ from xopen import xopen
 from kbgraph.errors import InputError
 from kbgraph.sources import grouping
 from kbgraph.sources.spreadsheet import escape_cell, unescape_cell
-from kbgraph.sources.tables import read_names
+from kbgraph.sources.table_reader import read_names
 from tests.helpers import write_table
 from tests.sources.support import facts
 
@@ -77,13 +77,12 @@ def test_compressed_files_and_pipes_read_whole_or_not_at_all(read, file, monkeyp
     ("text", "message"),
     [
         ("", "is empty"),
-        ("subject,predicate,object\na,b,c\n", "entity, attribute, value.*subject, predicate"),
+        ("entity,attribute,val\na,b,c\n", "'entity, attribute, val'.*--value-column"),
         ("entity,value,attribute,Value\n", "two columns called value"),
-        (CLEAN + "Q3,label\n", "line 5: it has 2 of"),
-        (CLEAN + "Q3,label,Paris, France\n", "line 5: it has more cells"),
-        (CLEAN + 'Q3,label,"open\nQ4,label,b\n', "line 5: .*quotes"),
-        ("Title\n" + CLEAN + ",label,nobody\n", "line 6: its entity is empty"),
-        (CLEAN + f"Q3,{'a' * 1001},b\n", "line 5: its attribute is over 1000"),
+        (CLEAN + "Q3,lab", "line 5: it has 2 of.*cut short"),
+        (CLEAN + 'Q3,label,"Paris, Fr', "line 5: .*quotes.*cut short"),
+        (CLEAN + "Q3,label,Paris, France\n" * 6, "line 5: it has more cells.*6 of 9 lines"),
+        (HEADER + ",label,nobody\n", "line 2: its entity is empty"),
     ],
 )
 def test_a_broken_table_is_refused_with_its_cause(read, file, text, message):
@@ -142,11 +141,11 @@ def test_parquet_reads_like_csv(read, file):
         pa.table({"entity": [1, 2], "attribute": ["a", "a"], "value": [1.5, None]}), path
     )
     assert [facts(entity) for entity in read(path).values()] == [[("a", "1.5")], [("a", "")]]
-    pq.write_table(
-        pa.table({"entity": ["x", None], "attribute": ["a", "a"], "value": [1, 2]}), path
-    )
-    with pytest.raises(InputError, match="row 2: its entity is empty"):
+    pq.write_table(pa.table({"entity": [None], "attribute": ["a"], "value": [1]}), path)
+    with pytest.raises(InputError, match="row 1: its entity is empty"):
         read(path)
+    pq.write_table(pa.table({"id": ["x"], "alias": [["a", "b"]], "size": [None]}), path)
+    assert facts(read(path)["x"]) == [("alias", "a"), ("alias", "b")]
     with pytest.raises(InputError, match="not a Parquet table"):
         read(file("t.parquet", CLEAN))
 

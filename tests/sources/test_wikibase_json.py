@@ -93,7 +93,7 @@ def test_a_reply_tells_of_merges_but_never_of_deletions(file):
         (json.dumps(A, indent=1).replace("null", "nil"), "line 3"),
         (DUMP.removesuffix("]\n"), "cut short"),
         (lines({"error": {"code": "maxlag"}}), "maxlag"),
-        (lines({"name": "no entity"}), "line 1.*ids"),
+        (lines({"type": "item"}), "line 1.*ids"),
         (lines(A) + '{"id": "Q3", "x": ' + "[" * 100_000, "line 2"),
         (lines(A, item("Q3", label="x" * 100_000)), "line 2.*over"),
     ],

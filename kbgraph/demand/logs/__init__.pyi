@@ -1,1 +1,1 @@
-from .entries import LogOptions as LogOptions
+from .fields import LogOptions as LogOptions

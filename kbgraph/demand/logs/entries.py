@@ -3,33 +3,20 @@
 import math
 import re
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dateutil import parser
 
+from kbgraph.demand.logs.fields import LogFields, LogOptions, find_fields, plain_name
+from kbgraph.demand.logs.requests import search_of_record
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY
-from kbgraph.settings.run import LogShape
-from kbgraph.sources.files import ENCODING
-
-# Field names in order of preference, without case, spaces or punctuation.
-QUERY_FIELDS = (
-    *("query", "q", "queries", "topqueries", "question", "searchterm", "searchterms"),
-    *("searchquery", "querytext", "anonymizedquery", "search", "term", "keyword", "keywords"),
-    *("text", "s"),
-)
-# "hits" and "total" are left out: they usually count results.
-COUNT_FIELDS = (
-    *("count", "searches", "totalsearches", "totaluniquesearches", "searchcount", "querycount"),
-    *("frequency", "freq", "weight", "impressions", "n"),
-)
-TIME_FIELDS = ("timestamp", "ts", "datetime", "querytime", "createdat", "date", "day", "time")
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,. '’\u00a0\u202f])\d{3})(?:\1\d{3})*")
+_REQUEST_TIME = re.compile(r"\[?(\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d)(?:\.\d+)?(?: ([+-]\d{4}))?\]?")
 _EPOCH = re.compile(r"\d{9,19}(?:\.\d+)?")
 _SPREADSHEET_DAY = re.compile(r"[3-6]\d{4}(?:\.\d+)?")
 _SPREADSHEET_1970 = 25_569
@@ -41,18 +28,6 @@ _PERIOD_FIELDS = ("period", "week", "month", "quarter", "year", "hour")
 _MOST_COUNT = 1e15
 _LAST_SECOND = 1e11
 _LONGEST_TIME = 60
-
-
-@dataclass(frozen=True)
-class LogOptions:
-    """How to read a log. What is left out is found from the file."""
-
-    shape: LogShape = "auto"
-    field: str | None = None  # a column, a dotted JSON path or a URL parameter
-    count_field: str | None = None
-    time_field: str | None = None
-    time_format: str | None = None  # as for strptime
-    encoding: str = ENCODING
 
 
 class LogEntry(NamedTuple):
@@ -70,37 +45,29 @@ class UnreadableLine(ValueError):
     """A line cannot be used. The message says why."""
 
 
-class LogFields(NamedTuple):
-    query: str | None
-    times: str | None
-    at: str | None
-
-
-@lru_cache(256)
-def find_fields(names: tuple[str, ...], options: LogOptions) -> LogFields:
-    """Which of a record's fields hold the query, the count and the time."""
-    return LogFields(
-        _find(names, options.field, QUERY_FIELDS, nested=True),
-        _find(names, options.count_field, COUNT_FIELDS, nested=False),
-        _find(names, options.time_field, TIME_FIELDS, nested=True),
-    )
+class NoQueryField(UnreadableLine):
+    """A whole record, of some other event."""
 
 
 def read_record(record: Mapping[str, Any], options: LogOptions, title: str = "") -> LogEntry:
     fields = find_fields(tuple(record), options)
-    if fields.query is None:
+    search = search_of_record(record, options)
+    if search == "":
+        return LogEntry()
+    if fields.query is None and search is None:
         wanted = f"field {options.field!r}" if options.field else "query field"
-        raise UnreadableLine(f"no {wanted} among {', '.join(record)[:100]!r}; name it with --field")
+        raise NoQueryField(f"no {wanted} among {', '.join(record)[:100]!r}; name it with --field")
     for name, found in (options.count_field, fields.times), (options.time_field, fields.at):
         if name and found is None:
             raise UnreadableLine(f"no field {name!r} among {', '.join(record)[:100]!r}")
     query, times, at = (
-        "" if name is None or record[name] is None else str(record[name]) for name in fields
+        "" if name is None or record[name] is None else str(record[name]) for name in fields[:3]
     )
+    query = search or query
     count, at = _read_count(times.strip()), at.strip()
     if count > 1 and query.strip().casefold() in _TOTALS:
         return LogEntry()
-    if _SPREADSHEET_DAY.fullmatch(at) and _plain(fields.at or "") != "time":
+    if _SPREADSHEET_DAY.fullmatch(at) and plain_name(fields.at or "") != "time":
         moment: float | None = round((float(at) - _SPREADSHEET_1970) * DAY)
     else:
         moment = read_time(at, options.time_format)
@@ -117,7 +84,7 @@ def read_record(record: Mapping[str, Any], options: LogOptions, title: str = "")
 @lru_cache(256)
 def _detail_fields(names: tuple[str, ...], used: LogFields) -> list[tuple[str, bool]]:
     """The other fields in one order, each with whether it names a period."""
-    others = sorted((_plain(name), name) for name in names if name not in used)
+    others = sorted((plain_name(name), name) for name in names if name not in used[:3])
     return [
         (name, plain in _PERIOD_FIELDS) for plain, name in others if not _UNSTEADY.fullmatch(plain)
     ]
@@ -149,6 +116,9 @@ def read_time(text: str, time_format: str | None = None) -> float | None:
         # A small number in a field called "time" is how long the search took.
         if re.fullmatch(r"\d{0,7}([.,]\d+)? ?m?s?", text):
             return None
+        if request_time := _REQUEST_TIME.fullmatch(text):
+            written = f"{request_time[1]} {request_time[2] or '+0000'}"
+            return datetime.strptime(written, "%d/%b/%Y:%H:%M:%S %z").timestamp()
         try:
             return _seconds(datetime.fromisoformat(text))
         except ValueError:
@@ -178,19 +148,3 @@ def _read_spelt_time(text: str) -> float | None:
 
 def _seconds(moment: datetime) -> float:
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-
-
-def _find(
-    names: Sequence[str], given: str | None, usual: Sequence[str], nested: bool
-) -> str | None:
-    by_path = {_plain(name): name for name in reversed(names)}
-    if given:
-        return given if given in names else by_path.get(_plain(given))
-    by_end = {_plain(name.rpartition(".")[2]): name for name in reversed(names)} if nested else {}
-    return next(
-        (found[name] for name in usual for found in (by_path, by_end) if name in found), None
-    )
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())

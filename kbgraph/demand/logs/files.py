@@ -5,20 +5,34 @@ import logging
 import re
 import shutil
 import tempfile
+import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-from kbgraph.demand.logs.entries import LogEntry, LogOptions, UnreadableLine
-from kbgraph.demand.logs.shapes import LineParser, find_shape, line_parser, table_header
+from kbgraph.demand.logs.counts import count_columns, impressions_column
+from kbgraph.demand.logs.documents import document_format, write_lines
+from kbgraph.demand.logs.entries import LogEntry, NoQueryField, UnreadableLine
+from kbgraph.demand.logs.fields import LogOptions
+from kbgraph.demand.logs.servers import FIELDS_LINE
+from kbgraph.demand.logs.shapes import (
+    LineParser,
+    find_shape,
+    first_records,
+    line_parser,
+    table_header,
+)
 from kbgraph.errors import InputError
+from kbgraph.sources.broken import FEW
 from kbgraph.sources.delimited import HEAD_LINES
-from kbgraph.sources.files import STDIN, display_name, extension, open_binary, open_text
+from kbgraph.sources.files import ENCODING, STDIN, display_name, extension, open_binary, open_text
 
 LONGEST_LINE = 100_000
+BROKEN_SHARE = 0.1  # more than a file of facts may have: anyone can write to a server's log
 _MOST_LINES_IN_CELL = 200
 BOM = "\ufeff"
 LINE_ENDS = ("\n", "\r")
@@ -54,6 +68,8 @@ class QueryLog:
             for text in _join_quoted(chain(head, pieces), separator):
                 ends_line, self.line_start = text.endswith(LINE_ENDS), self.position
                 wanted = begins_line and number > header_lines and self.position >= start
+                if not wanted and text.startswith(FIELDS_LINE):
+                    read(text.strip())  # the new lines may be in these fields
                 entry = self._read(read, text, number, known) if wanted else None
                 if wanted and not (entry or ends_line or len(text) >= LONGEST_LINE):
                     yield LogEntry()
@@ -66,21 +82,53 @@ class QueryLog:
                     yield entry or LogEntry()
         if self.unreadable and not (self.queries or start or known):
             raise InputError(f"No query can be read in {self.name}. {self.first_fault}.")
+        if self._broken > max(FEW, BROKEN_SHARE * self._lines) and not (start or known):
+            raise InputError(
+                f"{self._broken:,} of the {self._lines:,} lines of {self.name} cannot be read, "
+                f"which is over {BROKEN_SHARE:.0%}. {self.first_fault}."
+            )
 
     def report_unreadable(self) -> None:
+        if self._uncounted:
+            log.warning(
+                "Each row of %s counts once. If %s counts its searches, give it as --count-field.",
+                self.name,
+                " or ".join(map(repr, self._uncounted[:5])),
+            )
+        if self.queries and (others := self._lines - self.queries - self.unreadable) > 0:
+            log.info(
+                "Lines of %s that ask nothing, such as other requests and robots': %d.",
+                self.name,
+                others,
+            )
         if self.unreadable:
             lines = "1 line" if self.unreadable == 1 else f"{self.unreadable:,} lines"
             log.warning("%s of %s could not be read. %s.", lines, self.name, self.first_fault)
 
     def _rewind(self) -> None:
         self.position = self.line_start = self.queries = self.unreadable = 0
+        self._lines = self._broken = 0
+        self._uncounted: list[str] = []
         self._digest = hashlib.sha256()
         self.first_fault = ""
 
+    @cached_property
+    def _as_lines(self) -> Path | None:
+        """A document is turned into lines once, and from then on is like any other log."""
+        if not (format := document_format(self._path, self._options)):
+            return None
+        folder = tempfile.mkdtemp(prefix="kbgraph-")
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        path = Path(folder, "log.jsonl" if format == "records" else "log.csv")
+        with path.open("w", encoding="utf-8", newline="") as file:
+            write_lines(self._path, format, self._options, file)
+        return path
+
     @contextmanager
     def open(self) -> Iterator[TextIO]:
+        encoding = ENCODING if self._as_lines else self._options.encoding
         # Anyone can put a stray byte in a server's log. That costs its line, not the file.
-        with open_text(self._path, self._options.encoding) as file:
+        with open_text(self._as_lines or self._path, encoding) as file:
             file.reconfigure(errors="replace")  # type: ignore[attr-defined]
             yield file
 
@@ -90,17 +138,25 @@ class QueryLog:
 
     def _layout(self, head: list[str]) -> tuple[LineParser, int, str]:
         """The reader of lines, how many lines stand above the data, and a table's separator."""
-        shape = find_shape(head, extension(self._path), self._options)
+        try:
+            shape = find_shape(head, extension(self._as_lines or self._path), self._options)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from None
         header = table_header(head, self._options) if shape == "table" else None
         if shape == "table" and not header and (first := "".join(head).strip()):
             raise InputError(
                 f"{self.name} has no column called {self._options.field or 'query'!r}; it starts "
                 f"{first[:80]!r}. Name the column with --field, or give --shape plain."
             )
-        read = line_parser(shape, header, head, self._options)
+        options, rows = self._options, first_records(shape, header, head)
+        self._uncounted = count_columns(rows, options)
+        if column := impressions_column(rows, self._uncounted):
+            options, self._uncounted = replace(options, count_field=column), []
+        read = line_parser(shape, header, head, options)
         return (read, header.index + 1, header.separator) if header else (read, 0, "")
 
     def _read(self, read: LineParser, text: str, number: int, known: int) -> LogEntry | None:
+        self._lines += bool(text.strip(" ,;\t\r\n")) and not text.startswith("#")
         try:
             if len(text) >= LONGEST_LINE:
                 raise UnreadableLine(f"longer than {LONGEST_LINE:,} characters")
@@ -114,6 +170,7 @@ class QueryLog:
         except UnreadableLine as fault:
             if self.position >= known:
                 self.unreadable += 1
+                self._broken += not isinstance(fault, NoQueryField)
                 self.first_fault = self.first_fault or f"Line {number}: {fault}"
             return None
         except InputError as error:

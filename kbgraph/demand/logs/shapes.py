@@ -4,28 +4,28 @@ import csv
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
-from functools import lru_cache, partial
+from contextlib import suppress
+from functools import partial
 from typing import Any
-from urllib.parse import parse_qsl
 
 import msgspec
 
+from kbgraph.demand.logs.counts import tally_parser
 from kbgraph.demand.logs.entries import (
     LogEntry,
-    LogOptions,
+    NoQueryField,
     UnreadableLine,
-    find_fields,
     read_record,
     read_time,
 )
+from kbgraph.demand.logs.fields import LogOptions, find_fields
+from kbgraph.demand.logs.servers import FIELDS_LINE, W3cParser, is_request, is_servers, read_request
+from kbgraph.errors import InputError
 from kbgraph.settings.run import LogShape
-from kbgraph.sources.delimited import HEAD_LINES, Header, find_header
+from kbgraph.sources.delimited import HEAD_LINES, Header, find_header, split_line
 
 LineParser = Callable[[str], LogEntry]
 
-_REQUEST = re.compile(r'\[(\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d [+-]\d{4})\] "(?:[A-Z]+ (\S+))?')
-_ROBOT = re.compile(r"bot\b|crawler|spider|slurp", re.IGNORECASE)
 _SLOWLOG = re.compile(
     r"\[([\dT :,.-]{19,30})\]\[\w+ *\]\[(?:index\.search\.slowlog|i\.s\.s)\.(\w+)"
 )
@@ -55,29 +55,60 @@ def find_shape(head: Sequence[str], extension: str, options: LogOptions) -> LogS
 
     if mostly(lambda line: _SLOWLOG.match(line) or _SLOWLOG_FIELD in line):
         return "slowlog"
-    if extension in _JSON_EXTENSIONS or mostly(lambda line: line.lstrip().startswith('{"')):
+    if extension in _JSON_EXTENSIONS or mostly(
+        lambda line: line.lstrip().startswith(('{"', '{ "'))
+    ):
         return "jsonl"
-    if mostly(_REQUEST.search):
+    header = table_header(head, options)
+    if _is_w3c(head) or (mostly(is_request) and not (header and len(header.cells) > 2)):
         return "access"
     if extension in _TABLE_EXTENSIONS or options.field:
         return "table"
     # "search, rescue" is a query. It takes a tab or a second known column to make a header.
-    header = table_header(head, options)
     if header and len(header.cells) > 1:
         fields = find_fields(tuple(header.names), options)
         if header.separator == "\t" or fields.times or fields.at:
             return "table"
+    if mostly(is_servers):
+        raise InputError(
+            "it looks like a server's log, but has no request like GET /search?q=…; take the "
+            "queries out of it, or give --shape plain if each line is one"
+        )
     return "plain"
+
+
+def _is_w3c(head: Sequence[str]) -> bool:
+    return any(line.startswith(FIELDS_LINE) for line in head)
 
 
 def table_header(head: Sequence[str], options: LogOptions) -> Header | None:
     def has_query(names: list[str]) -> bool:
         return find_fields(tuple(names), options).query is not None
 
+    def has_request(names: list[str]) -> bool:
+        return len(names) > 1 and bool(find_fields(tuple(names), options).addresses)
+
     # A title such as "Search terms" can stand above the real header.
-    return find_header(head, lambda names: len(names) > 1 and has_query(names)) or find_header(
-        head, has_query
+    return (
+        find_header(head, lambda names: len(names) > 1 and has_query(names))
+        or find_header(head[:1], has_request)
+        or find_header(head, has_query)
     )
+
+
+def first_records(
+    shape: LogShape, header: Header | None, head: Sequence[str]
+) -> list[dict[str, Any]]:
+    """The whole rows or records among a log's first lines."""
+    if header:
+        rows = (split_line(line, header.separator) for line in head[header.index + 1 :])
+        whole = (row for row in rows if len(row) >= len(header.cells) and row[0].strip())
+        return [dict(zip(header.cells, row, strict=False)) for row in whole]
+    records = []
+    for line in head if shape == "jsonl" else ():
+        with suppress(UnreadableLine):
+            records.append(_read_json(line))
+    return records
 
 
 def line_parser(
@@ -86,10 +117,29 @@ def line_parser(
     if header:
         return _TableParser(header, head[: header.index], options)
     if shape == "jsonl":
-        return lambda line: read_record(_read_json(line), options)
+        return partial(_read_event, options)
     if shape == "access":
-        return partial(_read_request, options)
-    return _SlowLogParser() if shape == "slowlog" else LogEntry
+        return W3cParser(options) if _is_w3c(head) else partial(read_request, options)
+    if shape == "slowlog":
+        return _SlowLogParser()
+    return (options.shape == "auto" and tally_parser(head)) or LogEntry
+
+
+def _read_event(options: LogOptions, line: str) -> LogEntry:
+    record = _read_json(line)
+    try:
+        return read_record(record, options)
+    except NoQueryField:
+        # Docker and log shippers wrap a server's own line.
+        wrapped = str(record.get("log") or record.get("message") or "").strip()
+        if not is_request(wrapped):
+            raise
+        return read_request(options, wrapped)
+
+
+def fields_of(record: dict[str, Any]) -> dict[str, Any]:
+    """An object's values by their dotted paths."""
+    return dict(_leaves(record, "", _DEEPEST))
 
 
 def _period_in(title: Sequence[str]) -> str:
@@ -137,12 +187,11 @@ class _TableParser:
 
 
 def _read_json(text: str) -> dict[str, Any]:
-    """An object's values by their dotted paths."""
     try:
         value = msgspec.json.decode(text, type=dict[str, Any])
     except (msgspec.DecodeError, RecursionError):
         raise UnreadableLine("not a JSON object on one line") from None
-    return dict(_leaves(value, "", _DEEPEST))
+    return fields_of(value)
 
 
 def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
@@ -151,27 +200,6 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
             yield f"{path}{key}", item
         elif depth:
             yield from _leaves(item, f"{path}{key}.", depth - 1)
-
-
-def _read_request(options: LogOptions, line: str) -> LogEntry:
-    """The common and combined formats of nginx and Apache."""
-    request = _REQUEST.search(line)
-    if not request:
-        raise UnreadableLine("not an access log line")
-    parameters = dict(parse_qsl((request[2] or "").partition("?")[2]))
-    field = find_fields(tuple(parameters), options).query
-    quoted = line[request.end() :].split('"')
-    if field is None or (len(quoted) > 4 and _ROBOT.search(quoted[4])):
-        return LogEntry()
-    return LogEntry(parameters[field], at=_request_time(request[1]), details=line)
-
-
-@lru_cache(64)
-def _request_time(text: str) -> float:
-    try:
-        return datetime.strptime(text, "%d/%b/%Y:%H:%M:%S %z").timestamp()
-    except ValueError:
-        raise UnreadableLine(f"{text!r} is not a time") from None
 
 
 class _SlowLogParser:

@@ -7,6 +7,7 @@ up, and from then on are read with the rest.
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -27,7 +28,8 @@ from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
-from kbgraph.sources.tables import read_names
+from kbgraph.sources.files import display_name, in_utf8_or
+from kbgraph.sources.table_reader import read_names
 from kbgraph.store.read.entities import count_among, count_held, held_ids
 from kbgraph.workspace import Workspace
 
@@ -77,6 +79,7 @@ class FilesFeed(Feed):
         return self.listing.edition(entity_id)
 
     def account(self, tally: PlanTally, ids: Sequence[str] | None, outcome: Outcome) -> None:
+        outcome.read_as = self._read_as()
         if ids is not None:  # the plan met only some of what the files hold
             known, seen = count_among(self.db, self.spec.name, list(self.listing.ids))
             tally.entities["tracked"] = seen + len(self._lacking)
@@ -112,6 +115,12 @@ class FilesFeed(Feed):
     @property
     def _sets(self) -> list[FileSet]:
         return [layer.files for layer in self._layers]
+
+    def _read_as(self) -> str:
+        layer = self.listing.shares[0][0]
+        first, *others = layer.snapshot.paths
+        files = display_name(first.name) + (f" and {len(others):,} more" if others else "")
+        return f"{files} as {layer.contents.read_as or 'Wikibase JSON'}"
 
     def _is_the_source(self) -> bool:
         """Whether these files are what `complete` was said of, or take its place."""
@@ -154,10 +163,14 @@ class FilesFeed(Feed):
         labels: dict[str, str] = {}
         for file in files:
             if file not in self.access.names_read:
-                self.access.names_read[file] = read_names(file)
+                encoding = self._sets[0].layout.get("encoding")
+                self.access.names_read[file] = in_utf8_or(encoding, file, partial(read_names, file))
             labels |= self.access.names_read[file]
         space = self.spec.id_space if self.listing.shares[0][0].contents.trimmed else None
-        return {in_space(space, key): label for key, label in labels.items()} if space else labels
+        labels = {in_space(space, key): label for key, label in labels.items()} if space else labels
+        return {
+            k: v for layer in self._layers[::-1] for k, v in layer.contents.names.items()
+        } | labels
 
 
 @dataclass

@@ -18,6 +18,7 @@ from kbgraph.graph.stored import digest
 from kbgraph.graph.times import When, seconds, span_of
 from kbgraph.refresh.past import sorted_out
 from kbgraph.refresh.plan.edition import Edition
+from kbgraph.sources.cells import IsHeld
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.dumps import DumpContents
 from kbgraph.sources.formats import read_files
@@ -152,13 +153,18 @@ def fingerprint(snapshots: Sequence[Snapshot]) -> int:
 
 
 def read_laid_out(
-    snapshot: Snapshot, options: ReadOptions, layouts: Sequence[dict[str, str]], iris: WikiIris
+    snapshot: Snapshot,
+    options: ReadOptions,
+    layouts: Sequence[dict[str, str]],
+    iris: WikiIris,
+    is_held: IsHeld,
 ) -> tuple[Contents, dict[str, str]]:
     """Read the files in the first of these layouts that they have, and give that one too."""
     first: LayoutError | None = None
     for layout in layouts:
         try:
-            return read_files(snapshot.paths, replace(options, **layout), iris), layout  # type: ignore[arg-type]
+            laid_out = replace(options, **layout)  # type: ignore[arg-type]
+            return read_files(snapshot.paths, laid_out, iris, is_held), layout
         except LayoutError as error:
             first = first or error
     assert first

@@ -28,8 +28,12 @@ from kbgraph.sources.formats import FORMATS
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.snapshots import Snapshot, current, find_snapshots
 from kbgraph.sources.wiki_iris import WikiIris
+from kbgraph.store.read.entities import count_among
 from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Workspace
+
+_NAMED = 10
+_OF_ONE_FILE = ("format", "shape", "sheet")  # which say nothing of the source's other files
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +47,7 @@ class LayerReader:
         self.iris = _iris(workspace, spec)
         # The set that the place of this command is, or is a part of.
         self.own = next(filter(self._has_the_place, spec.files), None)
+        self._is_from_format_1 = any(not files.fingerprint for files in spec.files)
         self.is_visit = bool(access.given.place) or not self.own
         self.is_filtered = self._options.ids is not None or bool(self._options.claims)
 
@@ -57,7 +62,7 @@ class LayerReader:
         else:
             # Its columns are the source's, but a file that reads as UTF-8 is in UTF-8.
             known = next((f.layout for f in self._spec.files if f.layout), {})
-            known = {key: value for key, value in known.items() if key != "format"}
+            known = {key: value for key, value in known.items() if key not in _OF_ONE_FILE}
             columns = {key: value for key, value in known.items() if key != "encoding"}
             layouts = [columns | said, known | said, said] if place.lasting_paths else [said]
         files = replace(own or FileSet(place.lasting_paths), version=self._spec.version + 1)
@@ -85,6 +90,9 @@ class LayerReader:
     def read(self, files: FileSet) -> list[Layer]:
         said = self._access.layout
         return self._read(files, self._current(files, files.paths), [files.layout | said, said])
+
+    def _is_held(self, ids: Sequence[str]) -> bool:
+        return count_among(self._workspace.db, self._spec.name, ids)[0] > 0
 
     def _has_the_place(self, files: FileSet) -> bool:
         """A file of fixes that was only put into the folder is no part of what that holds."""
@@ -143,21 +151,28 @@ class LayerReader:
             edition = dated(
                 self._workspace, snapshot, None if in_history else self._access.given.as_of
             )
-            contents, layout = read_laid_out(snapshot, self._options, layouts, self.iris)
+            contents, layout = read_laid_out(
+                snapshot, self._options, layouts, self.iris, self._is_held
+            )
             self._stack.enter_context(contents)
             edition = edition._replace(
                 version=files.version,
                 keep=changed(self._spec.keep, summaries=False) if contents.trimmed else None,
                 tops_up_live=bool(self._spec.url),
-                reread_otherwise=bool(files.size) and files.layout != layout == layouts[0],
+                reread_otherwise=(bool(files.size) and files.layout != layout == layouts[0])
+                or (contents.read_anew and self._is_from_format_1),
             )
             layer = Layer(files, snapshot, contents, edition)
             if not any(newer.supersedes(layer) for newer in layers):
                 layers.append(layer)
                 for kind, count in contents.skipped.items():
                     log.info("Skipped in %s: %d %s", snapshot.paths[0].name, count, kind)
-                if contents.broken.count:
-                    log.warning("%s", contents.broken.report())
+                contents.broken.warn()
+        if (left_out := snapshots[0].left_out) and self._access.is_last:
+            more = f" and {len(left_out) - _NAMED:,} more" if len(left_out) > _NAMED else ""
+            log.warning(
+                "Left out %s%s. To read one, give its own path.", ", ".join(left_out[:_NAMED]), more
+            )
         speaking = [layer.snapshot for layer in layers]
         files = replace(
             files,
@@ -178,7 +193,7 @@ def _read_options(spec: SourceSpec, access: Access) -> ReadOptions:
     loading, given = access.given.loading, access.given.reading
     ids = given.ids if given else None
     if loading and ids is None and access.ids:
-        ids = set(sources.wikibase.parse_ids(access.ids))
+        ids = set(sources.wikibase.parse_ids(access.ids, access.layout.get("encoding")))
     claims = access.claims if loading or (given and given.claims) else ()
     if access.given.complete and (ids is not None or claims):
         raise InputError("A filtered file is not the whole source. Leave out --complete.")

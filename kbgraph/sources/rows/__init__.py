@@ -1,0 +1,5 @@
+"""Any file of rows under named columns: CSV, TSV, xlsx, Parquet or JSON records."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

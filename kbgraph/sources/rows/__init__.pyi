@@ -1,0 +1,2 @@
+from . import parquet as parquet
+from . import workbook as workbook

@@ -1,0 +1,103 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TextIO
+
+from kbgraph.errors import InputError
+from kbgraph.sources.delimited import Header, column_name, read_head, split_line
+from kbgraph.sources.rows.base import SURE, BrokenRow, HeaderRating, NumberedRow, cut_short
+from kbgraph.sources.rows.grid import Grid, locate_header, trimmed
+from kbgraph.sources.rows.literals import rdf_text
+from kbgraph.sources.rows.quotes import LINE_ENDS, quoted_rows, quotes_are_text, spooled
+
+_KINDS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
+_QUOTED_CELL = re.compile(r'(?:^|\t) ?"')
+_IRI_CELL = re.compile(r"(?:^|\t)<https?://[^\s<>]+>(?:\t|\r?$)")
+
+
+class TextRows(Grid):
+    def __init__(self, name: str, file: TextIO, rate: HeaderRating) -> None:
+        self.name, head = name, read_head(file)
+        (rating, *_), separator, index = max(
+            (_fit(head, separator, rate) for separator in _KINDS), key=lambda fit: fit[0]
+        )
+        above = [split_line(line, separator) for line in head[:index]]
+        head = head[index:] or [""]
+        self._layout = header = Header(index, separator, split_line(head[0], separator))
+        self.kind = _KINDS[separator]
+        lines = self._watched(chain(head, file))
+        # SPARQL's own TSV writes its cells as RDF does.
+        has_iris = rating < SURE and any(map(_IRI_CELL.search, head[1:2]))
+        if separator in "\t" and (re.match(r"\?\w+(\t|\r?$)", head[0]) or has_iris):
+            rows = self._rdf_rows(lines)
+        elif separator != "\t":
+            rows = self._quoted(lines, index + 1)
+        elif {"node1", "node2"} <= set(header.names) and not head[0].startswith('"'):
+            rows = self._split(lines, index + 1)  # KGTK's quotes mark its strings
+        else:
+            rows = self._tabbed(lines)
+        super().__init__(name, above, rows)
+
+    def _watched(self, lines: Iterable[str]) -> Iterator[str]:
+        for line in lines:
+            self.is_open_ended = not line.endswith(LINE_ENDS)
+            yield line
+
+    def _split(self, lines: Iterable[str], first: int) -> Iterator[NumberedRow]:
+        for number, line in enumerate(lines, first):
+            yield number, line.rstrip("\r\n").split("\t")
+
+    def _rdf_rows(self, lines: Iterable[str]) -> Iterator[NumberedRow]:
+        rows = self._split(lines, self._layout.index + 1)
+        number, header = next(rows)
+        yield number, [cell.removeprefix("?") for cell in header]
+        yield from ((number, [*map(rdf_text, cells)]) for number, cells in rows)
+
+    def _tabbed(self, lines: Iterator[str]) -> Iterator[NumberedRow]:
+        """Whether quotes are text matters only from the first cell that starts with one."""
+        header = self._layout
+        if header.is_padded and all(cell.startswith(" ") for cell in header.cells[1:]):
+            yield from self._quoted(lines, header.index + 1)
+        for number, line in enumerate(lines, header.index + 1):
+            if '"' not in line or not _QUOTED_CELL.search(line):
+                yield number, line.rstrip("\r\n").split("\t")
+                continue
+            with spooled(chain([line], lines)) as rest:
+                if quotes_are_text(rest(), header, number, self.name):
+                    self.kind, self.read_anew = "TSV whose quotes are text", True
+                    yield from self._split(self._watched(rest()), number)
+                else:
+                    yield from self._quoted(self._watched(rest()), number)
+
+    def _quoted(self, lines: Iterator[str], first: int) -> Iterator[NumberedRow]:
+        header = self._layout
+        for number, cells, raw in quoted_rows(lines, header, first, self.name):
+            if not isinstance(cells, csv.Error):
+                yield number, cells
+                continue
+            if "end of data" in str(cells) and not raw[-1].endswith(LINE_ENDS):
+                raise cut_short(self.name, number, "its quotes are never closed")
+            guessed = [cell.strip('"\r\n') for cell in raw[0].split(header.separator)]
+            yield number, BrokenRow(f"{cells}; check its quotes", guessed)
+
+
+def open_text_rows(name: str, file: TextIO, rate: HeaderRating) -> TextRows:
+    rows = TextRows(name, file, rate)
+    if not rows.columns:
+        raise InputError(f"{name} is empty, or has nothing in its first lines")
+    if any("\0" in column_name(column) for column in rows.columns):
+        raise UnicodeError  # UTF-16 with no mark passes for UTF-8
+    return rows
+
+
+def _fit(head: list[str], separator: str, rate: HeaderRating) -> tuple[tuple[int, ...], str, int]:
+    """How well a separator explains the first lines, and where the header then is."""
+    rows = [split_line(line, separator) for line in head]
+    rating, index = locate_header(rows, rate)
+    width = len(rows[index]) if rows and len(trimmed(rows[index])) > 1 else 0
+    widths = Counter(len(row) for row in rows[index:] if len(row) > 1)
+    return (rating, bool(width), widths[width], widths.total()), separator, index
