@@ -57,15 +57,17 @@ class Place(NamedTuple):
         return WIKIDATA if self.is_json(format) else TABLES
 
     def is_json(self, format: str | None) -> bool:
-        if format or not self.paths:
+        if format not in (None, "json") or not self.paths:
             return format == "json"
         first = Path(self.paths[0])
         if first.is_dir():
             named = (f for f in first.iterdir() if not f.name.lower().startswith((".", "names.")))
             files = sorted(f for f in named if extension(f) in FORMATS and f.is_file())
-            return bool(files) and all(format_of(f) == "json" for f in (files[0], files[-1]))
+            return bool(files) and all(
+                format_of(f, format) == "json" for f in (files[0], files[-1])
+            )
         readable = first.exists() or self.paths[0] == STDIN or extension(first) in FORMATS
-        return readable and format_of(first) == "json"
+        return readable and format_of(first, format) == "json"
 
 
 def locate(address: Address, home: Path | None = None) -> Place:

@@ -47,9 +47,9 @@ class CellMaker:
     def long(self, is_held: IsHeld) -> Callable[[Cells], Iterable[TableRow]]:
         table, used = self._table, [str(column) for column in self._layout[:3]]
         labels = {
-            column: other
+            column: str(other)
             for column in table.columns
-            if (other := columns.described(column, used)) and column not in used
+            if (other := columns.described(column, table.find)) in used and column not in used
         }
         unused = [c for c in table.columns if c.strip() and c not in (*used, *labels)]
         edge_id = table.find("id")
@@ -105,7 +105,9 @@ class CellMaker:
         id_key, has_label = table.key(id_column), False
         for column in table.columns:
             parts = columns.describing(column)
-            is_own = parts and parts[1] == "label" and columns.described(column, [id_column])
+            is_own = (
+                parts and parts[1] == "label" and columns.described(column, table.find) == id_column
+            )
             has_label |= bool(is_own) or column_name(column).partition("@")[0] == "label"
 
         @cache
@@ -113,7 +115,7 @@ class CellMaker:
             """The column's attribute, if it has one, and the column that it describes."""
             if column_name(column) == column_name(id_column) or columns.is_unnamed(column):
                 return None, None
-            other, parts = columns.described(column, table.columns), columns.describing(column)
+            other, parts = columns.described(column, table.find), columns.describing(column)
             # A query may select `countryLabel` and leave out `country`.
             is_alone = is_query and parts and parts[1] == "label" and not other
             is_alone = is_alone and not is_term(column_name(column))
@@ -136,6 +138,9 @@ class CellMaker:
                         cells += [self._cell("label", text) for text in texts[:1]]
                 elif columns.is_unnamed(column):
                     table.skipped["cells in columns with no name"] += 1
+            if cells and len(key) < 20 and columns.is_total(key, (cell.value for cell in cells)):
+                table.skipped["rows of totals"] += 1
+                return ()
             return [(key, cell) for cell in cells or [NOTHING]]
 
         return read

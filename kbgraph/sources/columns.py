@@ -1,7 +1,7 @@
 """What a table's columns mean: which is the entity's, and whether a row is one statement."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from kbgraph.errors import LayoutError
@@ -18,10 +18,12 @@ KGTK = ("node1", "label", "node2")
 # Each in order of preference.
 ID_NAMES = ("entity", "id", "qid", "entityid", "identifier", "uri", "iri", "编号", "实体")
 _WIKI_ID_NAMES = ("item", "wikidata", "wikidataid", "itemid", "q")  # if it holds such ids
-_ENTITIES = ("entity", "subject", "head", "item", "s", "source", "h", "from", *ID_NAMES[1:])
+_ENTITIES = ("entity", "subject", "head", "item", "s", "h", *ID_NAMES[1:])
 _ATTRIBUTES = ("attribute", "predicate", "relation", "property", "prop", "属性", "关系")
 _MAYBE_ATTRIBUTES = ("p", "r", "rel", "relationship", "pid", "key", "field", "variable")
 _VALUES = ("value", "object", "tail", "值", "属性值", "o", "t", "target", "to")
+
+_TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "合计", "总计")
 
 _ADDRESS = re.compile(r"https?://\S+/entity/[QP][1-9][0-9]*")
 _DESCRIBING = re.compile(r"(.+?)[ _;]?(altlabel|label|description)", re.IGNORECASE)
@@ -58,7 +60,8 @@ def rate_header(options: ReadOptions, names: list[str]) -> int:
 
 def rate_ids(names: list[str]) -> int:
     known = not {*ID_NAMES, *_WIKI_ID_NAMES[:-1]}.isdisjoint(map(_plain, names))
-    return LIKELY * (known or any(described(name, names) for name in names[:100]))
+    find = dict(zip(names, names, strict=True)).get
+    return LIKELY * (known or any(described(name, find) for name in names))
 
 
 def find_layout(table: RowFile, options: ReadOptions) -> Layout:
@@ -86,8 +89,9 @@ def find_layout(table: RowFile, options: ReadOptions) -> Layout:
             "or give --shape wide if each row is an entity",
         )
     if column is None:
-        bare = ", or give --shape triples if it has no header" * (len(table.columns) == 3)
-        raise _ask(table, f"name the column of ids with --entity-column{bare}")
+        bare = ", or give --shape triples if it has no header"
+        other = bare if len(table.columns) == 3 else ", and add a header if it has none"
+        raise _ask(table, f"name the column of ids with --entity-column{other}")
     return Layout(table.require(column)[0])
 
 
@@ -96,10 +100,12 @@ def id_column(table: RowFile) -> str | None:
     columns = [c for c in table.columns if not is_unnamed(c)]
     if named := by_name(columns, ID_NAMES):
         return named
-    if (named := by_name(columns, _WIKI_ID_NAMES)) and holds_wiki_ids(table, named):
+    if (named := by_name(columns, _WIKI_ID_NAMES)) and (
+        holds_wiki_ids(table, named) or not table.sample
+    ):
         return named
     # Any later one may as well hold what the entities link to.
-    first = next((column for column in columns if not described(column, columns)), None)
+    first = next((column for column in columns if not described(column, table.find)), None)
     if first is None or is_id(first.strip()):
         return None
     found = table.sampled(first)
@@ -132,15 +138,19 @@ def describing(column: str) -> tuple[str, str] | None:
     return (match[1], match[2].lower().replace("altlabel", "alias")) if match else None
 
 
-def described(column: str, columns: Sequence[str]) -> str | None:
+def described(column: str, find: Callable[[str], str | None]) -> str | None:
     """The column that this one labels or describes."""
-    if not (parts := describing(column)):
-        return None
-    return next((other for other in columns if column_name(other) == column_name(parts[0])), None)
+    return find(parts[0]) if (parts := describing(column)) else None
 
 
 def _given(options: ReadOptions) -> tuple[str, str, str]:
     return options.entity_column, options.attribute_column, options.value_column
+
+
+def is_total(entity: str, cells: Iterable[object]) -> bool:
+    """Whether a row adds up those above it."""
+    is_named = _plain(entity) in _TOTALS
+    return is_named and not any(re.search(r"[^\W\d]", str(cell)) for cell in cells)
 
 
 def _plain(name: str) -> str:
@@ -157,12 +167,14 @@ def _long(names: list[str], options: ReadOptions) -> tuple[str, ...] | None:
     # Among many columns, `key` and `value` are just two more.
     is_small = sum(not describing(name) for name in names[:20]) <= 4
     attributes = _ATTRIBUTES + _MAYBE_ATTRIBUTES * is_small
-    usual = (_ENTITIES, attributes, _VALUES if is_small else _VALUES[:5])
+    entities = ("source", "from", *_ENTITIES) if {"target", "to"} & {*names} else _ENTITIES
+    usual = (entities, attributes, _VALUES if is_small else _VALUES[:5])
     found = tuple(
         next((name for name in ([ours] if ours != default else known) if name in names), "")
         for ours, default, known in zip(map(column_name, given), TRIPLE, usual, strict=True)
     )
-    return found if all(found) and len(set(found)) == 3 else None
+    is_measured = found[0] == "id" and len(found[1]) == 1 and found[1].isascii()  # id, p, t
+    return found if all(found) and len(set(found)) == 3 and not is_measured else None
 
 
 def _may_be_long(table: RowFile, entity: str | None) -> bool:
@@ -193,12 +205,12 @@ def _are_triples(table: RowFile, *, has_id: bool) -> bool:
         return False
     if len(set(attributes)) == len(attributes) > 20:  # names, say, beside ids
         return False
-    if first[0] in entities or first[1] in attributes:
-        return True
     if has_id and by_name(first[:1], ID_NAMES + _WIKI_ID_NAMES):
         return False
-    if is_id(first[0]) or "/" in first[0]:
-        return is_id(first[1]) or is_term(first[1]) or not all(map(is_number, values)) or not rows
+    if first[0] in entities or first[1] in attributes:
+        return True
+    if _is_key(first[0]):
+        return _is_key(first[1]) or is_term(first[1]) or len(set(attributes)) < len(attributes)
     if has_id or _look_like_names(first):
         return False
     numbers = sum(map(is_number, [first[2], *values]))
@@ -207,6 +219,10 @@ def _are_triples(table: RowFile, *, has_id: bool) -> bool:
     return is_term(first[1]) or (
         table.kind.startswith("TSV") and (is_mixed or is_graph or len(set(entities)) < len(rows))
     )
+
+
+def _is_key(cell: str) -> bool:
+    return is_id(cell) or cell.startswith(("/", "http://", "https://"))
 
 
 def _look_like_names(cells: list[str]) -> bool:

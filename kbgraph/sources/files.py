@@ -75,6 +75,17 @@ def read_start(path: Path | str) -> bytes:
         return file.peek()
 
 
+def read_start_text(path: Path | str, encoding: str) -> str:
+    try:
+        return read_start(path).decode(encoding, "ignore")
+    except (LookupError, UnicodeError) as error:
+        raise _unknown(encoding) from error
+
+
+def _unknown(encoding: str | None) -> InputError:
+    return InputError(f"Unknown encoding {encoding!r}; try cp1252 or utf-16")
+
+
 def in_utf8_or(encoding: str | None, path: Path | str, read: Callable[[str], T]) -> T:
     """Read a file of names or ids. It need not have the encoding of the tables that it is for."""
     if encoding and str(path) != STDIN and Path(path).is_file():
@@ -94,7 +105,7 @@ def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]
         try:
             text = _BoundedText(file, encoding or ENCODING, display_name(path))
         except LookupError as error:
-            raise InputError(f"Unknown encoding {encoding!r}; try cp1252 or utf-16") from error
+            raise _unknown(encoding) from error
         try:
             yield text
         except UnicodeError as error:

@@ -34,7 +34,7 @@ def read_files(
     is_held: IsHeld = lambda _: False,
 ) -> Contents:
     """Read and check every file, so that a broken one stops a load before it writes."""
-    formats = {path: options.format or format_of(path) for path in paths}
+    formats = {path: format_of(path, options.format) for path in paths}
     if set(formats.values()) == {"json"}:
         return DumpContents(paths, options)
     if "json" in formats.values():
@@ -52,9 +52,12 @@ def read_files(
     return tables.described(TableContents(_rows(formats, tables, graph), options, graph.skipped))
 
 
-def format_of(path: Path) -> FileFormat:
-    named = FORMATS.get(extension(path))
-    if named in _RDF:
+def format_of(path: Path, given: str | None = None) -> FileFormat:
+    """Whether JSON is Wikibase's is told from its start, even where `json` is given."""
+    if given == "json":
+        return "json" if is_wikibase_json(read_start(path)) else "records"
+    named = cast(FileFormat | None, given) or FORMATS.get(extension(path))
+    if named and (given or named in _RDF):
         return named
     start = read_start(path).removeprefix(BOM_UTF8)
     if not named and _TURTLE.match(start):

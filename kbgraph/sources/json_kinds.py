@@ -15,7 +15,9 @@ _KINDS = ("item", "property", "lexeme", "form", "sense", "mediainfo")
 _ID = re.compile(r"[QPLM][1-9][0-9]*")
 # For a first record that is broken, or longer than the start that is looked at.
 _SIGNS = re.compile(
-    r'"(?:mainsnak|lastrevid|claims|sitelinks)"\s*:|"(?:labels|descriptions|entities)"\s*:\s*\{'
+    r'"(?:mainsnak|lastrevid)"\s*:|"(?:claims|statements|entities)"\s*:\s*\{\s*"[QPLM]\d'
+    r'|"(?:labels|descriptions)"\s*:\s*\{\s*"[\w-]+"\s*:\s*\{\s*"(?:language|value)"'
+    r'|^\W*"type"\s*:\s*"(?:item|property)"'
 )
 
 
@@ -35,6 +37,8 @@ def _is_entity(record: Any) -> bool:
         return not entities or any(map(_is_entity, entities))
     parts = [record[key] for key in _PARTS & record.keys()]
     if "lastrevid" in record or "kbgraph" in record or any(map(_has_terms_or_snaks, parts)):
+        return True
+    if parts and record.get("type") in _KINDS and all(isinstance(part, dict) for part in parts):
         return True
     # With nothing that Wikibase has no place for, it loses nothing by being read as that.
     is_wikis = record["type"] in _KINDS if "type" in record else "title" not in record or parts

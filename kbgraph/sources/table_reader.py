@@ -74,10 +74,8 @@ def read_names(path: Path, encoding: str | None = None) -> dict[str, str]:
 
 
 def _name_columns(table: RowFile) -> list[str]:
-    found = table.columns
     entity = table.find("id") if table.find("label") else None
     if entity := entity or columns.id_column(table):
-        own = (c for c in found if columns.described(c, [entity]) and c.lower().endswith("label"))
-        label = table.find("label") or next(own, None) or table.find("name")
+        label = table.find("label") or table.find(f"{entity}Label") or table.find("name")
         return table.require(entity, label or "label")
     return table.require("id", "label")

@@ -112,6 +112,28 @@ def test_f23_where_the_layout_is_not_plain_the_advice_works(
     assert next(iter(read(path, **options))) == first
 
 
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("id,name,family\nid,Indonesian,x\n", {"name", "label", "family"}),
+        ("id,p,t\na,1013,20\nTotal,1013,20\n", {"p", "t"}),
+        ("id,source,attribute,value\na,survey,height,3\n", {"height"}),
+    ],
+)
+def test_names_that_look_like_another_layout(read, file, content, first):
+    (entity,) = read(file("t.csv", content)).values()
+    assert {fact.property for fact in entity.facts} == first
+
+
+def test_records_are_not_taken_for_wikibase_json(read, file):
+    row = {
+        "item": {"type": "uri", "value": f"{ENTITY}Q1"},
+        "sitelinks": {"type": "literal", "value": "4"},
+    }
+    path = file("a.json", json.dumps({"results": {"bindings": [row] * 1000}}))
+    assert said(read(path)) == said(read(path, format="json")) == {"Q1": [("sitelinks", "4")]}
+
+
 def test_a_name_is_the_label_of_a_row_that_has_none(read, file):
     assert facts(read(file("t.csv", "id,name\n1,Ash\n"))["1"]) == [
         ("label", "Ash"),

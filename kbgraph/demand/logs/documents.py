@@ -10,7 +10,7 @@ from typing import IO, Any
 from kbgraph.demand.logs.fields import LogOptions, find_fields
 from kbgraph.demand.logs.shapes import fields_of
 from kbgraph.sources.broken import BrokenLines
-from kbgraph.sources.files import display_name, open_text, read_start
+from kbgraph.sources.files import display_name, open_text, read_start, read_start_text
 from kbgraph.sources.rows.base import SURE, values
 from kbgraph.sources.rows.grid import Grid
 from kbgraph.sources.rows.json_stream import BrokenJson, IsRecord, JsonStream, holds_records
@@ -24,7 +24,7 @@ def document_format(path: Path | str, options: LogOptions) -> RowFormat | None:
     start = read_start(path)
     if format := binary_format(display_name(path), start):
         return format
-    text = start.decode(options.encoding, "ignore")
+    text = read_start_text(path, options.encoding)
     is_json = options.shape in ("auto", "jsonl")
     return "records" if is_json and holds_records(text, _is_event(options)) else None
 

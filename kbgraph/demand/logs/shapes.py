@@ -39,6 +39,7 @@ _PERIOD_WORD = re.compile(
     r"|\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b"
 )
+_JSON_FIELD = re.compile(r'(?:^|\{)\s*"\w+"\s*: ?["\d\[{]')
 _DEEPEST = 12
 _JSON_EXTENSIONS = ("json", "jsonl", "ndjson")
 _TABLE_EXTENSIONS = ("csv", "tsv")
@@ -69,6 +70,11 @@ def find_shape(head: Sequence[str], extension: str, options: LogOptions) -> LogS
         fields = find_fields(tuple(header.names), options)
         if header.separator == "\t" or fields.times or fields.at:
             return "table"
+    if sum(1 for line in lines if _JSON_FIELD.search(line)) * 3 >= max(len(lines), 1):
+        raise InputError(
+            "it looks like JSON with something else at its start; take that off, "
+            "or give --shape plain if each line is a query"
+        )
     if mostly(is_servers):
         raise InputError(
             "it looks like a server's log, but has no request like GET /search?q=…; take the "

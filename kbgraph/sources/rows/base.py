@@ -75,8 +75,16 @@ class RowFile(ABC):
 
     def find(self, column: str) -> str | None:
         """The column as the file spells it."""
-        wanted = column_name(column)
-        return next((name for name in self.columns if column_name(name) == wanted), None)
+        return self._places.get(column_name(column), (None, 0))[0]
+
+    @cached_property
+    def _places(self) -> dict[str, tuple[str, int]]:
+        places = reversed(list(enumerate(self.columns)))
+        return {column_name(column): (column, index) for index, column in places}
+
+    def _rename(self, columns: Iterable[str]) -> None:
+        self.columns = list(columns)
+        vars(self).pop("_places", None)
 
     def require(self, *wanted: str) -> list[str]:
         """These columns as the file spells them."""
@@ -97,7 +105,7 @@ class RowFile(ABC):
         """Say that no other column will be read. Call it before `key`."""
 
     def key(self, column: str) -> int | str:
-        return self.columns.index(column)
+        return self._places[column_name(column)][1]
 
     def items(self, row: Cells) -> Iterable[tuple[str, Any]]:
         return zip(self.columns, row, strict=False)

@@ -60,7 +60,7 @@ class Grid(RowFile):
     def name_columns(self, columns: Sequence[str]) -> None:
         """It has no header: what was taken for one is its first row."""
         self._start[0].insert(0, (self._header_line, self._header))
-        self.columns, self._header = list(columns), list(columns)
+        self._rename(columns)
 
     def only(self, columns: Sequence[str]) -> None:
         self._needed = 1 + max(map(self.columns.index, columns))

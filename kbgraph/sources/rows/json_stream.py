@@ -44,7 +44,9 @@ def decode(text: str) -> Any:
 def is_json_lines(start: str) -> bool:
     lines = [line for line in start.split("\n", 20)[:20] if line.strip()]
     whole = sum(1 for line in lines if _OBJECT_LINE.fullmatch(line))
-    return len(lines) > 1 and not lines[0].lstrip().startswith("[") and 2 * whole >= len(lines)
+    if len(lines) < 2 or lines[0].lstrip().startswith("[") or lines[0].rstrip()[-1] in "[{":
+        return False
+    return 2 * whole >= len(lines)
 
 
 def holds_records(start: str, is_record: IsRecord) -> bool:

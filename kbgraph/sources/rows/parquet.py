@@ -30,7 +30,7 @@ class ParquetRows(RowFile):
 
     def only(self, columns: Sequence[str]) -> None:
         if "_start" not in vars(self):  # else it has been sampled, with every column
-            self.columns = list(dict.fromkeys(columns))
+            self._rename(dict.fromkeys(columns))
 
     def _read(self) -> Iterator[NumberedRow]:
         number = 0

@@ -32,8 +32,10 @@ class TextRows(Grid):
         lines = self._watched(chain(head, file))
         # SPARQL's own TSV writes its cells as RDF does.
         has_iris = rating < SURE and any(map(_IRI_CELL.search, head[1:2]))
-        if separator in "\t" and (re.match(r"\?\w+(\t|\r?$)", head[0]) or has_iris):
-            rows = self._rdf_rows(lines)
+        is_sparql = all(re.fullmatch(r"\?\w+", name) for name in trimmed(header.names) or [""])
+        if is_sparql or (has_iris and separator == "\t"):
+            is_resaved = separator != "\t" or head[0].startswith('"')
+            rows = _as_rdf((self._quoted if is_resaved else self._split)(lines, index + 1))
         elif separator != "\t":
             rows = self._quoted(lines, index + 1)
         elif {"node1", "node2"} <= set(header.names) and not head[0].startswith('"'):
@@ -50,12 +52,6 @@ class TextRows(Grid):
     def _split(self, lines: Iterable[str], first: int) -> Iterator[NumberedRow]:
         for number, line in enumerate(lines, first):
             yield number, line.rstrip("\r\n").split("\t")
-
-    def _rdf_rows(self, lines: Iterable[str]) -> Iterator[NumberedRow]:
-        rows = self._split(lines, self._layout.index + 1)
-        number, header = next(rows)
-        yield number, [cell.removeprefix("?") for cell in header]
-        yield from ((number, [*map(rdf_text, cells)]) for number, cells in rows)
 
     def _tabbed(self, lines: Iterator[str]) -> Iterator[NumberedRow]:
         """Whether quotes are text matters only from the first cell that starts with one."""
@@ -92,6 +88,12 @@ def open_text_rows(name: str, file: TextIO, rate: HeaderRating) -> TextRows:
     if any("\0" in column_name(column) for column in rows.columns):
         raise UnicodeError  # UTF-16 with no mark passes for UTF-8
     return rows
+
+
+def _as_rdf(rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
+    for position, (number, row) in enumerate(rows):
+        read = rdf_text if position else lambda name: name.strip().removeprefix("?")
+        yield number, row if isinstance(row, BrokenRow) else [*map(read, row)]
 
 
 def _fit(head: list[str], separator: str, rate: HeaderRating) -> tuple[tuple[int, ...], str, int]:

@@ -13,7 +13,7 @@ from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.columns import ID_NAMES, by_name, rate_ids
 from kbgraph.sources.delimited import HEAD_LINES, SEPARATORS
-from kbgraph.sources.files import STDIN, display_name, in_utf8_or, open_text, read_start
+from kbgraph.sources.files import STDIN, display_name, in_utf8_or, open_text, read_start_text
 from kbgraph.sources.rows.base import BadRow, Cells, RowFile, values
 from kbgraph.sources.rows.grid import Grid
 from kbgraph.sources.rows.opening import open_rows, row_format
@@ -49,7 +49,7 @@ def parse_ids(items: Iterable[str | Path], encoding: str | None = None) -> list[
 
 def _read_ids(path: str, encoding: str) -> list[str]:
     broken, format = BrokenLines(), row_format(path)
-    if format == "csv" and not _has_header(read_start(path).decode(encoding, "ignore")):
+    if format == "csv" and not _has_header(read_start_text(path, encoding)):
         ids = list(_listed_ids(path, encoding, broken))
     else:
         with open_rows(path, _rate, format, encoding) as table:
@@ -75,7 +75,9 @@ def _rate(names: list[str]) -> int:
 def _is_data(names: list[str]) -> bool:
     """A header may name properties, as in `item,P31`."""
     ids = [found for name in names if (found := entity_id(name))]
-    is_header = all(found[0] == "P" for found in ids) and rate_ids(names[:1])
+    is_header = all(found[0] == "P" for found in ids) and (
+        rate_ids(names) or not entity_id(next(filter(None, names), ""))
+    )
     return bool(ids) and not is_header
 
 
