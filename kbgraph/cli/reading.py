@@ -16,7 +16,12 @@ class InputFormatChoice(StrEnum):
     parquet = "parquet"
     json = "json"
     ntriples = "ntriples"
+    nquads = "nquads"
     turtle = "turtle"
+    trig = "trig"
+    n3 = "n3"
+    rdfxml = "rdfxml"
+    jsonld = "jsonld"
 
 
 class Key(StrEnum):

@@ -5,6 +5,7 @@ from typing import Any
 
 from kbgraph.graph.entities import Statement
 from kbgraph.graph.ids import split_id
+from kbgraph.graph.iri_names import name_of
 from kbgraph.graph.values import canonical_json, finite_number
 
 # The index of labels refuses a key near 8 kB, and a character takes up to 4 bytes.
@@ -19,6 +20,7 @@ SHOWN_KEYS = (
 class Display:
     def __init__(self, languages: Sequence[str], id_spaces: Collection[str] = ()) -> None:
         self._id_spaces = {"", *id_spaces}
+        self._languages = languages
         # `mul` is Wikibase's default term, and stands in for the first language.
         suffixes = ["", *(f"@{code}" for code in (*languages[:1], "mul", *languages[1:]))]
         self._choices = {
@@ -36,8 +38,13 @@ class Display:
         parts = split_id(entity_id)
         return parts is not None and parts[0] in self._id_spaces
 
-    def properties(self, entity_id: str, terms: Iterable[Statement]) -> dict[str, Any]:
-        """Node properties for terms given in order of precedence."""
+    def properties(
+        self, entity_id: str, terms: Iterable[Statement], statements: Iterable[Statement] = ()
+    ) -> dict[str, Any]:
+        """Node properties for terms given in order of precedence.
+
+        The statements are read only for an IRI with no label.
+        """
         texts: dict[str, list[str]] = {}
         for term in terms:
             texts.setdefault(term.property, []).append(term.value.text)
@@ -50,7 +57,10 @@ class Display:
                         del texts[choice]
                     break
         if "label" not in shown and not self.is_wiki_id(entity_id):
-            shown["label"] = entity_id
+            is_iri = ":" in entity_id
+            shown["label"] = (
+                name_of(entity_id, statements, self._languages) if is_iri else entity_id
+            )
         if "label" in shown:
             shown["label"] = shown["label"][:LONGEST_LABEL]
             shown["label_key"] = label_key(shown["label"])

@@ -1,5 +1,6 @@
 """Which parts of a Wikibase or RDF entity a source keeps."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +30,8 @@ _WIKIPEDIAS = {
 }
 # Any other code with a dash is a variant, which shares the Wikipedia of its language.
 _OWN_WIKIPEDIA = {"map-bms", "nds-nl", "roa-tara", *_WIKIPEDIAS.values()}
+# A language with a script, a region or both. `zh-classical` and `zh-yue` are other languages.
+_REGIONAL = re.compile(r"([a-z]{2,3})(?:-[a-z]{4})?(?:-[a-z]{2}|-[0-9]{3})?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,6 +67,11 @@ class Keep:
     def digest(self) -> int:
         """When this changes, an entity is read again though its revision has not moved."""
         return digest((self.languages, list(self.properties), self.references, self.summaries))
+
+    def counts_as(self, language: str) -> str | None:
+        """The language that was asked for, if this is a regional form of it: `en` for `en-gb`."""
+        match = _REGIONAL.fullmatch(language)
+        return match[1] if match and match[1] != language and match[1] in self.codes else None
 
     def keeps_property(self, property_id: str) -> bool:
         return not self.properties or bare_id(property_id) in self._properties

@@ -37,7 +37,8 @@ def current_display(
         # Were this interrupted, the nodes would be in either.
         names.write_languages(db, [*(codes for codes in shown if codes != wanted), wanted])
         formers = [Display(codes, spaces) for codes in shown]
-        rows = (_redrawn(e, formers, display) for e in stream_entities(db, ids, edges=False))
+        entities = stream_entities(db, ids, edges=any(":" in key for key in ids))  # to name IRIs
+        rows = (_redrawn(entity, formers, display) for entity in entities)
         for page in chunked(filter(None, rows), PAGE):
             db.write("write/shown", rows=page)
         if shown[0][0] != wanted[0]:
@@ -47,9 +48,9 @@ def current_display(
 
 
 def _redrawn(entity: StoredEntity, formers: list[Display], display: Display) -> Row | None:
-    terms = visible(entity.id, entity.copies()).terms
-    was = [former.properties(entity.id, terms) for former in formers]
-    now = display.properties(entity.id, terms)
+    copy = visible(entity.id, entity.copies())
+    was = [former.properties(entity.id, copy.terms, copy.statements) for former in formers]
+    now = display.properties(entity.id, copy.terms, copy.statements)
     ours = [
         key
         for key in {key for shown in (now, *was) for key in shown}

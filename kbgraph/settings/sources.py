@@ -58,7 +58,19 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Texts | None, Meta(description="Attributes whose values are text.", examples=[["model"]])
     ] = None
     format: Annotated[
-        Literal["csv", "parquet", "json", "ntriples", "turtle"] | None,
+        Literal[
+            "csv",
+            "parquet",
+            "json",
+            "ntriples",
+            "nquads",
+            "turtle",
+            "trig",
+            "n3",
+            "rdfxml",
+            "jsonld",
+        ]
+        | None,
         Meta(description="Its format, where the files' names do not say.", examples=["csv"]),
     ] = None
     encoding: Annotated[

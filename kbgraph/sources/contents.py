@@ -14,6 +14,7 @@ class Contents(ABC):
     """Gives one reading for each of its `ids`, as often as it is iterated. Close it after use."""
 
     trimmed = False  # whether `Keep` has a say in it
+    is_rdf = False
     ids: set[str]
     links: set[str]  # the attributes of a table whose values are entities
     skipped: Counter[str]  # what was left out, by kind
@@ -22,6 +23,11 @@ class Contents(ABC):
     @cached_property
     def broken(self) -> BrokenLines:
         return BrokenLines()
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The labels of entities that it only mentions."""
+        return {}
 
     @abstractmethod
     def __iter__(self) -> Iterator[Reading]: ...

@@ -1,6 +1,7 @@
 """Files of Wikibase JSON: one entity, an API reply, JSON lines, or a dump."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -18,6 +19,7 @@ from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.files import display_name
 from kbgraph.sources.json_records import broken_line, read_records
+from kbgraph.sources.languages import Languages
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.wikibase_json import Document, omitted_parts, parse_entity, parse_statements
 
@@ -30,17 +32,20 @@ class _Record(Document):
 
 
 _COMPARED = 200
+# An entity's id stands before its claims, and so before any id that they mention.
+_OWN_ID = re.compile(rb'\s*\{[^{]*?"id"\s*:\s*"([QPLM][0-9]{1,20})"')
 _decode = msgspec.json.Decoder(_Record | list[_Record]).decode
 
 
 class DumpContents(Contents):
     trimmed = True
+    read_as = "Wikibase JSON"
 
     def __init__(
         self, paths: Sequence[Path], options: ReadOptions, limit: int | None = None
     ) -> None:
         self.links, self.skipped = set(), Counter()
-        self._options = options
+        self._options, self._languages = options, Languages(options)
         self._wanted = None if options.ids is None else set(options.ids)
         self._claims = [Claim.parse(text) for text in options.claims]
         self._spool: Spool[Entity | Gone] = Spool(Entity | Gone, chunk=500)
@@ -52,6 +57,7 @@ class DumpContents(Contents):
             found = (_worth(reading), position)
             self._newest[reading.id] = max(found, self._newest.get(reading.id, found))
         self.ids = set(self._newest)
+        self.skipped += self._languages.skipped()
         if len(paths) > 1 and len(self.ids) < len(self._spool):
             self._refuse_two_wikis(paths)
 
@@ -73,15 +79,24 @@ class DumpContents(Contents):
             )
 
     def _read(self, path: Path) -> Iterator[Entity | Gone]:
-        for record in read_records(path):
+        name, count, fault = display_name(path), 0, ""
+        for count, record in enumerate(read_records(path), 1):  # noqa: B007
             try:
-                for document in _documents(record[1]):
-                    yield from self._readings(document)
+                yield from [
+                    r for document in _documents(record[1]) for r in self._readings(document)
+                ]
+                fault = ""
             except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-                place = f"{display_name(path)}, line {broken_line(record, error)}"
-                raise InputError(
-                    f"{place}: this is not a Wikibase entity ({error}); mend or remove it"
-                ) from error
+                line, why = broken_line(record, error), f"this is not a Wikibase entity ({error})"
+                fault = f"{name}, line {line}: {why}" if "truncated" in str(error) else ""
+                # A line that lacks its end may have run into another entity's.
+                own = (
+                    _OWN_ID.match(record[1]) if isinstance(error, msgspec.ValidationError) else None
+                )
+                self.broken.skip(name, line, why, *([own[1].decode()] if own else []))
+        if fault:
+            raise InputError(f"{fault}. The file is cut short; get it again")
+        self.broken.end_file(count)
 
     def _readings(self, document: Document) -> Iterator[Entity | Gone]:
         merged = document.entity if document.redirect else (document.redirects or {}).get("from")
@@ -94,15 +109,23 @@ class DumpContents(Contents):
             or max(map(len, [target, merged or "", *(document.claims or ())])) > MAX_KEY_LENGTH
         ):
             raise msgspec.ValidationError(f"it needs ids of 1 to {MAX_KEY_LENGTH} characters")
-        elif document.type not in ("item", "property"):
-            self.skipped["lexemes" if document.type == "lexeme" else "other kinds of entity"] += 1
+        elif document.type not in ("item", "property", "mediainfo"):
+            self.skipped["lexemes" if document.type == "lexeme" else "forms and senses"] += 1
         elif self._is_chosen(document, {target, merged}):
             if merged:
                 yield Gone(merged, target)
             if document.id:
-                entity = parse_entity(document, self._options)
-                entity.omits = omitted_parts(document)
-                yield entity
+                yield self._entity(document)
+
+    def _entity(self, document: Document) -> Entity:
+        if document.kbgraph:  # an export is kept whole
+            entity = parse_entity(document, self._options)
+        else:
+            sections = (document.labels, document.descriptions, document.aliases)
+            entity = parse_entity(document, self._options, self._languages.among(sections))
+            entity.terms = self._languages.fold(entity.terms, every=False)
+        entity.omits = omitted_parts(document)
+        return entity
 
     def _is_chosen(self, document: Document, ids: set[str | None]) -> bool:
         return (self._wanted is None or not self._wanted.isdisjoint(ids)) and all(

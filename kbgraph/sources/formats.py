@@ -3,6 +3,7 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from kbgraph import sources
@@ -12,6 +13,7 @@ from kbgraph.sources.dumps import DumpContents
 from kbgraph.sources.files import STDIN, extension, open_binary
 from kbgraph.sources.grouping import Cell, TableRow
 from kbgraph.sources.options import FileFormat, ReadOptions
+from kbgraph.sources.rdf.syntaxes import RDF_EXTENSIONS, SYNTAX_NAMES, syntax_shown
 from kbgraph.sources.tables import TableContents, read_rows
 from kbgraph.sources.wiki_iris import WikiIris
 
@@ -22,15 +24,13 @@ FORMATS: dict[str, FileFormat] = {
     "json": "json",
     "jsonl": "json",
     "ndjson": "json",
-    "nt": "ntriples",
-    "ttl": "turtle",
+    **RDF_EXTENSIONS,
 }
 _OPENINGS: dict[FileFormat, re.Pattern[bytes]] = {
     "json": re.compile(rb"[\s\[]*\{|\[\s*$"),
     "parquet": re.compile(rb"PAR1"),
-    "turtle": re.compile(rb"(?i)(\s|#.*\n)*(@?(prefix|base)\s.*<|<\S+>\s)"),  # N-Triples is Turtle
 }
-_RDF = {"ntriples", "turtle"}
+_RDF = set(SYNTAX_NAMES)
 _WORKBOOKS = {"xlsx", "xls", "ods", "numbers"}
 
 
@@ -49,33 +49,38 @@ def read_files(
         if len(paths) > 1:
             table.refuse_versions(paths)
         return table
-    graph = sources.rdf.RdfReader(options, iris or WikiIris())
-    if _RDF.issuperset(formats.values()):
-        return sources.rdf.RdfContents(_rows(formats, options, graph), options, graph)
-    return TableContents(_rows(formats, options, graph), options, graph.skipped)
+    rdf = {path: format for path, format in formats.items() if format in _RDF}
+    graph = sources.rdf.RdfContents(rdf, options, iris or WikiIris())
+    if len(rdf) == len(formats):
+        return graph
+    with graph:
+        tables = {path: format for path, format in formats.items() if path not in rdf}
+        return TableContents(chain(_rows(tables, options), graph.rows()), options, graph.skipped)
 
 
 def format_of(path: Path) -> FileFormat:
     if extension(path) in _WORKBOOKS:
         raise InputError(f"{path} is a workbook; save its sheet as CSV UTF-8")
-    if extension(path) in FORMATS:
-        return FORMATS[extension(path)]
+    named = FORMATS.get(extension(path))
+    if named and (named != "json" or not path.is_file()):
+        return named
     if str(path) != STDIN and not path.is_file():
         return "csv"  # a named pipe can be opened only once
     with open_binary(path) as file:
         start = file.peek().removeprefix(BOM_UTF8)
-    return next((format for format, opening in _OPENINGS.items() if opening.match(start)), "csv")
+    if syntax := syntax_shown(start.decode(errors="ignore")):
+        return syntax
+    return named or next(
+        (format for format, opening in _OPENINGS.items() if opening.match(start)), "csv"
+    )
 
 
 def _rows(
     formats: dict[Path, FileFormat],
     options: ReadOptions,
-    graph: "sources.rdf.RdfReader | None" = None,
 ) -> Iterator[TableRow]:
     for number, (path, format) in enumerate(formats.items()):
-        if graph and format in _RDF:
-            yield from graph.rows(path, turtle=format == "turtle")
-        elif number:
+        if number:
             rows = read_rows(path, options, parquet=format == "parquet")
             yield from ((key, Cell(cell.attribute, cell.value, number)) for key, cell in rows)
         else:

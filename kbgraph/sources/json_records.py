@@ -21,8 +21,12 @@ JsonRecord = tuple[int, bytes]  # the number of a record's first line, and its t
 
 def read_records(path: Path) -> Iterator[JsonRecord]:
     """Yield each record. Files of one record a line are streamed, whatever their size."""
-    name = display_name(path)
-    for number, text in _records(path, name):
+    with open_binary(path) as file:
+        yield from split_records(file, display_name(path))
+
+
+def split_records(file: BinaryIO, name: str) -> Iterator[JsonRecord]:
+    for number, text in _records(file, name):
         if len(text) > MAX_VALUE_LENGTH and any(
             string.end() - string.start() > MAX_VALUE_LENGTH + 2
             for string in _STRING.finditer(text)
@@ -34,24 +38,23 @@ def read_records(path: Path) -> Iterator[JsonRecord]:
         yield number, text
 
 
-def _records(path: Path, name: str) -> Iterator[JsonRecord]:
-    with open_binary(path) as file:
-        lines = _lines(file, name)
-        first = next(lines, None)
-        if first is None:
-            raise InputError(f"{name} is empty; check the step that made it")
-        if _is_json(first[1]):
-            yield from ((number, _bare(text)) for number, text in chain([first], lines))
-            return
-        second = next(lines, (first[0] + 1, b""))
-        if first[1].strip() == b"[" and _is_json(second[1]):
-            yield from _dump_lines(chain([second], lines), name)
-            return
-        blank_lines = b"\n" * (second[0] - first[0] - 1)
-        text = first[1] + blank_lines + second[1] + file.read(MAX_RECORD_BYTES)
-        if len(text) > MAX_RECORD_BYTES:
-            raise _too_large(name, first[0])
-        yield first[0], text
+def _records(file: BinaryIO, name: str) -> Iterator[JsonRecord]:
+    lines = _lines(file, name)
+    first = next(lines, None)
+    if first is None:
+        raise InputError(f"{name} is empty; check the step that made it")
+    if _is_json(first[1]):
+        yield from ((number, _bare(text)) for number, text in chain([first], lines))
+        return
+    second = next(lines, (first[0] + 1, b""))
+    if first[1].strip() == b"[" and _is_json(second[1]):
+        yield from _dump_lines(chain([second], lines), name)
+        return
+    blank_lines = b"\n" * (second[0] - first[0] - 1)
+    text = first[1] + blank_lines + second[1] + file.read(MAX_RECORD_BYTES)
+    if len(text) > MAX_RECORD_BYTES:
+        raise _too_large(name, first[0])
+    yield first[0], text
 
 
 def broken_line(record: JsonRecord, error: Exception) -> int:

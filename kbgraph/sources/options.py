@@ -6,8 +6,9 @@ from typing import Literal
 
 from kbgraph.graph.keep import Keep
 from kbgraph.sources.files import ENCODING
+from kbgraph.sources.rdf.syntaxes import Syntax
 
-FileFormat = Literal["csv", "parquet", "json", "ntriples", "turtle"]
+FileFormat = Literal["csv", "parquet", "json"] | Syntax
 
 
 @dataclass(frozen=True, kw_only=True)

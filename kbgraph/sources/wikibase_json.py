@@ -9,6 +9,7 @@ from msgspec import Raw
 from kbgraph.graph import Entity, Statement, Value, canonical_json, is_term
 from kbgraph.graph.entities import STATEMENTS, Rank
 from kbgraph.graph.keep import ALL_LANGUAGES, Keep
+from kbgraph.sources import rest_json
 from kbgraph.sources.snaks import Json, format_snak, parse_snak
 
 T = TypeVar("T")
@@ -58,24 +59,37 @@ class Document(msgspec.Struct):
     aliases: Map[Raw] | None = None
     sitelinks: Map[Raw] | None = None
     claims: Map[Raw] | None = None
+    statements: Map[Raw] | None = None  # what MediaInfo and the REST API call the claims
+    data_type: str | None = None  # the REST API's `datatype`
     missing: str | bool | None = None
     redirects: dict[str, str] | None = None  # from and to, in an API reply
     entity: str = ""  # with `redirect`, in a stored revision
     redirect: str = ""
     kbgraph: _Exported | None = None
 
+    def __post_init__(self) -> None:
+        self.claims = self.statements if self.claims is None else self.claims
+        self.datatype = self.datatype or self.data_type
 
-_term = msgspec.json.Decoder(_Term).decode
-_terms = msgspec.json.Decoder(list[_Term]).decode
+
+_term = msgspec.json.Decoder(_Term | str).decode
+_terms = msgspec.json.Decoder(list[_Term | str]).decode
 _sitelink = msgspec.json.Decoder(_Sitelink).decode
 _statements = msgspec.json.Decoder(list[_Statement]).decode
 
 
-def parse_entity(document: Document, keep: Keep) -> Entity:
-    """Build the entity. Raises `msgspec.DecodeError` if a part is not what Wikibase writes."""
+def parse_entity(document: Document, keep: Keep, languages: list[str] | None = None) -> Entity:
+    """Build the entity, with its terms in these `languages` or else in the kept ones.
+
+    Raises `msgspec.DecodeError` if a part is not what Wikibase writes.
+    """
     if document.kbgraph:
         keep = _EVERYTHING  # an export, like a table, is a selection already
-    entity = Entity(document.id, list(_parse_terms(document, keep)), revision=document.lastrevid)
+    entity = Entity(
+        document.id,
+        list(_parse_terms(document, keep, languages or keep.language_codes)),
+        revision=document.lastrevid,
+    )
     for property_id in document.claims or ():
         if keep.keeps_property(property_id):
             entity.statements += parse_statements(document, property_id, keep, entity.datatypes)
@@ -113,7 +127,7 @@ def parse_statements(
         return {key: [format_snak(value(key, s)) for s in group] for key, group in _items(snaks)}
 
     raw = (document.claims or {}).get(property_id)
-    for statement in _statements(raw) if raw else ():
+    for statement in _decode_statements(raw, document) if raw else ():
         references = statement.references if keep.references else []
         yield Statement(
             property_id,
@@ -129,14 +143,26 @@ def term(name: str, text: str, detail: str = "") -> Statement:
     return Statement(name, Value("text", text, detail))
 
 
-def _parse_terms(document: Document, keep: Keep) -> Iterator[Statement]:
-    languages = keep.language_codes
+def _decode_statements(raw: Raw, document: Document) -> list[_Statement]:
+    if document.statements is None or b'"mainsnak"' in bytes(raw):
+        return _statements(raw)
+    return msgspec.convert(rest_json.as_claims(raw), list[_Statement])
+
+
+def _text(found: _Term | str) -> str:
+    """The REST API gives a term as bare text."""
+    return found if isinstance(found, str) else found.value
+
+
+def _parse_terms(
+    document: Document, keep: Keep, languages: list[str] | None
+) -> Iterator[Statement]:
     for language, raw in _items(document.labels, languages):
-        yield term(f"label@{language}", _term(raw).value)
+        yield term(f"label@{language}", _text(_term(raw)))
     for language, raw in _items(document.descriptions, languages):
-        yield term(f"description@{language}", _term(raw).value)
+        yield term(f"description@{language}", _text(_term(raw)))
     for language, raw in _items(document.aliases, languages):
-        yield from (term(f"alias@{language}", alias.value) for alias in _terms(raw))
+        yield from (term(f"alias@{language}", _text(alias)) for alias in _terms(raw))
     for site, raw in _items(document.sitelinks, keep.sites):
         link = _sitelink(raw)
         badges = canonical_json({"badges": sorted(link.badges)}) if link.badges else ""

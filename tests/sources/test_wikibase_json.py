@@ -13,6 +13,7 @@ from kbgraph.sources.formats import read_files
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.snaks import format_snak, parse_snak
 from tests.sources.support import facts
+from tests.sources.wikibase_rdf import LIGHTHOUSE
 
 EVERYTHING = {"languages": ["*"], "references": True}
 
@@ -79,7 +80,11 @@ def test_a_reply_tells_of_merges_but_never_of_deletions(file):
     with read_files([path], ReadOptions()) as contents:
         gone, target = contents
     assert (gone, target.id) == (Gone("Q3", "Q2"), "Q2")
-    assert contents.skipped == {"lexemes": 1, "missing entities": 1}
+    assert contents.skipped == {
+        "lexemes": 1,
+        "missing entities": 1,
+        "terms in languages that are not kept: de": 1,
+    }
 
 
 @pytest.mark.parametrize(
@@ -87,14 +92,14 @@ def test_a_reply_tells_of_merges_but_never_of_deletions(file):
     [
         ("", "is empty"),
         (lines(A, B) + '{"id": "Q3", "lab', "line 3"),
-        ("\n{oops\n" + lines(A), "line 2"),
-        (lines(A, {"id": "Q3", "claims": {"P1": [{"mainsnak": {}}]}}), "line 2.*datavalue"),
-        (lines(A, {"id": "Q3", "labels": {"en": "bare"}}), "line 2"),
+        (lines(A) + "{oops\n" * 6, "line 2.*6 of 7 lines"),
+        (lines({"id": "Q3", "claims": {"P1": [{"mainsnak": {}}]}}), "line 1.*datavalue"),
+        (lines({"id": "Q3", "labels": {"en": 7}}), "line 1"),
         (json.dumps(A, indent=1).replace("null", "nil"), "line 3"),
         (DUMP.removesuffix("]\n"), "cut short"),
         (lines({"error": {"code": "maxlag"}}), "maxlag"),
         (lines({"name": "no entity"}), "line 1.*ids"),
-        (lines(A) + '{"id": "Q3", "x": ' + "[" * 100_000, "line 2"),
+        ('{"id": "Q3", "x": ' + "[" * 100_000, "line 1"),
         (lines(A, item("Q3", label="x" * 100_000)), "line 2.*over"),
     ],
     ids=lambda value: value[:20],
@@ -103,6 +108,83 @@ def test_a_broken_file_is_refused_with_its_line(read, file, monkeypatch, text, m
     monkeypatch.setattr(json_records, "MAX_RECORD_BYTES", 200_000)
     with pytest.raises(InputError, match=rf"a\.json.*{message}"):
         read(file("a.json", text))
+
+
+@pytest.mark.parametrize(
+    ("line", "touched"),
+    [
+        ('{"id": "Q3", "lab', set()),
+        ('{"id": "Q3", "x": ' + "[" * 100_000, set()),
+        (json.dumps({"id": "Q3", "claims": {"P1": [{"mainsnak": {}}]}}), {"Q3"}),
+    ],
+    ids=["cut", "nested", "no value"],
+)
+def test_f09_a_broken_line_of_json_is_skipped_and_named(file, line, touched):
+    with read_files([file("a.jsonl", f"{lines(A)}{line}\n{lines(B)}")], ReadOptions()) as found:
+        assert (found.ids, found.broken.touched) == ({"Q1", "Q2"}, touched)
+        assert found.broken.untraced == (not touched)
+        assert "a.jsonl, line 2" in found.broken.report()
+
+
+def test_f20_mediainfo_has_captions_and_statements(read, file):
+    media = item("M7", 5, P180="Q5") | {"type": "mediainfo"}
+    media["statements"] = media.pop("claims")
+    found = read(file("a.json", json.dumps({"entities": {"M7": media}})))["M7"]
+    assert facts(found) == [("P180", "Q5"), ("label@en", "x en"), ("label@mul", "x mul")]
+    assert "statements" not in found.omits
+
+
+def as_rest(document):
+    def pair(snak):
+        value = {"type": snak["snaktype"]}
+        if content := snak.get("datavalue", {}).get("value"):
+            is_link = snak["datavalue"]["type"] == "wikibase-entityid"
+            value["content"] = content["id"] if is_link else content
+        return {"property": {"id": snak["property"], "data_type": snak["datatype"]}, "value": value}
+
+    def pairs(groups):
+        return [pair(snak) for group in groups.values() for snak in group]
+
+    def statement(claim):
+        return pair(claim["mainsnak"]) | {
+            "id": claim["id"],
+            "rank": claim["rank"],
+            "qualifiers": pairs(claim.get("qualifiers", {})),
+            "references": [{"parts": pairs(r["snaks"])} for r in claim.get("references", [])],
+        }
+
+    return {
+        "id": document["id"],
+        "type": document["type"],
+        "labels": {code: term["value"] for code, term in document["labels"].items()},
+        "descriptions": {code: term["value"] for code, term in document["descriptions"].items()},
+        "aliases": {code: [a["value"] for a in each] for code, each in document["aliases"].items()},
+        "statements": {key: [*map(statement, each)] for key, each in document["claims"].items()},
+        "sitelinks": document["sitelinks"],
+    }
+
+
+def test_f20_the_rest_apis_form_gives_the_same_entity(read, file):
+    [rest] = read(
+        file("rest.json", json.dumps(as_rest(LIGHTHOUSE), indent=2)), **EVERYTHING
+    ).values()
+    [entity] = read(file("a.json", json.dumps(LIGHTHOUSE)), **EVERYTHING).values()
+    assert (rest.facts, rest.datatypes) == (entity.facts, entity.datatypes)
+    assert len(rest.statements) == 14
+
+
+def test_f18_a_regional_term_of_json_stands_in_only_where_its_language_has_none(file):
+    def terms(**texts):
+        return {code.replace("_", "-"): {"value": text} for code, text in texts.items()}
+
+    document = {
+        "id": "Q1",
+        "labels": terms(en_gb="harbour", en_us="harbor", fr="port"),
+        "descriptions": terms(en="a shelter", en_gb="a haven"),
+    }
+    with read_files([file("a.json", lines(document))], ReadOptions()) as contents:
+        assert facts(*contents) == [("description@en", "a shelter"), ("label@en", "harbour")]
+    assert contents.skipped == {"terms in languages that are not kept: fr, en-us, en-gb": 3}
 
 
 def test_spellings_of_one_fact_are_one_value():

@@ -122,7 +122,8 @@ def _leaf(statement: Statement, vocabulary: Vocabulary) -> Properties:
         return _NOTHING
     number, address = finite_number(value.text), _unit(_detail(value))
     if not address:
-        return _NOTHING if number is None else {"si_number": number}
+        # A direct claim of RDF has no detail: it does not say whether it has a unit.
+        return _NOTHING if number is None or not value.detail else {"si_number": number}
     leaf: Properties = {}
     if unit := vocabulary.applied.units.get(vocabulary.unit_id(address, statement.property)):
         if unit.label:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from kbgraph.graph.entities import is_id
 from kbgraph.graph.ids import WIKIDATA_HOST, in_space, space_of, wiki_host
 
 Properties = dict[str, Any]
@@ -54,6 +55,8 @@ class Vocabulary:
     def unit_id(self, address: str, property_id: str) -> str:
         """A unit is an address, which may be another wiki's than the statement's."""
         base, _, local_id = address.rpartition("/")
+        if "://" in base and not is_id(local_id):  # a datatype of RDF
+            return address
         host = wiki_host(base) if "://" in base else ""
         own = space_of(property_id)
         if host == WIKIDATA_HOST and host not in self.wikis and own in self.wikis.values():

@@ -13,7 +13,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.graph.stories import MISSING_SCENE, Scene, Story, Thing
 from kbgraph.sources.files import open_text
-from kbgraph.sources.rdf_limits import parse_within_limits
+from kbgraph.sources.rdf.limits import parse_within_limits
 
 SUFFIXES = (".ttl", ".nt", ".n3", ".rdf")
 SCENE_KINDS = {"Situation", "Statement", "Thought", "Talk"}
@@ -95,7 +95,7 @@ def _parse(path: Path) -> dict[str, _Description]:
     try:
         with open_text(path) as file:
             text = io.BytesIO(file.read().encode())
-        for quad in parse_within_limits(text, syntax, str(path), path.resolve().as_uri()):
+        for quad in parse_within_limits(text.read, syntax, str(path), path.resolve().as_uri()):
             # NFKC turns the full-width m of `whom`, as four real scenes spell it, into a plain one.
             role = unicodedata.normalize("NFKC", local_name(quad.predicate.value))
             nodes[_iri(quad.subject)][_MISSPELT.get(role, role), quad.object] = None

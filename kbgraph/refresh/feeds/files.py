@@ -157,7 +157,10 @@ class FilesFeed(Feed):
                 self.access.names_read[file] = read_names(file)
             labels |= self.access.names_read[file]
         space = self.spec.id_space if self.listing.shares[0][0].contents.trimmed else None
-        return {in_space(space, key): label for key, label in labels.items()} if space else labels
+        labels = {in_space(space, key): label for key, label in labels.items()} if space else labels
+        return {
+            k: v for layer in self._layers[::-1] for k, v in layer.contents.names.items()
+        } | labels
 
 
 @dataclass

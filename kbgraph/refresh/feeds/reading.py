@@ -148,6 +148,7 @@ class LayerReader:
             edition = edition._replace(
                 version=files.version,
                 keep=changed(self._spec.keep, summaries=False) if contents.trimmed else None,
+                is_rdf=contents.is_rdf,
                 tops_up_live=bool(self._spec.url),
                 reread_otherwise=bool(files.size) and files.layout != layout == layouts[0],
             )

@@ -1,7 +1,7 @@
 """Edit one entity in memory, then give the write that makes the graph agree."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -171,10 +171,17 @@ class Draft:
             return [term for origin in self.states for term in self._terms.get(origin, ())]
         return visible(self.stored.id, {o: self.copy(o) for o in (PIN, *self.states)}).terms
 
+    def _visible_statements(self) -> Iterator[Statement]:
+        yield from visible(
+            self.stored.id, {o: self.copy(o) for o in (PIN, *self.states)}
+        ).statements
+
     def _properties(self, entity_id: str) -> dict[str, Any]:
         if not self.states:
             return {}
-        shown = self._display.properties(entity_id, self._visible_terms())
+        shown = self._display.properties(
+            entity_id, self._visible_terms(), self._visible_statements()
+        )
         for state in reversed(self.states.values()):
             if state.shown_revision:
                 shown["revision"] = state.shown_revision

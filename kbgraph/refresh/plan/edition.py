@@ -12,6 +12,7 @@ class Edition(NamedTuple):
     keep: Keep | None = None  # what it was trimmed to
     complete: bool = False
     reread_otherwise: bool = False  # the same files, by other columns or in another encoding
+    is_rdf: bool = False
     tops_up_live: bool = False  # a dump, which cannot vouch for a wiki that is followed live
 
     @property

@@ -20,6 +20,7 @@ from kbgraph.refresh.past import sorted_out
 from kbgraph.refresh.plan import causes, states
 from kbgraph.refresh.plan.draft import Draft
 from kbgraph.refresh.plan.edition import Edition
+from kbgraph.refresh.plan.read_anew import is_read_anew
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.store.database import Database
 from kbgraph.store.read.entities import Held, read_entities, read_states
@@ -203,7 +204,7 @@ class Planner:
         attribution = causes.Attribution(target, before, state, edition.keep, self.spec.kept_before)
         if self.command == "repair":
             stages = attribution.of_repair(draft.copy(origin))
-        elif edition.reread_otherwise:
+        elif edition.reread_otherwise or is_read_anew(draft.copy(origin), target, before, edition):
             stages = [("settings", target)]
         elif event:
             stages = [("source", target)]

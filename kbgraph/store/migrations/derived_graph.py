@@ -11,6 +11,7 @@ from kbgraph.store import names
 from kbgraph.store.database import Database
 from kbgraph.store.derived.deriver import Deriver
 from kbgraph.store.lease import Lease
+from kbgraph.store.migrations import iri_names
 from kbgraph.store.read.entities import held_ids, stream_entities
 from kbgraph.store.sources import read_sources
 
@@ -19,6 +20,7 @@ log = logging.getLogger(__name__)
 
 def upgrade(db: Database, settings: Settings, lease: Lease) -> None:
     db.write_in_batches("upgrade/long_labels", longest=LONGEST_LABEL)
+    iri_names.upgrade(db)
     is_wiki = any(spec.id_space is not None for spec in read_sources(db).values())
     deriver = Deriver(db, settings, ask_names=is_wiki)
     vocabulary = deriver.vocabulary
