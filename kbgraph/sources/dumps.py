@@ -34,7 +34,7 @@ class _Record(Document):
 _COMPARED = 200
 # An entity's id stands before its claims, and so before any id that they mention.
 _OWN_ID = re.compile(rb'\s*\{[^{]*?"id"\s*:\s*"([QPLM][0-9]{1,20})"')
-_decode = msgspec.json.Decoder(_Record | list[_Record]).decode
+_decode = msgspec.json.Decoder(_Record | list[_Record], strict=False).decode
 
 
 class DumpContents(Contents):

@@ -50,6 +50,11 @@ def _records(file: BinaryIO, name: str) -> Iterator[JsonRecord]:
     if first[1].strip() == b"[" and _is_json(second[1]):
         yield from _dump_lines(chain([second], lines), name)
         return
+    # JSON lines whose first is broken. The first line of a document leaves something open.
+    opens = first[1].lstrip().startswith(b"[") or first[1].rstrip().endswith((b"[", b",", b":"))
+    if not opens and second[1].startswith(b"{") and _is_json(second[1]):
+        yield from ((number, _bare(text)) for number, text in chain([first, second], lines))
+        return
     blank_lines = b"\n" * (second[0] - first[0] - 1)
     text = first[1] + blank_lines + second[1] + file.read(MAX_RECORD_BYTES)
     if len(text) > MAX_RECORD_BYTES:

@@ -94,6 +94,8 @@ def _parse_entity(value: Json) -> Value:
 
 def _parse_time(value: Json) -> Value:
     text = _PADDED_YEAR.sub(r"\1", value["time"])  # old dumps pad the year to eleven digits
+    # A tool in between may have written 9 as "9" or 9.0.
+    value = value | {key: int(value[key]) for key in ("precision", *_UNUSED_TIME) if value.get(key)}
     unused = [key for key in _UNUSED_TIME if not value.get(key)]
     return Value("time", text, _detail(value, "time", *unused))
 

@@ -126,6 +126,13 @@ def test_f09_a_broken_line_of_json_is_skipped_and_named(file, line, touched):
         assert "a.jsonl, line 2" in found.broken.report()
 
 
+def test_f09_the_first_of_json_lines_may_be_the_broken_one(read, file):
+    assert list(read(file("a.jsonl", 'id": "Q3"}\n' + lines(A, B | {"lastrevid": "7"})))) == [
+        "Q1",
+        "Q2",
+    ]
+
+
 def test_f20_mediainfo_has_captions_and_statements(read, file):
     media = item("M7", 5, P180="Q5") | {"type": "mediainfo"}
     media["statements"] = media.pop("claims")
@@ -189,7 +196,7 @@ def test_f18_a_regional_term_of_json_stands_in_only_where_its_language_has_none(
 
 def test_spellings_of_one_fact_are_one_value():
     time = {"time": "-0044-03-15T00:00:00Z", "precision": 11, "calendarmodel": "Q1985786"}
-    old_time = time | {"time": "-00000000044-03-15T00:00:00Z", "timezone": 0}
+    old_time = time | {"time": "-00000000044-03-15T00:00:00Z", "timezone": "0", "precision": 11.0}
     point = {"latitude": 1.0, "longitude": 2.0, "precision": 1.0, "globe": "Q405"}
     old_point = point | {"latitude": 1, "precision": 1, "altitude": None}
     for kind, new, old, text in [

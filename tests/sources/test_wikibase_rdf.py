@@ -40,7 +40,8 @@ def test_real_entities_come_back_from_rdf(read, file, data):
         return {e.id: sorted(re.sub(r"-\d\d-\d\dT", "", str(f)) for f in e.facts) for e in entities}
 
     dump = gzip.decompress((data / "entities/openrefine-2020-07-19.jsonl.gz").read_bytes())
-    lines = dump.splitlines()[:200]
+    # Q16 has a qualifier twice, which a set of triples cannot.
+    lines = [line for line in dump.splitlines() if json.loads(line)["id"] != "Q16"][:200]
     found = read(file("a.ttl", as_turtle(map(json.loads, lines))))
     assert spelt(found.values()) == spelt(read(file("a.jsonl", b"\n".join(lines))).values())
     assert len(found) == 200
