@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 import msgspec
 from msgspec.structs import replace
@@ -21,6 +20,7 @@ WIKIDATA_HOST = "wikidata.org"
 
 # Forms, senses and the like are only ever mentioned, but they too are one wiki's.
 _LOCAL = re.compile(r"[QPLME][1-9][0-9]*(-[FS][0-9]+)?")
+_AUTHORITY = re.compile(r"//([^/?#]*)")
 
 
 @lru_cache(100)
@@ -28,7 +28,8 @@ def wiki_host(address: str) -> str:
     """What the API of a wiki and the IRIs of its entities have in common."""
     if address.lower() == "wikidata":
         return WIKIDATA_HOST
-    return urlsplit(address).netloc.rpartition("@")[2].lower().removeprefix("www.")
+    authority = _AUTHORITY.search(address)  # `urlsplit` raises on an odd IRI
+    return (authority[1] if authority else "").rpartition("@")[2].lower().removeprefix("www.")
 
 
 def in_space(space: str, local_id: str) -> str:

@@ -11,6 +11,7 @@ _WIKIBASE_ID = re.compile(r"/(?:entity|prop/direct)/([QP][1-9][0-9]*)$")
 _FILE_ID = re.compile(r"https?://commons\.wikimedia\.org/entity/(M[1-9][0-9]*)")
 _ONLY_MENTIONED = re.compile(r"/entity/([LE][1-9][0-9]*(?:-[FS][0-9]+)?)$")
 _LEXEME = re.compile(r"https?://www\.wikidata\.org/entity/L[1-9]")
+_LONGEST_HOST = 300
 _KEY = re.compile(r"([^/]*:)?[QPM][1-9][0-9]*")
 
 
@@ -39,7 +40,7 @@ class WikiIris:
         )
 
     def _space(self, base: str) -> str:
-        host = wiki_host(base)
+        host = wiki_host(base)[:_LONGEST_HOST] or "local"  # since a space of "" is the bare ids
         if host not in self.seen:
             if host in self.known:
                 self.seen[host] = self.known[host]

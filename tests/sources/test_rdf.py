@@ -210,6 +210,11 @@ def test_f09_an_odd_iri_is_kept_as_it_is(contents):
     assert not found.broken.count
 
 
+def test_f09_a_wiki_with_an_odd_host_or_none_has_ids_of_its_own(contents):
+    text = PREFIXES + "wd:Q1 wdt:P1 <http://[x/entity/Q1>, <urn:x/entity/Q1> ."
+    assert contents("a.ttl", text)[1] == {"Q1": [("P1", "[x:Q1"), ("P1", "local:Q1")]}
+
+
 def test_a_statement_too_long_to_hold_is_streamed(read, file, monkeypatch):
     monkeypatch.setattr(pieces, "_BATCH", 100)
     monkeypatch.setattr(pieces, "_LONGEST_PIECE", 100_000)
