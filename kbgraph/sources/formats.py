@@ -1,41 +1,36 @@
 """Tell a file's format, and read the files of one snapshot with the reader for it."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import cast
+
+from msgspec.structs import replace
 
 from kbgraph import sources
 from kbgraph.errors import InputError
+from kbgraph.sources.cells import IsHeld
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.dumps import DumpContents
-from kbgraph.sources.files import STDIN, extension, open_binary
-from kbgraph.sources.grouping import Cell, TableRow
+from kbgraph.sources.files import extension, read_start
+from kbgraph.sources.grouping import TableRow
+from kbgraph.sources.json_kinds import is_wikibase_json
 from kbgraph.sources.options import FileFormat, ReadOptions
 from kbgraph.sources.rdf.syntaxes import RDF_EXTENSIONS, SYNTAX_NAMES, syntax_shown
-from kbgraph.sources.tables import TableContents, read_rows
+from kbgraph.sources.rows.opening import ROW_EXTENSIONS, RowFormat, row_format
+from kbgraph.sources.table_reader import TableReader
+from kbgraph.sources.tables import TableContents
 from kbgraph.sources.wiki_iris import WikiIris
 
-FORMATS: dict[str, FileFormat] = {
-    "csv": "csv",
-    "tsv": "csv",
-    "parquet": "parquet",
-    "json": "json",
-    "jsonl": "json",
-    "ndjson": "json",
-    **RDF_EXTENSIONS,
-}
-_OPENINGS: dict[FileFormat, re.Pattern[bytes]] = {
-    "json": re.compile(rb"[\s\[]*\{|\[\s*$"),
-    "parquet": re.compile(rb"PAR1"),
-}
-_RDF = set(SYNTAX_NAMES)
-_WORKBOOKS = {"xlsx", "xls", "ods", "numbers"}
+FORMATS: dict[str, FileFormat] = {**ROW_EXTENSIONS, **RDF_EXTENSIONS}
 
 
 def read_files(
-    paths: Sequence[Path], options: ReadOptions, iris: WikiIris | None = None
+    paths: Sequence[Path],
+    options: ReadOptions,
+    iris: WikiIris | None = None,
+    is_held: IsHeld = lambda _: False,
 ) -> Contents:
     """Read and check every file, so that a broken one stops a load before it writes."""
     formats = {path: options.format or format_of(path) for path in paths}
@@ -44,44 +39,38 @@ def read_files(
     if "json" in formats.values():
         other = next(path for path, format in formats.items() if format != "json")
         raise InputError(f"{other} and the Wikibase JSON are two sources; load them apart")
-    if _RDF.isdisjoint(formats.values()):
-        table = TableContents(_rows(formats, options), options)
+    iris = iris or WikiIris()
+    rdf = {path: format for path, format in formats.items() if format in SYNTAX_NAMES}
+    if len(rdf) == len(formats):
+        return sources.rdf.RdfContents(rdf, options, iris)
+    tables = TableReader(options, iris, is_held)
+    rows = _rows({path: format for path, format in formats.items() if path not in rdf}, tables)
+    if not rdf:
+        table = TableContents(rows, options)
         if len(paths) > 1:
             table.refuse_versions(paths)
-        return table
-    rdf = {path: format for path, format in formats.items() if format in _RDF}
-    graph = sources.rdf.RdfContents(rdf, options, iris or WikiIris())
-    if len(rdf) == len(formats):
-        return graph
-    with graph:
-        tables = {path: format for path, format in formats.items() if path not in rdf}
-        return TableContents(chain(_rows(tables, options), graph.rows()), options, graph.skipped)
+        return tables.described(table)
+    with sources.rdf.RdfContents(rdf, options, iris) as graph:
+        both = TableContents(chain(rows, graph.rows()), options, graph.skipped)
+    both.broken.add(graph.broken)
+    both.names.update(graph.names)
+    both.read_as = graph.read_as
+    tables.read_anew = True  # which of its entities are RDF's cannot be told later
+    return tables.described(both)
 
 
 def format_of(path: Path) -> FileFormat:
-    if extension(path) in _WORKBOOKS:
-        raise InputError(f"{path} is a workbook; save its sheet as CSV UTF-8")
     named = FORMATS.get(extension(path))
-    if named and (named != "json" or not path.is_file()):
+    if named in SYNTAX_NAMES:
         return named
-    if str(path) != STDIN and not path.is_file():
-        return "csv"  # a named pipe can be opened only once
-    with open_binary(path) as file:
-        start = file.peek().removeprefix(BOM_UTF8)
-    if syntax := syntax_shown(start.decode(errors="ignore")):
+    start = read_start(path).removeprefix(BOM_UTF8)
+    if named in (None, "records") and (syntax := syntax_shown(start.decode(errors="ignore"))):
         return syntax
-    return named or next(
-        (format for format, opening in _OPENINGS.items() if opening.match(start)), "csv"
-    )
+    format = row_format(path)
+    return "json" if format == "records" and is_wikibase_json(start) else format
 
 
-def _rows(
-    formats: dict[Path, FileFormat],
-    options: ReadOptions,
-) -> Iterator[TableRow]:
+def _rows(formats: dict[Path, FileFormat], tables: TableReader) -> Iterator[TableRow]:
     for number, (path, format) in enumerate(formats.items()):
-        if number:
-            rows = read_rows(path, options, parquet=format == "parquet")
-            yield from ((key, Cell(cell.attribute, cell.value, number)) for key, cell in rows)
-        else:
-            yield from read_rows(path, options, parquet=format == "parquet")
+        rows = tables.rows(path, cast(RowFormat, format))
+        yield from ((key, replace(c, file=number)) for key, c in rows) if number else rows

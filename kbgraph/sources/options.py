@@ -8,7 +8,9 @@ from kbgraph.graph.keep import Keep
 from kbgraph.sources.files import ENCODING
 from kbgraph.sources.rdf.syntaxes import Syntax
 
-FileFormat = Literal["csv", "parquet", "json"] | Syntax
+FileFormat = Literal["csv", "xlsx", "parquet", "records", "json"] | Syntax
+
+TableShape = Literal["long", "wide", "triples"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,3 +28,5 @@ class ReadOptions(Keep):
         None  # by default, from its name or its start; csv covers any separator
     )
     encoding: str = ENCODING
+    shape: TableShape | None = None  # by default, from its header and its first rows
+    sheet: str | None = None  # of a workbook

@@ -79,6 +79,11 @@ def test_named_graphs_are_read_as_one_and_a_triple_counts_once(read, file, text)
     assert short(read(file(name, text))) == {"a": [("p", "b")]}
 
 
+def test_a_record_that_holds_json_ld_is_still_a_record(read, file):
+    record = {"id": "a", "size": 3, "markup": {"@context": "https://schema.org", "name": "A"}}
+    assert ("size", "3") in facts(read(file("a.jsonl", json.dumps(record)))["a"])
+
+
 def test_the_rules_of_n3_are_no_facts(contents):
     found, said = contents("a.n3", PREFIXES + "{?x :p :b} => {:c :p :d} . :a :p :b .")
     assert (said, found.skipped["triples of N3 rules and formulas"]) == ({"a": [("p", "b")]}, 2)

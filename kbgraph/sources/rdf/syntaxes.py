@@ -32,6 +32,7 @@ _LITERAL = r'"(?:[^"\\\n]|\\.)*+"(?:@[\w-]++|\^\^<[^<>\s]*+>)?'
 _COMMENTS = r"(?:\s|#.*+)*+"
 _XML = re.compile(r"\s*<(\?xml|!|[\w.-]+(:[\w.-]+)?\s+xmlns)")
 _JSON = re.compile(r'[\s\[]*\{\s*"')
+_KEYWORD_FIRST = re.compile(r'[\s\[]*\{[^{]*"@(context|graph|id|type)"\s*:')
 _JSON_LD = re.compile(r'"@(context|graph)"\s*:|"@id"\s*:[^{}]{1,1000}"https?://[^"\s]{1,1000}"\s*:')
 _DIRECTIVE = re.compile(rf"(?i){_COMMENTS}@?(prefix\s+[\w.-]*:|base)\s*<")
 _TRIPLE = re.compile(rf"{_COMMENTS}{_NODE}\s+(<|a\s)")
@@ -45,7 +46,8 @@ def syntax_shown(start: str) -> Syntax | None:
     if _XML.match(start):
         return "rdfxml" if "22-rdf-syntax-ns#" in start else None
     if _JSON.match(start):
-        return "jsonld" if _JSON_LD.search(start) else None
+        # A plain record may hold some JSON-LD in a field.
+        return "jsonld" if _KEYWORD_FIRST.match(start) and _JSON_LD.search(start) else None
     if _DIRECTIVE.match(start) or _TRIPLE.match(start):
         if _GRAPH.search(start):
             return "trig"
