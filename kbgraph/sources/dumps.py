@@ -79,23 +79,22 @@ class DumpContents(Contents):
             )
 
     def _read(self, path: Path) -> Iterator[Entity | Gone]:
-        name, count, fault = display_name(path), 0, ""
-        for count, record in enumerate(read_records(path), 1):  # noqa: B007
+        name, count, cut = display_name(path), 0, ""
+        for record in read_records(path):
+            count, cut = count + 1, ""
             try:
-                yield from [
-                    r for document in _documents(record[1]) for r in self._readings(document)
-                ]
-                fault = ""
+                found = [r for document in _documents(record[1]) for r in self._readings(document)]
             except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
                 line, why = broken_line(record, error), f"this is not a Wikibase entity ({error})"
-                fault = f"{name}, line {line}: {why}" if "truncated" in str(error) else ""
-                # A line that lacks its end may have run into another entity's.
-                own = (
-                    _OWN_ID.match(record[1]) if isinstance(error, msgspec.ValidationError) else None
-                )
+                cut = f"{name}, line {line}: {why}" if "truncated" in str(error) else ""
+                # A line that is no JSON may have run into another entity's.
+                is_json = isinstance(error, msgspec.ValidationError)
+                own = _OWN_ID.match(record[1]) if is_json else None
                 self.broken.skip(name, line, why, *([own[1].decode()] if own else []))
-        if fault:
-            raise InputError(f"{fault}. The file is cut short; get it again")
+            else:
+                yield from found
+        if cut:  # the last record
+            raise InputError(f"{cut}. The file is cut short; get it again")
         self.broken.end_file(count)
 
     def _readings(self, document: Document) -> Iterator[Entity | Gone]:

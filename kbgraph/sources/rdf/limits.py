@@ -88,7 +88,7 @@ class _XmlChecker:
         return self._chunk[self._position - size : self._position]
 
     def parsed(self, quad: Quad) -> None:
-        pass
+        """Expat counts the depth."""
 
     def _refuse_entities(self, text: bytes) -> None:
         # By their text, since Oxigraph finds them even in comments and after the root has begun.
