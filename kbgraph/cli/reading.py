@@ -18,7 +18,12 @@ class InputFormatChoice(StrEnum):
     records = "records"
     json = "json"
     ntriples = "ntriples"
+    nquads = "nquads"
     turtle = "turtle"
+    trig = "trig"
+    n3 = "n3"
+    rdfxml = "rdfxml"
+    jsonld = "jsonld"
 
 
 class ShapeChoice(StrEnum):

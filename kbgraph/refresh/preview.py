@@ -24,7 +24,10 @@ def preview(
         first, readings = spy(readings, ENTITIES)
     rows: list[Row] = []
     for entity in (reading for reading in first if isinstance(reading, Entity)):
-        head = (entity.id, display.properties(entity.id, entity.terms).get("label"))
+        head = (
+            entity.id,
+            display.properties(entity.id, entity.terms, entity.statements).get("label"),
+        )
         facts: list[tuple[str | None, ...]] = [
             *((term.property, term.value.text, "term") for term in entity.terms),
             *((fact.property, fact.value.text, fact.value.kind) for fact in entity.statements),

@@ -14,6 +14,7 @@ class Contents(ABC):
     """Gives one reading for each of its `ids`, as often as it is iterated. Close it after use."""
 
     trimmed = False  # whether `Keep` has a say in it
+    is_rdf = False
     ids: set[str]
     links: set[str]  # the attributes of a table whose values are entities
     skipped: Counter[str]  # what was left out, by kind

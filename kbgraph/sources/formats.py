@@ -1,8 +1,8 @@
 """Tell a file's format, and read the files of one snapshot with the reader for it."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import cast
 
@@ -17,14 +17,13 @@ from kbgraph.sources.files import extension, read_start
 from kbgraph.sources.grouping import TableRow
 from kbgraph.sources.json_kinds import is_wikibase_json
 from kbgraph.sources.options import FileFormat, ReadOptions
+from kbgraph.sources.rdf.syntaxes import RDF_EXTENSIONS, SYNTAX_NAMES, syntax_shown
 from kbgraph.sources.rows.opening import ROW_EXTENSIONS, RowFormat, row_format
 from kbgraph.sources.table_reader import TableReader
 from kbgraph.sources.tables import TableContents
 from kbgraph.sources.wiki_iris import WikiIris
 
-FORMATS: dict[str, FileFormat] = {**ROW_EXTENSIONS, "nt": "ntriples", "ttl": "turtle"}
-_TURTLE = re.compile(rb"(?i)(\s|#.*\n)*(@?(prefix|base)\s.*<|<\S+>\s)")  # N-Triples is Turtle
-_RDF = {"ntriples", "turtle"}
+FORMATS: dict[str, FileFormat] = {**ROW_EXTENSIONS, **RDF_EXTENSIONS}
 
 
 def read_files(
@@ -40,16 +39,24 @@ def read_files(
     if "json" in formats.values():
         other = next(path for path, format in formats.items() if format != "json")
         raise InputError(f"{other} and the Wikibase JSON are two sources; load them apart")
-    tables = TableReader(options, iris or WikiIris(), is_held)
-    if _RDF.isdisjoint(formats.values()):
-        table = TableContents(_rows(formats, tables), options)
+    iris = iris or WikiIris()
+    rdf = {path: format for path, format in formats.items() if format in SYNTAX_NAMES}
+    if len(rdf) == len(formats):
+        return sources.rdf.RdfContents(rdf, options, iris)
+    tables = TableReader(options, iris, is_held)
+    rows = _rows({path: format for path, format in formats.items() if path not in rdf}, tables)
+    if not rdf:
+        table = TableContents(rows, options)
         if len(paths) > 1:
             table.refuse_versions(paths)
         return tables.described(table)
-    graph = sources.rdf.RdfReader(options, iris or WikiIris())
-    if _RDF.issuperset(formats.values()):
-        return sources.rdf.RdfContents(_rows(formats, tables, graph), options, graph)
-    return tables.described(TableContents(_rows(formats, tables, graph), options, graph.skipped))
+    with sources.rdf.RdfContents(rdf, options, iris) as graph:
+        both = TableContents(chain(rows, graph.rows()), options, graph.skipped)
+    both.broken.add(graph.broken)
+    both.names.update(graph.names)
+    both.read_as = graph.read_as
+    tables.read_anew = True  # which of its entities are RDF's cannot be told later
+    return tables.described(both)
 
 
 def format_of(path: Path, given: str | None = None) -> FileFormat:
@@ -57,23 +64,16 @@ def format_of(path: Path, given: str | None = None) -> FileFormat:
     if given == "json":
         return "json" if is_wikibase_json(read_start(path)) else "records"
     named = cast(FileFormat | None, given) or FORMATS.get(extension(path))
-    if named and (given or named in _RDF):
+    if named and (given or named in SYNTAX_NAMES):
         return named
     start = read_start(path).removeprefix(BOM_UTF8)
-    if not named and _TURTLE.match(start):
-        return "turtle"
+    if named in (None, "records") and (syntax := syntax_shown(start.decode(errors="ignore"))):
+        return syntax
     format = row_format(path)
     return "json" if format == "records" and is_wikibase_json(start) else format
 
 
-def _rows(
-    formats: dict[Path, FileFormat],
-    tables: TableReader,
-    graph: "sources.rdf.RdfReader | None" = None,
-) -> Iterator[TableRow]:
+def _rows(formats: dict[Path, FileFormat], tables: TableReader) -> Iterator[TableRow]:
     for number, (path, format) in enumerate(formats.items()):
-        if graph and format in _RDF:
-            yield from graph.rows(path, turtle=format == "turtle")
-            continue
         rows = tables.rows(path, cast(RowFormat, format))
         yield from ((key, replace(c, file=number)) for key, c in rows) if number else rows

@@ -39,13 +39,16 @@ class TableContents(Contents):
         entities = self._rows.ids
         lead: Counter[str] = Counter()
         for part in self._rows:
+            by_name = False
             for cell, count in Counter(part.cells).items():
                 if cell.attribute not in decided and isinstance(cell.value, str) and cell.value:
                     key = normal_key(cell.value)
-                    links = is_id(key) or (key in entities and not is_number(key))
+                    links = is_id(key)
+                    if not links and key in entities and not is_number(key):
+                        links = by_name = True
                     lead[cell.attribute] += count if links else -count
             # An attribute that repeats its entity's own name is a name, and no link to itself.
-            for key, cell in zip(part.entities, part.cells, strict=True):
+            for key, cell in zip(part.entities, part.cells, strict=True) if by_name else ():
                 if cell.value == key and cell.attribute in lead and not is_id(key):
                     lead[cell.attribute] -= 0 if is_number(key) else 2
         return {attribute for attribute, votes in lead.items() if votes > 0}

@@ -4,6 +4,7 @@ New files that hold most of what some older ones held take their place. Any othe
 up, and from then on are read with the rest.
 """
 
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -120,7 +121,7 @@ class FilesFeed(Feed):
         layer = self.listing.shares[0][0]
         first, *others = layer.snapshot.paths
         files = display_name(first.name) + (f" and {len(others):,} more" if others else "")
-        return f"{files} as {layer.contents.read_as or 'Wikibase JSON'}"
+        return f"{files} as {layer.contents.read_as}"
 
     def _is_the_source(self) -> bool:
         """Whether these files are what `complete` was said of, or take its place."""
@@ -168,9 +169,8 @@ class FilesFeed(Feed):
             labels |= self.access.names_read[file]
         space = self.spec.id_space if self.listing.shares[0][0].contents.trimmed else None
         labels = {in_space(space, key): label for key, label in labels.items()} if space else labels
-        return {
-            k: v for layer in self._layers[::-1] for k, v in layer.contents.names.items()
-        } | labels
+        own = [layer.contents.names for layer in self._layers]
+        return dict(ChainMap(labels, *own))
 
 
 @dataclass

@@ -83,9 +83,7 @@ class Grid(RowFile):
         suspect = {"", " ", self.columns[0], BOM + self.columns[0], f'{BOM}"{self.columns[0]}"'}
         blank = -1
         for number, row in rows:
-            if type(row) is BrokenRow or (
-                len(row) == width and row[0] not in suspect and row[-1] and number != blank + 1
-            ):
+            if type(row) is BrokenRow or (len(row) == width and row[0] not in suspect and row[-1]):
                 yield number, row
                 continue
             filled = len(trimmed(row))

@@ -6,6 +6,9 @@ import tempfile
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
+
+from more_itertools import iter_except
 
 from kbgraph.errors import InputError
 from kbgraph.sources.delimited import Header
@@ -38,7 +41,7 @@ def quoted_rows(
 
     def fed() -> Iterator[str]:
         nonlocal length
-        while line := (again.popleft() if again else next(lines, "")):
+        for line in chain(iter_except(again.popleft, IndexError), lines):
             raw.append(line)
             length += len(line)
             if length > MAX_LINE_LENGTH:

@@ -46,7 +46,7 @@ class TextRows(Grid):
 
     def _watched(self, lines: Iterable[str]) -> Iterator[str]:
         for line in lines:
-            self.is_open_ended = not line.endswith(LINE_ENDS)
+            self.is_open_ended = line[-1:] not in LINE_ENDS
             yield line
 
     def _split(self, lines: Iterable[str], first: int) -> Iterator[NumberedRow]:
