@@ -41,6 +41,10 @@ class Layout(NamedTuple):
     value: str | None = None
     is_bare: bool = False  # it has no header
 
+    @property
+    def columns(self) -> list[str]:
+        return [column for column in (self.entity, self.attribute, self.value) if column]
+
     def __str__(self) -> str:
         if self.attribute is None:
             return f"a row for each entity, with its id in {self.entity!r}"

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from kbgraph.sources import columns
 from kbgraph.sources.broken import BrokenLines
-from kbgraph.sources.cells import CellMaker, IsHeld, clean_key
+from kbgraph.sources.cells import clean_key, single, term_texts
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.grouping import TableRow
+from kbgraph.sources.layouts import IsHeld, cell_maker
 from kbgraph.sources.options import ReadOptions
-from kbgraph.sources.rows.base import SURE, Cells, RowFile, values
-from kbgraph.sources.rows.literals import is_kgtk_label, kgtk_texts
+from kbgraph.sources.rows.base import SURE, Cells, RowFile
 from kbgraph.sources.rows.opening import RowFormat, open_rows
 from kbgraph.sources.spreadsheet import unescape_cell
 from kbgraph.sources.wiki_iris import WikiIris
@@ -34,9 +34,8 @@ class TableReader:
         rate = partial(columns.rate_header, options)
         with open_rows(path, rate, format, options.encoding, options.sheet) as table:
             layout = columns.find_layout(table, options)
-            cells = CellMaker(table, layout, self.names, self._iris)
-            read = cells.wide() if layout.attribute is None else cells.long(self._is_held)
-            yield from table.convert(read, self.broken, cells.entity_of)
+            cells = cell_maker(table, layout, self.names, self._iris, self._is_held)
+            yield from table.convert(cells.read, self.broken, cells.entity_of)
             self.skipped += table.skipped
             self.read_as.append(f"{table.kind}, {layout}")
             self.read_anew |= table.read_anew
@@ -59,14 +58,14 @@ def read_names(path: Path, encoding: str | None = None) -> dict[str, str]:
         return SURE if {"id", "label"} <= set(found) else columns.rate_ids(found)
 
     with open_rows(path, rate, encoding=encoding) as table:
-        keys = [table.key(column) for column in _name_columns(table)]
+        table.only(wanted := _name_columns(table))
+        ids, labels = map(table.key, wanted)
 
         def read(row: Cells) -> Iterator[tuple[str, str]]:
-            entity, labels = (values(row[key]) for key in keys)
-            if labels and (label := labels[0]).strip():
-                key = clean_key("".join(entity[:1]), "id")
-                label = kgtk_texts(label)[0] if is_kgtk_label(label) else unescape_cell(label)
-                yield from [(iris.key(key), str(label))] if label != iris.key(key) else ()
+            for label in term_texts(row[labels])[:1]:
+                # Where there is no label, the query service gives the id.
+                if label != (key := iris.key(clean_key(single(row[ids]), "id"))):
+                    yield key, unescape_cell(str(label))
 
         names = dict(table.convert(read, broken))
     broken.warn(touching=False)

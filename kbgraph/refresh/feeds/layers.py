@@ -18,10 +18,10 @@ from kbgraph.graph.stored import digest
 from kbgraph.graph.times import When, seconds, span_of
 from kbgraph.refresh.past import sorted_out
 from kbgraph.refresh.plan.edition import Edition
-from kbgraph.sources.cells import IsHeld
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.dumps import DumpContents
 from kbgraph.sources.formats import read_files
+from kbgraph.sources.layouts import IsHeld
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.snapshots import Snapshot, find_snapshots
 from kbgraph.sources.wiki_iris import WikiIris

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from kbgraph.errors import InputError, LayoutError
 from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.delimited import column_name
+from kbgraph.sources.files import MAX_VALUE_LENGTH
 
 T = TypeVar("T")
 
@@ -148,3 +149,7 @@ def cell_at(row: Cells, key: int | str) -> Any:
 
 def cut_short(name: str, line: int, why: str) -> InputError:
     return InputError(f"{name}, line {line}: {why}. It ends there, so it may be cut short")
+
+
+def cell_too_long(place: str) -> InputError:
+    return InputError(f"{place}: a cell is over {MAX_VALUE_LENGTH:,} characters; shorten it")

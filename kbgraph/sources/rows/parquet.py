@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from kbgraph.errors import InputError
 from kbgraph.sources.files import MAX_VALUE_LENGTH
-from kbgraph.sources.rows.base import NumberedRow, RowFile
+from kbgraph.sources.rows.base import NumberedRow, RowFile, cell_too_long
 
 MAX_CHUNK_BYTES = 2**30
 
@@ -50,10 +50,7 @@ class ParquetRows(RowFile):
         texts = column.cast(pa.string()).fill_null("")
         too_long = pc.greater(pc.utf8_length(texts), MAX_VALUE_LENGTH)
         if (offset := pc.index(too_long, True).as_py()) >= 0:
-            raise InputError(
-                f"{self.name}, row {rows_before + offset + 1}: "
-                f"a cell is over {MAX_VALUE_LENGTH:,} characters; shorten it"
-            )
+            raise cell_too_long(f"{self.name}, row {rows_before + offset + 1}")
         return list(texts.to_pylist())
 
     @contextmanager

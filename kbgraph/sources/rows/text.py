@@ -1,6 +1,5 @@
 """CSV and TSV."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +8,15 @@ from typing import TextIO
 
 from kbgraph.errors import InputError
 from kbgraph.sources.delimited import Header, column_name, read_head, split_line
-from kbgraph.sources.rows.base import SURE, BrokenRow, HeaderRating, NumberedRow, cut_short
+from kbgraph.sources.files import MAX_VALUE_LENGTH
+from kbgraph.sources.rows.base import (
+    SURE,
+    BrokenRow,
+    HeaderRating,
+    NumberedRow,
+    cell_too_long,
+    cut_short,
+)
 from kbgraph.sources.rows.grid import Grid, locate_header, trimmed
 from kbgraph.sources.rows.literals import rdf_text
 from kbgraph.sources.rows.quotes import LINE_ENDS, quoted_rows, quotes_are_text, spooled
@@ -29,53 +36,61 @@ class TextRows(Grid):
         head = head[index:] or [""]
         self._layout = header = Header(index, separator, split_line(head[0], separator))
         self.kind = _KINDS[separator]
-        lines = self._watched(chain(head, file))
+        lines = chain(head, file)
         # SPARQL's own TSV writes its cells as RDF does.
         has_iris = rating < SURE and any(map(_IRI_CELL.search, head[1:2]))
         is_sparql = all(re.fullmatch(r"\?\w+", name) for name in trimmed(header.names) or [""])
         if is_sparql or (has_iris and separator == "\t"):
             is_resaved = separator != "\t" or head[0].startswith('"')
             rows = _as_rdf((self._quoted if is_resaved else self._split)(lines, index + 1))
-        elif separator != "\t":
-            rows = self._quoted(lines, index + 1)
-        elif {"node1", "node2"} <= set(header.names) and not head[0].startswith('"'):
+        elif separator == "\t" and {"node1", "node2"} <= {*header.names} and '"' not in head[0]:
             rows = self._split(lines, index + 1)  # KGTK's quotes mark its strings
         else:
-            rows = self._tabbed(lines)
+            rows = self._any(lines)
         super().__init__(name, above, rows)
-
-    def _watched(self, lines: Iterable[str]) -> Iterator[str]:
-        for line in lines:
-            self.is_open_ended = line[-1:] not in LINE_ENDS
-            yield line
 
     def _split(self, lines: Iterable[str], first: int) -> Iterator[NumberedRow]:
         for number, line in enumerate(lines, first):
-            yield number, line.rstrip("\r\n").split("\t")
+            yield number, self._bare_cells(line, number)
 
-    def _tabbed(self, lines: Iterator[str]) -> Iterator[NumberedRow]:
-        """Whether quotes are text matters only from the first cell that starts with one."""
+    def _bare_cells(self, line: str, number: int) -> list[str]:
+        text = line.rstrip("\r\n")
+        self.is_open_ended = len(text) == len(line)
+        cells = text.split(self._layout.separator)
+        if len(text) > MAX_VALUE_LENGTH and max(map(len, cells)) > MAX_VALUE_LENGTH:
+            raise cell_too_long(f"{self.name}, line {number}")
+        return cells
+
+    def _any(self, lines: Iterator[str]) -> Iterator[NumberedRow]:
+        """Lines are only split, which is quicker, up to the first cell that starts with a quote."""
         header = self._layout
-        if header.is_padded and all(cell.startswith(" ") for cell in header.cells[1:]):
+        is_tsv = header.separator == "\t"
+        if header.is_padded and (not is_tsv or all(c.startswith(" ") for c in header.cells[1:])):
             yield from self._quoted(lines, header.index + 1)
         for number, line in enumerate(lines, header.index + 1):
-            if '"' not in line or not _QUOTED_CELL.search(line):
-                yield number, line.rstrip("\r\n").split("\t")
-                continue
-            with spooled(chain([line], lines)) as rest:
-                if quotes_are_text(rest(), header, number, self.name):
-                    self.kind, self.read_anew = "TSV whose quotes are text", True
-                    yield from self._split(self._watched(rest()), number)
-                else:
-                    yield from self._quoted(self._watched(rest()), number)
+            if '"' not in line or (is_tsv and not _QUOTED_CELL.search(line)):
+                yield number, self._bare_cells(line, number)
+            elif is_tsv:
+                yield from self._tabbed(chain([line], lines), number)
+            else:
+                yield from self._quoted(chain([line], lines), number)
+
+    def _tabbed(self, lines: Iterator[str], number: int) -> Iterator[NumberedRow]:
+        with spooled(lines) as rest:
+            if quotes_are_text(rest(), self._layout, number, self.name):
+                self.kind, self.read_anew = "TSV whose quotes are text", True
+                yield from self._split(rest(), number)
+            else:
+                yield from self._quoted(rest(), number)
 
     def _quoted(self, lines: Iterator[str], first: int) -> Iterator[NumberedRow]:
         header = self._layout
         for number, cells, raw in quoted_rows(lines, header, first, self.name):
-            if not isinstance(cells, csv.Error):
+            self.is_open_ended = not raw[-1].endswith(LINE_ENDS)
+            if isinstance(cells, list):
                 yield number, cells
                 continue
-            if "end of data" in str(cells) and not raw[-1].endswith(LINE_ENDS):
+            if "end of data" in str(cells) and self.is_open_ended:
                 raise cut_short(self.name, number, "its quotes are never closed")
             guessed = [cell.strip('"\r\n') for cell in raw[0].split(header.separator)]
             yield number, BrokenRow(f"{cells}; check its quotes", guessed)

@@ -16,7 +16,7 @@ from kbgraph.errors import InputError, KbgraphError, LayoutError
 from kbgraph.sources.archives import check_packing
 from kbgraph.sources.delimited import HEAD_LINES
 from kbgraph.sources.files import MAX_VALUE_LENGTH
-from kbgraph.sources.rows.base import HeaderRating, NumberedRow
+from kbgraph.sources.rows.base import HeaderRating, NumberedRow, cell_too_long
 from kbgraph.sources.rows.grid import Grid, locate_header, trimmed
 
 MAX_ROWS = 2**20  # Excel's own limit
@@ -95,9 +95,7 @@ def _rows(name: str, sheet: Any) -> Iterator[NumberedRow]:
                 raise InputError(f"{name} has a row beyond {MAX_ROWS:,}; save it as CSV")
             cells = trimmed(["" if cell.value is None else _text(cell) for cell in row])
             if max(map(len, cells), default=0) > MAX_VALUE_LENGTH:
-                raise InputError(
-                    f"{name}, row {number}: a cell is over {MAX_VALUE_LENGTH:,} characters"
-                )
+                raise cell_too_long(f"{name}, row {number}")
             yield number, cells
 
 
