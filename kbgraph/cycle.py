@@ -16,6 +16,7 @@ from kbgraph.refresh.source import SourceOptions, readable_sources
 from kbgraph.settings import FILE_NAME
 from kbgraph.settings.template import template
 from kbgraph.store.sources import read_sources
+from kbgraph.store.subsets import read_sets
 from kbgraph.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -73,6 +74,10 @@ def run(workspace: Workspace, *, deadline: str | None = None, as_of: When | None
         outcome.require_success()
         return cycle.stages[name]
 
+    def members(name: str, selections: dict[str, Any] | None, given: SourceOptions) -> Any:
+        joined = refresh.sets.keeping.keep_true(workspace, given, selections)
+        return cycle.stages.get(name, 0) + joined
+
     def label(given: SourceOptions) -> int:
         return sum(row["checked"] for row in refresh.commands.label(workspace, given))
 
@@ -80,9 +85,8 @@ def run(workspace: Workspace, *, deadline: str | None = None, as_of: When | None
         names = readable_sources(read_sources(workspace.db), workspace.settings, workspace.home)
         suffixes = {name: f" {name}" if len(names) > 1 else "" for name in names}
         # The sync is what matters, so the stages before it leave it half of the time.
-        for name in refresh.members.live_sources(workspace):
-            members = partial(refresh.members.track_new_members, workspace)
-            stage(f"new_members{suffixes[name]}", members, 0.5, name)
+        for name in (live := refresh.sets.defining.live_sources(workspace)):
+            stage(key := f"new_members{suffixes[name]}", partial(members, key, None), 0.5, name)
         if settings.logs:
             stage(
                 "new_queries", lambda _: demand.commands.read_configured_logs(workspace, as_of), 0.5
@@ -93,6 +97,11 @@ def run(workspace: Workspace, *, deadline: str | None = None, as_of: When | None
         stage("scored", lambda _: len(predict.commands.score(workspace, as_of=as_of)), 0.75)
         for name, suffix in suffixes.items():
             stage(f"sync{suffix}", partial(sync, f"sync{suffix}"), 1, name)
+            # Paths follow the links that the sync has brought. A wiki's queries have been run.
+            sets, key = read_sets(workspace.db, name).by_name.values(), f"new_members{suffix}"
+            moved = f"sync{suffix}" not in cycle.errors and key not in cycle.errors
+            if moved and any(name not in live or each.definition.follow for each in sets):
+                stage(key, partial(members, key, {} if name in live else None), 1, name)
         if keep:
             stage("pruned", lambda _: refresh.undo.prune(workspace, keep, as_of=as_of), 1)
     return cycle

@@ -25,6 +25,8 @@ from kbgraph.store.server import Server
 from kbgraph.workspace import Clock, Row, Workspace, real_time
 
 if TYPE_CHECKING:
+    from threading import Event
+
     import pandas as pd
     from torch_geometric.data import Data
 
@@ -122,6 +124,9 @@ class KnowledgeBase:
         source: Address | None = None,
         ids: Sequence[str | Path] = (),
         sparql: Path | str | None = None,
+        follow: Sequence[str] | str = (),
+        depth: int | None = None,
+        set: str | None = None,
         name: str | None = None,
         names: Path | str | None = None,
         options: ReadOptions | None = None,
@@ -136,6 +141,7 @@ class KnowledgeBase:
     ) -> list[Outcome]:
         """Track the entities in files or folders, or `ids` and a query's members at a `source`.
 
+        `follow` adds what lies on these paths from them, and `set` names the whole.
         There is one outcome for each dated snapshot. A dry run reads only the newest.
         """
         given = SourceOptions(
@@ -144,6 +150,9 @@ class KnowledgeBase:
             reading=options,
             ids=ids or None,
             sparql=sparql,
+            follow=[follow] if isinstance(follow, str) else follow or None,
+            depth=depth,
+            set_name=set,
             names=names,
             complete=complete,
             key=key,
@@ -192,6 +201,33 @@ class KnowledgeBase:
     def run(self, *, deadline: str | None = None, as_of: When | None = None) -> Cycle:
         """New members, new log lines, labels, retraining when due, score, sync, pruning."""
         return kbgraph.cycle.run(self.workspace, deadline=deadline, as_of=as_of)
+
+    def watch(
+        self,
+        *,
+        every: timedelta | str = "30s",
+        contact: str | None = None,
+        stop: Event | None = None,
+    ) -> None:
+        """Follow every source until `stop` is set, or until Ctrl-C."""
+        refresh.watch.commands.watch(self.workspace, every, contact=contact, stop=stop)
+
+    def sets(self) -> list[Row]:
+        """Each remembered subset, its size, and how many members have left it."""
+        return refresh.sets.listing.list_sets(self.workspace)
+
+    def untrack(
+        self,
+        *entities: str,
+        set: str | None = None,
+        left: bool = False,
+        dry_run: bool = False,
+        as_of: When | None = None,
+    ) -> list[Row]:
+        """Make these entities, a whole set, or the members that have `left`, merely mentioned."""
+        return refresh.sets.untracking.untrack(
+            self.workspace, entities, set_name=set, left=left, dry_run=dry_run, as_of=as_of
+        )
 
     # Check and correct
 
@@ -380,9 +416,16 @@ class KnowledgeBase:
         """The id for an id, an entity's address, a label or an alias. A merged id leads on."""
         return lookup.resolve(self.db, name)
 
-    def status(self, *, as_of: When | None = None) -> Row:
-        """The size of the graph, how fresh it is, and what needs attention."""
-        return answer.look.status(self.workspace, as_of=as_of)
+    def status(self, *, max_age: timedelta | str | None = None, as_of: When | None = None) -> Row:
+        """The size of the graph, how fresh it is, and what needs attention.
+
+        With `max_age`, `fresh` says whether all of it was known to be right that recently.
+        """
+        return answer.status.status(self.workspace, max_age=max_age, as_of=as_of)
+
+    def changes(self, after: str | None = None, *, follow: bool = False) -> Iterator[Row]:
+        """A row for each change after a cursor, in commit order. `follow` waits for more."""
+        return answer.changes.changes(self.workspace, after, follow=follow)
 
     def schema(self, *, tokens: int | None = 1500) -> GraphSchema:
         """The commonest labels, edge types and qualifiers that fit in `tokens`, or with None all.

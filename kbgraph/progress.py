@@ -1,6 +1,7 @@
-"""Progress bars for long work: on stderr, and only on a terminal."""
+"""Progress bars for long work: on stderr, and only from the main thread to a terminal."""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 @contextmanager
 def task(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Show a bar with the time left, and yield the function that advances it."""
-    if not sys.stderr.isatty():
+    if not sys.stderr.isatty() or threading.current_thread() is not threading.main_thread():
         yield lambda steps: None
         return
 

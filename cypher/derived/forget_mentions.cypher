@@ -1,5 +1,6 @@
 // With no entity left, no qualifier mentions anything.
 MATCH (e:Entity {in_qualifiers: true})
 WHERE NOT EXISTS { (:Tracked) } AND size(labels(e)) = 1 AND NOT EXISTS { (e)--() }
-  AND all(key IN keys(e) WHERE key IN ['id', 'label', 'label_key', 'named_at', 'in_qualifiers'])
+  AND all(key IN keys(e) WHERE key IN ['id', 'label', 'label_key', 'named_at', 'in_qualifiers', 'kbgraph_derived']
+                              OR ' ' + coalesce(e.kbgraph_derived, '') CONTAINS ' ' + key + '=')
 CALL (e) { DELETE e } IN TRANSACTIONS OF 20000 ROWS

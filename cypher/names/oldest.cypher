@@ -1,5 +1,9 @@
 // Only this wiki's: its ids have the prefix, and no other.
-MATCH (e:Entity) WHERE e.named_at IS NOT NULL
-  AND left(e.id, size($prefix)) = $prefix AND NOT substring(e.id, size($prefix)) CONTAINS ':'
-WITH e ORDER BY e.named_at LIMIT $limit
-RETURN collect([e.id, e.named_at]) AS rows
+CALL () {
+  MATCH (n:Entity) WHERE $first <= n.named_at < $before RETURN n
+  UNION ALL
+  MATCH (n:Property) WHERE $first <= coalesce(n.named_at, 0) < $before RETURN n
+}
+WITH n WHERE left(n.id, size($prefix)) = $prefix AND substring(n.id, size($prefix)) =~ '[QP][1-9][0-9]*'
+WITH n ORDER BY coalesce(n.named_at, 0) LIMIT $limit
+RETURN collect(DISTINCT n.id) AS ids

@@ -1,4 +1,4 @@
-"""Looking at the graph: status, one entity, its history."""
+"""Looking at the graph: one entity, and its history."""
 
 from collections.abc import Mapping
 
@@ -8,7 +8,6 @@ from kbgraph.graph import Entity
 from kbgraph.graph.corrections import Corrections, is_suppression
 from kbgraph.graph.stored import PIN
 from kbgraph.graph.times import When, from_seconds, seconds
-from kbgraph.refresh.choose import stale_share
 from kbgraph.refresh.past import copies_as_of
 from kbgraph.refresh.rows import change_rows
 from kbgraph.store.history import read_history
@@ -38,12 +37,6 @@ HISTORY_COLUMNS = (
     "new",
     "note",
 )
-
-
-def status(workspace: Workspace, *, as_of: When | None = None) -> Row:
-    now = workspace.now(as_of)
-    status = lookup.read_status(workspace.db, seconds(now))
-    return status | {"stale_answers": stale_share(workspace.db, workspace.settings, now)}
 
 
 def show(

@@ -14,6 +14,7 @@ from kbgraph.cli import (
     db,
     demand,
     evaluate,
+    follow,
     look,
     predict,
     reason,
@@ -56,15 +57,15 @@ def options(
 
 _PANELS = {
     "Start": ("demo", "init"),
-    "Keep a copy": ("load", "sync", "run"),
+    "Keep a copy": ("load", "sync", "run", "watch", "sets", "untrack"),
     "Learn what to refresh": ("link", "seeds", "label", "topics", "train", "models", "score"),
-    "Look": ("status", "schema", "show", "history", "explain", "query", "export"),
+    "Look": ("status", "schema", "show", "history", "explain", "query", "export", "changes"),
     "Check and correct": ("verify", "undo", "pin", "suppress", "unpin", "prune"),
     "Measure": ("evaluate", "report"),
 }
 _commands = {
     command.name or command.callback.__name__: command
-    for group in (start, refresh, demand, topics, predict, look, schema, correct, evaluate)
+    for group in (start, refresh, follow, demand, topics, predict, look, schema, correct, evaluate)
     for command in group.app.registered_commands
     if command.callback
 }

@@ -9,7 +9,7 @@ import typer
 
 from kbgraph.cli.options import AsOf, EntityName, Format, OutputFormat, open_kb
 from kbgraph.cli.output import data_output, print_rows
-from kbgraph.errors import InputError
+from kbgraph.errors import InputError, KbgraphError
 
 app = typer.Typer()
 
@@ -19,17 +19,29 @@ class ExportFormat(StrEnum):
     jsonl = "jsonl"
 
 
-@app.command(epilog="Example: kbgraph status")
-def status(context: typer.Context, as_of: AsOf = None, output: Format = OutputFormat.table) -> None:
+@app.command(epilog="Example: kbgraph status --max-age 10m")
+def status(
+    context: typer.Context,
+    max_age: Annotated[
+        str | None,
+        typer.Option(metavar="AGE", help="Exit with 1 unless the copy is known to be this fresh."),
+    ] = None,
+    as_of: AsOf = None,
+    output: Format = OutputFormat.table,
+) -> None:
     """Say how large and how fresh the graph is, and what the last runs did."""
-    figures = open_kb(context).status(as_of=as_of)
+    figures = open_kb(context).status(max_age=max_age, as_of=as_of)
     if output is not OutputFormat.table:
         print_rows([figures], output)
-        return
-    runs = figures.pop("last_runs")
-    print_rows([{"figure": name, "value": value} for name, value in figures.items()], output)
-    print()
-    print_rows(runs, output, ("id", "at", "command", "origin", "outcome", "edited"))
+    else:
+        runs = figures.pop("last_runs")
+        print_rows([{"figure": name, "value": value} for name, value in figures.items()], output)
+        print()
+        print_rows(runs, output, ("id", "at", "command", "origin", "outcome", "edited"))
+    if max_age is not None and not figures["fresh"]:
+        age = figures["age_seconds"]
+        known = "is empty" if age is None else f"was last known to be right {age:,} s ago"
+        raise KbgraphError(f"The copy {known}. See that `kbgraph watch` runs, or run a sync.")
 
 
 @app.command(epilog='Example: kbgraph show "Douglas Adams" --as-of 2026-01-01')

@@ -32,6 +32,16 @@ def load(
     sparql: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A query that selects what to track.")
     ] = None,
+    follow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="Also track what lies on a path: P19, 'P31/P279*', '*'."),
+    ] = None,
+    depth: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most links to follow on a path.")
+    ] = None,
+    set_name: Annotated[
+        str | None, typer.Option("--set", metavar="NAME", help="What to remember them as.")
+    ] = None,
     names: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Labels for ids that are only mentioned.")
     ] = None,
@@ -67,6 +77,9 @@ def load(
         source=source,
         ids=ids or (),
         sparql=sparql,
+        follow=follow or (),
+        depth=depth,
+        set=set_name,
         name=name,
         names=names,
         options=reading.read_options(context),
@@ -88,6 +101,8 @@ def load(
             "Dry run, nothing written: {new:,} entities are new, {changed:,} changed and "
             "{unchanged:,} unchanged.".format(**last.counts)
         )
+    elif last.set_name:
+        log.info("Remembered as the set %r, which `run` and `watch` keep true.", last.set_name)
     _remark_on(last)
 
 
@@ -175,6 +190,9 @@ def label(
 _REMARKS = {
     "not_seen": "Entities not seen in the source, and so left alone: {:,}.",
     "untracked": "Entities in the source that are not tracked: {:,}. `kbgraph load` adds them.",
+    "barred": "Entities left out because you untracked them: {:,}. `load --ids` tracks one again.",
+    "waiting": "Entities that have changed, and wait for a sync with room in its budget: {:,}.",
+    "renamed": "Mentioned entities and properties that were renamed, merged or deleted: {:,}.",
     "older": "Entities left alone because the graph's copy is newer: {:,}. See --as-of.",
     "partial": "Entities whose statements the source did not give, and so left alone: {:,}.",
     "adjusted": "Entities that gained or lost parts because the settings changed: {:,}.",

@@ -23,6 +23,7 @@ from kbgraph.graph.times import When
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.settings import FILE_NAME
 from kbgraph.settings.run import LogSettings
+from kbgraph.settings.sync import DEFAULT_BUDGET
 from kbgraph.store.learned.demand import read_asked, write_demand
 from kbgraph.store.read.entities import count_tracked
 from kbgraph.workspace import Row, Workspace
@@ -173,7 +174,7 @@ def _discover(
     """Track the clear matches of the logs' unmatched names, and give their ids."""
     given = SourceOptions(place=source, contact=contact, as_of=as_of)
     with refresh.members.open_wiki(workspace, given) as feed:
-        budget = feed.access.budget if budget is None else budget
+        budget = (feed.access.budget or DEFAULT_BUDGET) if budget is None else budget
         if feed.access.max_requests:
             budget = min(budget, feed.access.max_requests // 2)  # The rest fetch what is found.
         totals = DemandTotals(linker, workspace.now(), workspace.settings.demand.half_life_days)

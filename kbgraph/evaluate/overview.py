@@ -17,6 +17,7 @@ from kbgraph.graph.times import DAY, from_seconds, seconds
 from kbgraph.refresh.rows import change_rows
 from kbgraph.refresh.schedule import Candidates, counted_rate, divergence, schedule, stale_chance
 from kbgraph.settings import Settings
+from kbgraph.settings.sync import DEFAULT_BUDGET
 from kbgraph.store.database import Database
 from kbgraph.store.history import read_history
 from kbgraph.store.learned.topics import read_some
@@ -134,7 +135,7 @@ def _with_freshness(report: Report, db: Database, settings: Settings, now: datet
         return TopicShares(name, counts, divergence(candidates.topic, wanted, chosen))
 
     by_topic = np.bincount(candidates.topic + 1, wanted)[1:].tolist()
-    budget = min(settings.sync.budget, len(ids))
+    budget = min(settings.sync.budget or DEFAULT_BUDGET, len(ids))
     topic_shares = [
         TopicShares(
             "Demand" if asked.any() else "Demand, guessed",

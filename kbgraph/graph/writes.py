@@ -11,7 +11,7 @@ from kbgraph.graph.stored import EdgeType, SourceState
 # Only a "source" change is a modification label. "first" is a source's first word on an entity.
 # "settings" follows a change in what is kept, and "repair" puts back what the source had said.
 # "kept" pins what the user edited with Cypher, and is never undone.
-ChangeKind = Literal["source", "first", "pin", "kept", "undo", "repair", "settings"]
+ChangeKind = Literal["source", "first", "pin", "kept", "undo", "repair", "settings", "untrack"]
 Event = Literal["track", "untrack", "retire", "merge", "restore", "rename", "mend"]
 Status = Literal["Tracked", "Gone", ""]
 
@@ -65,13 +65,14 @@ class HistoryEntry(msgspec.Struct, frozen=True):
 
 
 class Untracked(msgspec.Struct, frozen=True):
-    """All that undoing an entity's load takes away."""
+    """All that `untrack`, or undoing an entity's load, takes away."""
 
     state: SourceState
     copy: Entity
     pins: list[Edit]  # that the same run had made
     books: dict[str, Any]  # its checks and demand, as history/books.cypher gives them
     history: list[HistoryEntry]
+    keeps_history: bool = False  # as after `untrack`, so its return is recorded too
 
 
 class UndoRecord(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -103,6 +104,7 @@ class EntityWrite(msgspec.Struct, array_like=True):
     expected: int | None = None  # the fingerprint of what it overwrites, as that was read
     undo_record: UndoRecord | None = None
     restores: Untracked | None = None
+    forgets_past: bool = False  # its load is undone, as if it had never been
 
     @property
     def refs(self) -> set[str]:

@@ -3,5 +3,7 @@ from . import choose as choose
 from . import commands as commands
 from . import corrections as corrections
 from . import members as members
+from . import sets as sets
 from . import undo as undo
 from . import verify as verify
+from . import watch as watch

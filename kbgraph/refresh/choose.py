@@ -8,11 +8,13 @@ import numpy as np
 from kbgraph.demand.guess import PopularitySignals, decay, number_topics, unseen_demand, with_guess
 from kbgraph.graph.arrays import Doubles
 from kbgraph.graph.times import DAY, seconds
+from kbgraph.refresh.feeds.feed import Chooser
 from kbgraph.refresh.schedule import Candidates, counted_rate, schedule, stale_chance
 from kbgraph.settings import Settings
 from kbgraph.store.database import Database
 from kbgraph.store.read.candidates import Freshness, StoredCandidates, read_candidates, read_sample
 from kbgraph.store.read.entities import count_tracked
+from kbgraph.workspace import Workspace
 
 # A large graph gives this many candidates from each index for each place in the budget.
 _HEAD_PER_PLACE = 5
@@ -49,7 +51,13 @@ def choose(
     return [stored.ids[i] for i in schedule(candidates, budget, settings.schedule)]
 
 
-def stale_share(db: Database, settings: Settings, now: datetime) -> float | None:
+def chooser(workspace: Workspace, origin: str, now: datetime) -> Chooser:
+    return lambda budget, available: choose(
+        workspace.db, workspace.settings, origin=origin, budget=budget, now=now, available=available
+    )
+
+
+def stale_share(db: Database, settings: Settings, now: datetime, fresh_at: int = 0) -> float | None:
     """The estimated share of questions that would get a stale answer. None in an empty graph."""
     sample = read_sample(db, _SAMPLE)
     if sample is None:
@@ -59,7 +67,7 @@ def stale_share(db: Database, settings: Settings, now: datetime) -> float | None
     weight = np.where(np.isnan(scored), asked + unseen_demand(asked) / sample.tracked, scored)
     others = weight[sample.asked :]
     others *= (sample.tracked - sample.asked) / max(len(others), 1)
-    stale = stale_chance(_rates(state), _days_since(state.checked_at, now))
+    stale = stale_chance(_rates(state), _days_since(np.maximum(state.checked_at, fresh_at), now))
     return float(np.average(stale, weights=weight))
 
 

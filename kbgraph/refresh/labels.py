@@ -17,6 +17,7 @@ class LabelResolver:
     def __init__(self, db: Database, labels: Mapping[str, str], deriver: Deriver) -> None:
         """`labels` are those of a names file."""
         self.db = db
+        self.vocabulary = deriver.vocabulary
         self.properties = deriver.vocabulary.properties
         self._deriver = deriver
         # The write path reads this as it goes.

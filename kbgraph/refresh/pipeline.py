@@ -106,5 +106,5 @@ def _write(workspace: Workspace, feed: Feed, plan: Plan, run: Run, outcome: Outc
         plan.tally.retract(w for w in plan.writes if w.id in overtaken)
         outcome.edits = [edit for edit in outcome.edits if edit["entity"] not in overtaken]
     outcome.edits += follow_merges(workspace.db, writer, plan.display, plan.corrected)
-    feed.finish(writer.labels, outcome)
+    feed.finish(writer, plan.tally, outcome)
     writer.finish()

@@ -40,7 +40,7 @@ def current_display(
         entities = stream_entities(db, ids, edges=any(":" in key for key in ids))  # to name IRIs
         rows = (_redrawn(entity, formers, display) for entity in entities)
         for page in chunked(filter(None, rows), PAGE):
-            db.write("write/shown", rows=page)
+            names.write_shown(db, page)
         if shown[0][0] != wanted[0]:
             names.expire_names(db)
     names.write_languages(db, [wanted])

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, fields
 from dataclasses import replace as changed
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict, replace
 
@@ -26,8 +26,12 @@ from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.snapshots import Snapshot
 from kbgraph.store.sources import loaded
 
+if TYPE_CHECKING:
+    from kbgraph.sources.wikibase.transport import Pace
+
 _KEPT = ("languages", "properties", "references", "summaries")
 _REMEMBERED = (*_KEPT, "complete", "key")
+_MEMBERS = ("ids", "sparql", "follow", "depth")
 _COLUMNS = ("entity_column", "attribute_column", "value_column")
 _LAYOUT = (*_COLUMNS, "shape", "sheet", "format", "encoding")
 
@@ -41,6 +45,10 @@ class SourceOptions:
     reading: ReadOptions | None = None
     ids: Sequence[str | Path] | None = None
     sparql: Path | str | None = None
+    default_sparql: Path | None = None  # where the source's own settings give no query
+    follow: Sequence[str] | None = None
+    depth: int | None = None
+    set_name: str | None = None
     names: Path | str | None = None
     complete: bool | None = None
     key: KeyKind | None = None
@@ -51,6 +59,12 @@ class SourceOptions:
     loading: bool = False  # [sync] says nothing of a load
     force: bool = False
     deadline: float | None = None  # a reading of time.monotonic
+    pace: "Pace | None" = None  # where other threads ask the same wiki
+
+    @property
+    def names_members(self) -> bool:
+        filters = self.reading and (self.reading.ids is not None or self.reading.claims)
+        return bool(self.ids or self.sparql or filters)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +77,9 @@ class Access:
     ids: Sequence[str | Path]
     claims: Sequence[str]
     sparql: Path | str | None
-    budget: int
+    follow: Sequence[str]
+    depth: int | None
+    budget: int | None
     wiki: SourceSettings
     hold_back: timedelta
     max_requests: int
@@ -119,17 +135,19 @@ def resolve_access(
     if not (place := place or place_of(spec)):
         loaded(stored, spec.name)
         raise InputError(f"The source {spec.name!r} left nothing to read again. Give --source.")
-    wiki = {k: said[k] for k in ("contact", "sparql_endpoint") if k in said}
+    wiki = {k: said[k] for k in ("contact", "sparql_endpoint", "stream") if k in said}
     # A source's own query and ids say what it tracks, unless the command names its own.
-    members = _said_by_options(given) if given.ids or given.sparql else said
+    members = _said_by_options(given) if given.names_members else said
     return Access(
         given=given,
         place=place,
         layout={k: said[k] for k in _LAYOUT if k in said},
         ids=members.get("ids", ()),
         claims=said.get("claims", ()),
-        sparql=members.get("sparql"),
-        budget=said.get("budget", sync.budget),
+        sparql=members.get("sparql", given.default_sparql),
+        follow=members.get("follow", ()),
+        depth=members.get("depth"),
+        budget=said.get("budget", sync.budget or None),
         wiki=replace(settings.source, **wiki, **{k: getattr(spec.keep, k) for k in _KEPT}),
         hold_back=parse_duration(said.get("hold_back", sync.hold_back)),
         max_requests=said.get("max_requests", sync.max_requests),
@@ -217,7 +235,7 @@ def _said_by_options(given: SourceOptions) -> dict[str, Any]:
     reading, plain = given.reading or ReadOptions(), ReadOptions()
     said = {f.name: _plain(getattr(reading, f.name)) for f in fields(reading)}
     said = {key: value for key, value in said.items() if value != getattr(plain, key)}
-    keys = ("ids", "sparql", "names", "complete", "key", "contact", "hold_back", "max_requests")
+    keys = (*_MEMBERS, "names", "complete", "key", "contact", "hold_back", "max_requests")
     return said | {key: value for key in keys if (value := getattr(given, key)) is not None}
 
 

@@ -18,6 +18,7 @@ from kbgraph.store.database import Database
 from kbgraph.store.read.entities import held_ids
 from kbgraph.store.runs import PastRun, find_run, mark_undone, recorded
 from kbgraph.store.sources import keep_source_for_undo, read_sources, save_source, source_before
+from kbgraph.store.subsets import undo_sets
 from kbgraph.workspace import Row, Workspace
 
 
@@ -34,8 +35,9 @@ def undo(
         runs = first.undos if redoing else [first.id]
         spec = read_sources(db, emptied=True).get(first.origin)
         display = current_display(workspace, spec, redraw=not dry_run)
+        from_records = redoing or first.command == "untrack"
         reverting = Reverting(
-            db, display, first.origin, runs, first.began > 0 and not redoing, redoing
+            db, display, first.origin, runs, first.began > 0 and not redoing, from_records
         )
         plan.extend(reverting.writes())
         if not dry_run:
@@ -56,6 +58,7 @@ def undo(
                 if spec and (before := source_before(db, runs, spec.name)):
                     keep_source_for_undo(db, undoing.id, spec.name)
                     save_source(db, replace(spec, files=before.files, remembered=before.remembered))
+                undo_sets(db, first.origin, runs, undoing.id)
                 mark_undone(db, runs, undoing.id)
                 if spec and first.is_first_load and not held_ids(db, spec.name, gone=True):
                     save_source(db, replace(spec, emptied=True))
@@ -97,6 +100,8 @@ def _undoable(db: Database, run: int | None) -> tuple[PastRun, bool]:
     if pruned or not named.edited:
         cause = "has had its history pruned" if pruned else "made no edit"
         raise InputError(f"Run {named.id} {cause}. `kbgraph query runs` lists the others.")
+    if redoing and first.command == "untrack":
+        raise InputError(f"Run {named.id} took an `untrack` back. To redo that, untrack again.")
     if first.undone_by and not redoing:
         raise InputError(f"Run {first.id} has been undone again, by run {first.undone_by}.")
     if redoing and first.began and not next(history.read_undo_records(db, first.undos), None):

@@ -1,70 +1,100 @@
 """Ask a wiki for the names of its properties, and of its entities that are only mentioned."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from more_itertools import sliced
 
-from kbgraph.graph.derived.vocabulary import Property
-from kbgraph.graph.ids import bare_id, in_space, split_id
-from kbgraph.graph.times import DAY
+from kbgraph.graph.bookmark import DOUBTED, NEVER
+from kbgraph.graph.derived.derive import derive_node
+from kbgraph.graph.derived.vocabulary import Property, Vocabulary
+from kbgraph.graph.display import Display
+from kbgraph.graph.ids import bare_id, in_space
 from kbgraph.refresh.labels import LabelResolver
-from kbgraph.sources.wikibase import Wikibase
-from kbgraph.store import names
+from kbgraph.sources.wikibase import Name, Wikibase
+from kbgraph.sources.wikibase.api import BATCH
+from kbgraph.store import mentions
+from kbgraph.store.database import Database
+from kbgraph.store.mentions import Named, Naming
 
-PER_REQUEST = 50
-ROTATION_SHARE = 0.05
-# A run too small to earn a request for the rotation gets one when a name is this old.
-OVERDUE = 30 * DAY
 # A dump can mention millions of items. Naming them is spread over several runs.
 NEW_NAME_REQUESTS, NEW_NAME_REQUESTS_PER_REQUEST = 100, 20
+_AT_ONCE = 10 * BATCH
 
 
 @dataclass
 class WikiLabels:
-    labels: LabelResolver
+    db: Database
     wiki: Wikibase
     id_space: str
-    now: int
+    display: Display
+    vocabulary: Vocabulary
+    renamed: int = 0  # of those that had a name
+    _asked: set[str] = field(default_factory=set)
+    _new: set[str] = field(default_factory=set)  # properties
 
-    def name_properties(self, ids: Iterable[str]) -> None:
-        unnamed = {p.id for p in self._properties() if not p.named_at}
-        self._ask(sorted(unnamed | (set(ids) - self.labels.properties.keys())), properties=True)
+    def ask(self, held: Mapping[str, Named]) -> dict[str, Name | None]:
+        """None for an id that the wiki does not answer for. Nothing is written."""
 
-    def name_mentions(self) -> None:
-        """Name what is new, then refresh the oldest names with a small share of the requests."""
-        for _ in range(NEW_NAME_REQUESTS + NEW_NAME_REQUESTS_PER_REQUEST * self.wiki.requests):
-            if not (new := [key for key, at in self._longest_unnamed(PER_REQUEST) if at == 0]):
-                break
-            self._ask(new, properties=False)
-        share = int(self.wiki.requests * ROTATION_SHARE)
-        limit, age = (share * PER_REQUEST, DAY) if share else (PER_REQUEST, OVERDUE)
-        oldest = [(at, key) for key, at in self._longest_unnamed(limit)]
-        oldest += [(p.named_at, p.id) for p in self._properties() if p.named_at]
-        due = dict.fromkeys(key for at, key in sorted(oldest)[:limit] if at < self.now - age)
-        self._ask(list(due), properties=False)
+        def is_news(name: Name) -> bool:
+            return self.is_news(name, held[self._in_graph(name.id)])
 
-    def _properties(self) -> list[Property]:
-        known = self.labels.properties.values()
-        return [p for p in known if (parts := split_id(p.id)) and parts[0] == self.id_space]
+        found = self.wiki.names(map(bare_id, held), is_news)
+        return dict.fromkeys(held) | {self._in_graph(name.id): name for name in found}
 
-    def _longest_unnamed(self, limit: int) -> list[tuple[str, int]]:
-        return names.longest_unnamed(self.labels.db, self.id_space, limit)
+    def is_news(self, name: Name, held: Named) -> bool:
+        return bool(held.news(self._shown(name), self._target(name)))
 
-    def _ask(self, ids: list[str], *, properties: bool) -> None:
-        space, db = self.id_space, self.labels.db
-        for asked in sliced(ids, 10 * PER_REQUEST):
-            found = {in_space(space, n.id): n for n in self.wiki.names(map(bare_id, asked))}
-            self.labels.write(
-                Property(key, name.label, name.datatype, self.now)
-                if name
-                else Property(key, named_at=self.now)
-                for key in asked
-                for name in [found.get(key)]
-                if properties or key in self.labels.properties
+    def write(self, labels: LabelResolver, found: Mapping[str, Name | None], now: int) -> None:
+        namings, properties, unanswered = [], [], []
+        for key, held in mentions.read_named(self.db, list(found)).items():
+            if not (name := found[key]):
+                unanswered.append(key)
+                properties += [Property(key, named_at=DOUBTED)] * bool(held.as_property)
+                continue
+            shown, at = self._shown(name), DOUBTED if name.waits else now
+            if held.as_property:
+                properties.append(Property(key, shown.get("label"), name.datatype, at))
+            was_named = (held.node or held.as_property or {}).get("label", key) != key
+            self.renamed += was_named and key not in self._new and self.is_news(name, held)
+            namings.append(Naming(key, held, shown, self._target(name), at))
+        mentions.write_names(self.db, namings, unanswered)
+        labels.write(properties)
+
+    def name(self, labels: LabelResolver, ids: Iterable[str], now: int) -> None:
+        for page in sliced([key for key in ids if key not in self._asked], _AT_ONCE):
+            self._asked.update(page)
+            self.write(labels, self.ask(mentions.read_named(self.db, page)), now)
+
+    def name_new_properties(self, labels: LabelResolver, ids: Iterable[str], now: int) -> None:
+        """So that each is born with its label, from which its edges take their type."""
+        new = sorted(set(ids) - labels.properties.keys())
+        unknown = Named(as_property={"label": None, "description": None})
+        for page in sliced(new, _AT_ONCE):
+            self._asked.update(page)
+            self._new.update(page)
+            found = self.ask(dict.fromkeys(page, unknown))
+            labels.write(
+                Property(key, name and self._shown(name).get("label"), name and name.datatype)
+                for key, name in found.items()
             )
-            labels = dict.fromkeys(asked) | {key: name.label for key, name in found.items()}
-            merges = {k: in_space(space, n.merged_into) for k, n in found.items() if n.merged_into}
-            names.link_merged(db, merges)
-            labels |= {target: labels[key] for key, target in merges.items()}
-            names.name_entities(db, labels, named_at=self.now)
+            self.write(labels, found, now)
+
+    def name_new_mentions(self, labels: LabelResolver, now: int) -> None:
+        most = BATCH * (NEW_NAME_REQUESTS + NEW_NAME_REQUESTS_PER_REQUEST * self.wiki.requests)
+        self.name(labels, self.unnamed(most), now)
+
+    def unnamed(self, limit: int) -> Sequence[str]:
+        return mentions.named_before(self.db, self.id_space, NEVER, DOUBTED, limit)
+
+    def _shown(self, name: Name) -> dict[str, Any]:
+        shown = self.display.properties(self._in_graph(name.id), name.terms)
+        shown |= derive_node(name.terms, (), self.vocabulary)[0]
+        return {k: v for k, v in shown.items() if k == "description" or k.startswith("label")}
+
+    def _target(self, name: Name) -> str | None:
+        return name.merged_into and self._in_graph(name.merged_into)
+
+    def _in_graph(self, key: str) -> str:
+        return in_space(self.id_space, key)

@@ -25,6 +25,13 @@ class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     sparql_endpoint: Annotated[
         str, Meta(description="Where --sparql queries go. Empty: the one that the wiki names.")
     ] = ""
+    stream: Annotated[
+        str,
+        Meta(
+            description="The stream of page changes that `watch` follows. Empty: Wikimedia's for "
+            "its wikis, and none for others. off: always ask for recent changes."
+        ),
+    ] = ""
     wikipedia_api: Annotated[str, Meta(description="Where summaries come from.")] = (
         "https://{language}.wikipedia.org/w/api.php"
     )

@@ -21,14 +21,22 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = None
     ids: Annotated[
         Texts | None,
-        Meta(description="What `load` tracks: ids, or files of them.", examples=[["Q42"]]),
+        Meta(description="Ids to track, or files of them.", examples=[["Q42"]]),
     ] = None
     sparql: Annotated[
         str | None, Meta(description="A query whose members are tracked.", examples=["members.rq"])
     ] = None
     claims: Annotated[
         Texts | None,
-        Meta(description="What `load` asks of an entity in a file.", examples=[["P31=Q5"]]),
+        Meta(description="What an entity in a file must claim.", examples=[["P31=Q5"]]),
+    ] = None
+    follow: Annotated[
+        Texts | None,
+        Meta(description="Paths to track from those entities.", examples=[["P31/P279*"]]),
+    ] = None
+    depth: Annotated[
+        Annotated[int, Meta(ge=1)] | None,
+        Meta(description="The most links to follow on a path.", examples=[3]),
     ] = None
     names: Annotated[
         str | None,
@@ -118,6 +126,10 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = None
     contact: Annotated[
         str | None, Meta(description="Your email or web address.", examples=["you@example.org"])
+    ] = None
+    stream: Annotated[
+        str | None,
+        Meta(description="Its stream of page changes.", examples=["https://example.org/stream"]),
     ] = None
     sparql_endpoint: Annotated[
         str | None,

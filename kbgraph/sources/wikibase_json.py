@@ -54,6 +54,7 @@ class Document(msgspec.Struct):
     type: Literal["item", "property", "lexeme", "form", "sense", "mediainfo"] = "item"
     datatype: str | None = None
     lastrevid: int | None = None
+    modified: str | None = None
     labels: Map[Raw] | None = None
     descriptions: Map[Raw] | None = None
     aliases: Map[Raw] | None = None

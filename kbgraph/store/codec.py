@@ -4,9 +4,9 @@ To change one, raise VERSION and add the migration that brings older graphs alon
 """
 
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
@@ -14,9 +14,11 @@ from kbgraph.graph import Edit, Statement
 from kbgraph.graph.derived.vocabulary import Applied
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.stored import SourceState, checksum
-from kbgraph.graph.writes import Change, UndoRecord
+from kbgraph.graph.writes import Change
 
-VERSION = 3
+T = TypeVar("T")
+
+VERSION = 4
 
 DERIVED = "kbgraph_derived"
 HELD, TERMS, CHECKED = "held:", "terms:", "checked:"
@@ -97,9 +99,10 @@ def derived_checksum(value: object) -> str:
     return f"{checksum(text) & 0xFFFFFF:x}"
 
 
-def encode_undo_records(records: Sequence[UndoRecord]) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(records), 1)
+def pack(value: object) -> bytes:
+    """For what is large, and is only ever read whole."""
+    return zlib.compress(msgspec.msgpack.encode(value), 1)
 
 
-def decode_undo_records(packed: bytes) -> list[UndoRecord]:
-    return msgspec.msgpack.decode(zlib.decompress(packed), type=list[UndoRecord])
+def unpack(packed: bytes, type: type[T]) -> T:
+    return msgspec.msgpack.decode(zlib.decompress(packed), type=type)

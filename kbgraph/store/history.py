@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from kbgraph.graph.stored import SourceState
 from kbgraph.graph.writes import Change, HistoryEntry, UndoRecord
-from kbgraph.store import codec
+from kbgraph.store import codec, journal
 from kbgraph.store.database import Database
 
 
@@ -43,7 +43,7 @@ def read_books(db: Database, origin: str, ids: Sequence[str]) -> dict[str, dict[
 def read_undo_records(db: Database, runs: Sequence[int]) -> Iterator[list[UndoRecord]]:
     """What these undos kept, a batch at a time."""
     for (packed,) in db.read("history/undo_records", runs=runs):
-        yield codec.decode_undo_records(packed)
+        yield codec.unpack(packed, list[UndoRecord])
 
 
 def write_pasts(db: Database, origin: str, run: int, pasts: Sequence[Past]) -> None:
@@ -84,6 +84,7 @@ def prune(db: Database, before: int) -> int:
     # Checks first: a check that outlived its change would read as "unchanged".
     db.write_in_batches("history/prune_checks", before=before)
     db.write_in_batches("history/prune_undo_records", before=before)
+    journal.prune(db, before)
     count: int = db.write_in_batches(
         "history/prune_changes", before=before, keys=codec.CHANGE_KEYS
     )[0]["count"]

@@ -1,14 +1,17 @@
 """The names of properties, and of entities that are only mentioned."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import msgspec
 from more_itertools import sliced
 
 from kbgraph.graph.derived.vocabulary import Property
 from kbgraph.graph.display import LONGEST_LABEL, label_key
-from kbgraph.store import codec
-from kbgraph.store.database import Database
+from kbgraph.graph.journal import Entry
+from kbgraph.store import codec, journal
+from kbgraph.store.database import Database, Transaction
 
 _BATCH = 20_000
 
@@ -38,27 +41,38 @@ def write_properties(
         p.id: p.label for p in changed if p.id in known and p.label != known[p.id].label
     }:
         db.write_in_batches("names/rename_edges", names=renamed)
+
+    def write(page: Sequence[Property], tx: Transaction) -> None:
+        tx.run("names/write_properties", rows=list(map(msgspec.structs.asdict, page)))
+        journal.append(tx, [Entry(p.id, "name", ["label"]) for p in page if p.id in renamed])
+
     for page in sliced(changed, _BATCH):
-        db.write("names/write_properties", rows=list(map(msgspec.structs.asdict, page)))
+        db.transact(partial(write, page))
     known |= {prop.id: prop for prop in changed}
 
 
-def name_entities(
-    db: Database, labels: Mapping[str, str | None], named_at: int | None = None
-) -> None:
+def name_entities(db: Database, labels: Mapping[str, str]) -> None:
     """Label those of these entities that are in the graph and have no label from a source."""
+
+    def write(rows: Sequence[tuple[str, str, str]], tx: Transaction) -> None:
+        renamed = tx.run("names/write_entities", rows=rows)[0]["ids"]
+        journal.append(tx, [Entry(key, "name", ["label"]) for key in renamed])
+
     rows = [
-        (key, label and label[:LONGEST_LABEL], label and label_key(label))
-        for key, label in labels.items()
+        (key, label[:LONGEST_LABEL], label_key(label)) for key, label in labels.items() if label
     ]
     for page in sliced(rows, _BATCH):
-        db.write("names/write_entities", rows=page, named_at=named_at)
+        db.transact(partial(write, page))
 
 
-def longest_unnamed(db: Database, id_space: str, limit: int) -> list[tuple[str, int]]:
-    """A wiki's mentioned ids, with when it last named them, oldest first. Never is 0."""
-    (found,) = db.read("names/oldest", prefix=id_space and f"{id_space}:", limit=limit)
-    return [(entity_id, at) for entity_id, at in found["rows"]]
+def write_shown(db: Database, rows: Sequence[dict[str, Any]]) -> None:
+    """Each row has an entity's `id`, and its `old` and `new` properties."""
+
+    def write(tx: Transaction) -> None:
+        tx.run("write/shown", rows=rows)
+        journal.append(tx, [Entry(row["id"], "settings", ["label"]) for row in rows])
+
+    db.transact(write)
 
 
 def expire_names(db: Database) -> None:
@@ -73,9 +87,3 @@ def read_languages(db: Database) -> list[tuple[str, ...]]:
 
 def write_languages(db: Database, orders: list[tuple[str, ...]]) -> None:
     db.write("sources/write_languages", languages=codec.encode(orders))
-
-
-def link_merged(db: Database, targets: Mapping[str, str | None]) -> None:
-    """Record the merges among entities that are only mentioned."""
-    if targets:
-        db.write("write/merged_into", rows=[{"id": k, "target": v} for k, v in targets.items()])

@@ -31,7 +31,7 @@ def test_w11_another_spelling_of_a_code_is_understood(wiki, given, code):
     wiki.edit("Q1", label="lamp", language=code)
     assert facts(fetch(wiki, {"Q1": None}, languages=(given,))["Q1"]) == [(f"label@{code}", "lamp")]
     with client(wiki, languages=(given,)) as source:
-        assert [name.label for name in source.names(["Q1"])] == ["lamp"]
+        assert [term.value.text for name in source.names(["Q1"]) for term in name.terms] == ["lamp"]
 
 
 def test_w11_a_code_that_the_wiki_does_not_know_is_refused_unless_it_is_mul(wiki):

@@ -1,7 +1,7 @@
 import pytest
 
 from kbgraph.errors import InputError, KbgraphError
-from kbgraph.sources.wikibase import Candidate, EntityLabel, parse_ids
+from kbgraph.sources.wikibase import Candidate, parse_ids
 from tests.sources.support import client, facts, hours_ago, items
 from tests.wikibase import faults
 
@@ -17,13 +17,14 @@ def test_names_follow_merges_and_survive_a_bad_id(wiki):
     wiki.delete("Q4")
     with client(wiki) as source:
         names = source.names(["Q1", "Q2", "Q4", "Q2147483648", "Q5", "P1", "L1-F1"])
-        assert set(names) == {
-            EntityLabel("Q1", "item 3", merged_into="Q3"),
-            EntityLabel("Q2", "item 3", merged_into="Q3"),
-            EntityLabel("Q4"),
-            EntityLabel("Q5", "everywhere"),
-            EntityLabel("P1", "kind", "wikibase-item"),
-        }
+        found = {n.id: ([t.value.text for t in n.terms], n.merged_into, n.datatype) for n in names}
+    assert found == {
+        "Q1": (["item 3"], "Q3", None),
+        "Q2": (["item 3"], "Q3", None),
+        "Q4": ([], None, None),
+        "Q5": (["everywhere"], None, None),
+        "P1": (["kind"], None, "wikibase-item"),
+    }
 
 
 def test_search(wiki):
@@ -126,7 +127,13 @@ def test_the_feed_names_what_was_touched(wiki):
     wiki.merge("Q3", "Q4")
     wiki.page_size = 2
     with client(wiki) as source:
-        assert source.changed_since(hours_ago(4), 5000) == {"Q1", "P1", "Q2", "Q3", "Q4"}
+        assert {t.id for t in source.changed_since(hours_ago(4), 5000)} == {
+            "Q1",
+            "P1",
+            "Q2",
+            "Q3",
+            "Q4",
+        }
         assert source.changed_since(hours_ago(-4), 5000) is None
         wiki.feed_starts = hours_ago(3.5)
         assert source.changed_since(hours_ago(4), 5000) is None
@@ -136,10 +143,10 @@ def test_a_feed_that_is_dearer_than_checking_is_left_after_one_page(wiki):
     for number in range(3000):
         wiki.edit(f"Q{number % 9 + 1}", at=hours_ago(30 - number / 100))
     with client(wiki) as source:
-        assert source.changed_since(hours_ago(29), 100) is None
-        assert source.changed_since(hours_ago(29), 250) is None
-        assert len(wiki.asked(list="recentchanges")) == 1
-        assert len(source.changed_since(hours_ago(29), 500)) == 9
+        assert source.changed_since(hours_ago(29), 2) is None
+        assert source.changed_since(hours_ago(29), 5) is None
+        assert len(wiki.asked(list="recentchanges")) == 2
+        assert len({t.id for t in source.changed_since(hours_ago(29), 10)}) == 9
 
 
 @pytest.mark.parametrize("page_size", [500, 3])

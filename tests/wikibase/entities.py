@@ -85,7 +85,7 @@ def _add_datatypes(wiki, node):
 
 
 def _contents(wiki):
-    heads = filter(None, map(wiki.head, wiki.pages))
+    heads = filter(None, map(wiki.head, [*wiki.pages]))
     return [head.content for head in heads if "redirect" not in head.content]
 
 

@@ -4,6 +4,7 @@ import json
 from datetime import UTC, datetime
 
 from tests.wikibase.entities import ENTITY, Refused, several, stamp
+from tests.wikibase.stream import WIKI_ID
 from tests.wikibase.wiki import ANONYMOUS, TEMPORARY
 
 
@@ -48,7 +49,7 @@ def _site_info(wiki):
         spaces[str(number)] = {"id": number, "name": name}
         spaces[str(number)]["defaultcontentmodel"] = f"wikibase-{model}"
     general = {"time": stamp(datetime.now(UTC)), "wikibase-sparql": wiki.sparql_url}
-    general["wikibase-conceptbaseuri"] = ENTITY
+    general |= {"wikibase-conceptbaseuri": ENTITY, "wikiid": WIKI_ID}
     return {"general": general, "namespaces": spaces}
 
 
@@ -127,10 +128,11 @@ def _by_revision(wiki, params):
 def _recent_changes(wiki, params):
     # Deletion takes a page's edits out of the feed for good.
     deleted_at = {entity_id: time for time, entity_id in wiki.log}
-    rows = [(time, 0, "log", entity_id) for time, entity_id in wiki.log]
+    rows = [(time, -number, "log", key) for number, (time, key) in enumerate(wiki.log[:], 1)]
     rows += [
         (r.time, r.id, "edit" if r.parent else "new", r.entity)
-        for r in wiki.revisions.values()
+        for r in [*wiki.revisions.values()]
+        if r.id not in wiki.traceless
         if r.entity not in deleted_at or r.time > deleted_at[r.entity]
     ]
     rows = sorted((row for row in rows if row[0] >= wiki.feed_starts), reverse=True)
@@ -138,7 +140,8 @@ def _recent_changes(wiki, params):
     end = start + min(int(params["rclimit"]), wiki.page_size)
     changes = [
         {"type": kind, **_page(wiki, entity_id), "timestamp": stamp(time)}
-        for time, _, kind, entity_id in rows[start:end]
+        | ({"revid": max(n, 0), "rcid": 2 * abs(n) + (n < 0)} if "ids" in params["rcprop"] else {})
+        for time, n, kind, entity_id in rows[start:end]
     ]
     return _reply({"recentchanges": changes}, **({"rccontinue": str(end)} if rows[end:] else {}))
 

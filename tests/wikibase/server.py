@@ -3,7 +3,9 @@
 import gzip
 import threading
 import time
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -11,6 +13,7 @@ from tests.wikibase.entities import Refused, get_entities, run_sparql, search_en
 from tests.wikibase.faults import Response, api_error
 from tests.wikibase.logins import Logins
 from tests.wikibase.queries import query
+from tests.wikibase.stream import STREAM
 from tests.wikibase.wiki import Wiki
 
 _ACTIONS = {"query": query, "wbgetentities": get_entities, "wbsearchentities": search_entities}
@@ -37,12 +40,14 @@ class StandIn(Wiki):
         self.host = f"127.0.0.1:{self._server.server_port}"
         self.url = f"http://{self.host}/w/api.php"
         self.sparql_url = f"http://{self.host}/sparql"
+        self.stream_url = f"http://{self.host}/v2/stream/{STREAM}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
         return self
 
     def __exit__(self, *_):
+        self.stream.cut()
         self._server.shutdown()
         self._server.server_close()
 
@@ -88,6 +93,8 @@ class _Handler(BaseHTTPRequestHandler):
         address = urlsplit(self.path)
         if address.path.endswith("/api.php"):
             self._respond(dict(parse_qsl(address.query)))
+        elif address.path.endswith(f"/{STREAM}"):
+            self._stream(dict(parse_qsl(address.query)))
         else:
             self.send_error(404)
 
@@ -110,6 +117,20 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if response.cut else body)
         self.close_connection |= response.cut
+
+    def _stream(self, params):
+        stream = self.server.wiki.stream
+        stream.connections.append(params | dict(self.headers))
+        self.close_connection = True
+        if stream.refusals:
+            return self.send_error(stream.refusals.pop())
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream; charset=utf-8")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        with suppress(ConnectionError):  # a cut leaves out the last chunk, as the edge's does
+            for text in stream.read(datetime.fromisoformat(params["since"])):
+                self.wfile.write(b"%x\r\n%s\r\n" % (len(text), text))
 
     def log_message(self, *_):
         pass

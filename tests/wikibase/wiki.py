@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
+from tests.wikibase.stream import Stream
+
 EDITOR, ANONYMOUS, TEMPORARY = "ExampleEditor", "192.0.2.7", "~2026-12345-67"
 
 _SITES = {
@@ -50,6 +52,8 @@ class Wiki:
         self.article_redirects = {}
         self.long_languages = {"mul", "yue", "nds-nl"}  # known, beside the codes of two letters
         self.lag = -1  # as a wiki with no replicas reports it
+        self.stream = Stream()
+        self.traceless = set()  # the revisions that no feed tells of
         self._last_revision = 0
 
     def title(self, entity_id):
@@ -62,8 +66,18 @@ class Wiki:
             return self.pages[entity_id][-1]
         return None
 
-    def save(self, entity_id, content, *, user=EDITOR, at=None, tags=(), revision_id=None):
-        """Store any content as a new revision, and give its id."""
+    def save(
+        self,
+        entity_id,
+        content,
+        *,
+        user=EDITOR,
+        at=None,
+        tags=(),
+        revision_id=None,
+        traceless=False,
+    ):
+        """Store any content as a new revision, and give its id. An import is `traceless`."""
         history = self.pages.setdefault(entity_id, [])
         revision = Revision(
             revision_id or self._last_revision + 1,
@@ -77,9 +91,17 @@ class Wiki:
         history.append(revision)
         self.revisions[revision.id] = revision
         self._last_revision = revision.id
+        if traceless:
+            self.traceless.add(revision.id)
+        else:
+            self.stream.publish(
+                self.title(entity_id), "edit" if history[1:] else "create", revision.id, at
+            )
         return revision.id
 
-    def edit(self, entity_id, *, user=EDITOR, at=None, tags=(), language="en", **parts):
+    def edit(
+        self, entity_id, *, user=EDITOR, at=None, tags=(), language="en", traceless=False, **parts
+    ):
         """Create or change an entity, and give the new revision's id.
 
         Parts are label, description, aliases, sitelink, datatype and properties. A property takes
@@ -106,7 +128,7 @@ class Wiki:
                 claims[part] = [_statement(entity_id, part, n, v) for n, v in enumerate(values)]
                 if not values:
                     del claims[part]
-        return self.save(entity_id, content, user=user, at=at, tags=tags)
+        return self.save(entity_id, content, user=user, at=at, tags=tags, traceless=traceless)
 
     def revert(self, entity_id, to, *, tag="mw-rollback", **how):
         """Restore a revision, and tag the ones after it."""
@@ -143,16 +165,22 @@ class Wiki:
         self.save(target, merged, **how)
         return self.save(source, {"entity": source, "redirect": target}, **how)
 
-    def delete(self, entity_id, at=None):
+    def delete(self, entity_id, at=None, *, traceless=False):
+        """A suppressed deletion, and one whose log entry is hidden, are `traceless`."""
         self.deleted.add(entity_id)
-        self.log.append((_time(at), entity_id))
+        if not traceless:
+            self._log(entity_id, "delete", at)
 
     def undelete(self, entity_id, at=None, without=()):
         """The same revisions come back, but for those that the admin leaves out."""
         for revision_id in without:
             self.pages[entity_id].remove(self.revisions.pop(revision_id))
         self.deleted.remove(entity_id)
+        self._log(entity_id, "undelete", at)
+
+    def _log(self, entity_id, kind, at):
         self.log.append((_time(at), entity_id))
+        self.stream.publish(self.title(entity_id), kind, self.pages[entity_id][-1].id, at)
 
 
 def _time(at):

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.graph import Reading
 from kbgraph.graph.sources import SourceSpec
+from kbgraph.graph.spool import Spool
 from kbgraph.graph.stored import SourceState
 from kbgraph.graph.times import seconds
 from kbgraph.progress import task
@@ -24,21 +26,28 @@ class AskedFeed(Feed):
         self.at = workspace.stamp(access.given.as_of)
         # The user's own source is not trimmed, so what is kept has no say in it.
         self.editions = [Edition(seconds(self.at), keep=spec.keep if access.place.url else None)]
+        self.ahead: list[Reading] | Spool[Reading] = []
+        self._asked: set[str] = set()
         self._unanswered: set[str] = set()
         self._way = "revision checks"
 
-    def members(self) -> Sequence[str]:
-        if self.access.sparql:
-            raise InputError("Only a Wikibase answers SPARQL. Give ids instead.")
-        return list(dict.fromkeys(map(str, self.access.ids)))
+    def select(self, query: str) -> frozenset[str]:
+        raise InputError("Only a Wikibase answers SPARQL. Give ids instead.")
+
+    def read_ahead(self, ids: Sequence[str]) -> Iterator[Reading]:
+        """Ask now, for whoever must see the answers first. `read` gives them again."""
+        self._asked.update(ids)
+        with self._keeping_failure():
+            for reading in self._ask(ids, "load"):
+                self.ahead.append(reading)
+                yield reading
 
     def read(self, ids: Sequence[str] | None, command: str) -> Iterator[Reading]:
         ids = held_ids(self.db, self.spec.name, gone=True) if ids is None else ids
-        held = read_states(self.db, self.spec.name, ids)
-        known = dict.fromkeys(ids) | {k: self._revision(h.state, command) for k, h in held.items()}
+        rest = [key for key in ids if key not in self._asked]
         self._unanswered, answered = set(ids), set()
         with self._keeping_failure(), task("Fetching", len(ids)) as advance:
-            for reading in self._fetch(known, held):
+            for reading in chain(self.ahead, self._ask(rest, command)):
                 if reading.id not in answered:  # the target of two merges comes twice
                     answered.add(reading.id)
                     self._unanswered.discard(reading.id)
@@ -50,6 +59,18 @@ class AskedFeed(Feed):
         if not self.failure:  # after one, the rest were never asked for
             tally.entities["not_seen"] += len(self._unanswered)
 
+    def is_whole(self, state: SourceState) -> bool:
+        """Whether the graph has all that we keep of this revision."""
+        (edition,) = self.editions
+        kept_alike = not edition.keep or state.selection == edition.selection
+        return state.state == "tracked" and kept_alike and not state.partial
+
+    def _ask(self, ids: Sequence[str], command: str) -> Iterator[Reading]:
+        if ids and not self.failure:
+            held = read_states(self.db, self.spec.name, ids)
+            revisions = {key: self._revision(each.state, command) for key, each in held.items()}
+            yield from self._fetch(dict.fromkeys(ids) | revisions, held)
+
     def _fetch(
         self, known: Mapping[str, int | None], held: Mapping[str, Held]
     ) -> Iterable[Reading]:
@@ -58,10 +79,8 @@ class AskedFeed(Feed):
 
     def _revision(self, state: SourceState, command: str) -> int | None:
         """None makes the source send the entity whatever its revision."""
-        again = command == "repair" or (command == "load" and state.undone) or state.partial
-        (edition,) = self.editions
-        kept_alike = not edition.keep or state.selection == edition.selection
-        return state.revision if state.state == "tracked" and kept_alike and not again else None
+        again = command == "repair" or (command == "load" and state.undone)
+        return state.revision if self.is_whole(state) and not again else None
 
     @contextmanager
     def _keeping_failure(self) -> Iterator[None]:

@@ -1,7 +1,8 @@
 """What the pipeline asks of a source that is open."""
 
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 
 from kbgraph.errors import KbgraphError
@@ -12,8 +13,15 @@ from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
+from kbgraph.refresh.writing import RunWriter
+from kbgraph.settings.sync import DEFAULT_BUDGET
 from kbgraph.sources.contents import Contents
+from kbgraph.store.subsets import read_barred
 from kbgraph.workspace import Workspace
+
+# Of the source's entities, or of those among some ids: so many, the most pressing first.
+Chooser = Callable[[int, Collection[str] | None], list[str]]
+ALL = sys.maxsize  # as a budget
 
 
 class Feed(ABC):
@@ -28,10 +36,15 @@ class Feed(ABC):
 
     def __init__(self, workspace: Workspace, spec: SourceSpec, access: Access) -> None:
         self.db, self.spec, self.access = workspace.db, spec, access
+        self.barred = read_barred(self.db, spec.name)  # the ids that it must not track
 
-    @abstractmethod
-    def members(self) -> Sequence[str] | None:
-        """The ids that a load is to track, or None for all that it holds."""
+    def to_check(self, budget: int | None, by_priority: Chooser) -> Sequence[str] | None:
+        """The ids that a sync is to read, or None for all."""
+        budget = DEFAULT_BUDGET if budget is None else budget
+        available = self.listing.ids if self.listing else None
+        if budget == ALL or (available is not None and len(available) <= budget):
+            return None
+        return by_priority(budget, available)
 
     @abstractmethod
     def read(self, ids: Sequence[str] | None, command: str) -> Iterable[Reading]:
@@ -52,5 +65,5 @@ class Feed(ABC):
     def name_properties(self, labels: LabelResolver, ids: Iterable[str]) -> None:  # noqa: B027
         """Before the edges are written, so that they are born with their names."""
 
-    def finish(self, labels: LabelResolver, outcome: Outcome) -> None:  # noqa: B027
+    def finish(self, writer: RunWriter, tally: PlanTally, outcome: Outcome) -> None:  # noqa: B027
         """After the writing, name what it mentioned."""

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from kbgraph.errors import InputError
 from kbgraph.graph import Gone, Reading
 from kbgraph.graph.ids import in_space
 from kbgraph.graph.sources import FileSet, SourceSpec
@@ -24,13 +23,14 @@ from kbgraph.refresh.feeds.layers import (
     Layered,
 )
 from kbgraph.refresh.feeds.reading import LayerReader, exists
-from kbgraph.refresh.labels import LabelResolver
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
+from kbgraph.refresh.writing import RunWriter
 from kbgraph.sources.files import display_name, in_utf8_or
 from kbgraph.sources.table_reader import read_names
+from kbgraph.store.bookmarks import read_bookmark, save_bookmark
 from kbgraph.store.read.entities import count_among, count_held, held_ids
 from kbgraph.workspace import Workspace
 
@@ -65,10 +65,6 @@ class FilesFeed(Feed):
         self.labels = self._read_names()
         self.write_by = access.given.deadline
 
-    def members(self) -> None:
-        if self.access.given.sparql:
-            raise InputError("Give files or a folder, or --source with --ids or --sparql.")
-
     def read(self, ids: Sequence[str] | None, command: str) -> "_Readings":
         broken = self.listing.broken
         if self._is_complete and not broken.untraced:
@@ -84,7 +80,7 @@ class FilesFeed(Feed):
         if ids is not None:  # the plan met only some of what the files hold
             known, seen = count_among(self.db, self.spec.name, list(self.listing.ids))
             tally.entities["tracked"] = seen + len(self._lacking)
-            tally.entities["untracked"] = len(self.listing.ids) - known
+            tally.entities["untracked"] = len(self.listing.ids - self.barred) - known
         tally.entities["not_seen"] = max(self._held - tally.entities["tracked"], 0)
         own = self._reader.own
         new = next((files for files in self._sets if own and files.paths == own.paths), None)
@@ -97,21 +93,27 @@ class FilesFeed(Feed):
             tally.shrunk = (own.size, new.size)
 
     def remembered(self, tally: PlanTally) -> SourceSpec:
-        spec = self.spec
+        spec, is_filtered = self.spec, self._reader.is_filtered
         spec = replace(
             spec,
             link_attributes=spec.link_attributes | self.listing.links,
             version=max(spec.version, *(files.version for files in self._sets)),
+            whole=spec.whole or (self.access.given.loading and not (self._held or is_filtered)),
         )
         if spec.url:  # a dump only tops up a source that is followed live
             return spec
         if self._reader.is_visit:
             return self._after_visit(spec, tally)
+        if is_filtered:  # files that hold none of these entities still speak for others
+            return spec
         speaking = {layer.files.paths: layer.files for layer, _, ids in self.listing.shares if ids}
         return replace(spec, files=tuple(speaking.values()) or spec.files)
 
-    def finish(self, labels: LabelResolver, outcome: Outcome) -> None:
-        labels.name_from_file(everything=self.access.given.loading and self.access.is_last)
+    def finish(self, writer: RunWriter, tally: PlanTally, outcome: Outcome) -> None:
+        writer.labels.name_from_file(everything=self.access.given.loading and self.access.is_last)
+        if self.spec.url and tally.entities["new"]:  # which the wiki has yet to be asked about
+            bookmark = read_bookmark(self.db, self.spec.name)
+            save_bookmark(self.db, self.spec.name, replace(bookmark, fresh_at=0))
 
     @property
     def _sets(self) -> list[FileSet]:

@@ -60,6 +60,7 @@ def make_plan(
             run,
             command,
             track_new=command == "load" or not listing,
+            barred=feed.barred,
             budgeted=command == "sync" and not whole,
             twins=twins,
             renames=renamed,

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -47,6 +47,7 @@ class Planner:
     run: int
     command: Command  # a repair trusts no digest, and a load redoes what was undone
     track_new: bool
+    barred: Container[str]  # untracked for good
     budgeted: bool  # then even a check at the time of the last one must leave a trace
     twins: Sequence[str]  # the other sources of the same wiki
     renames: Renames
@@ -116,6 +117,9 @@ class Planner:
         return None
 
     def _first_state(self, reading: Reading, edition: Edition) -> SourceState | None:
+        if reading.id in self.barred:
+            self.tally.entities["barred"] += 1
+            return None
         if not (self.track_new or reading.id in self._merge_targets):
             self.tally.entities["untracked"] += 1
             return None

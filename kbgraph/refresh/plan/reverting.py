@@ -142,6 +142,7 @@ class Reverting:
         draft.hold(origin, None)
         draft.changes.append(Change(origin, "undo", [] if alone else edits, event="untrack"))
         write = draft.write()
+        write.forgets_past = True
         if alone and (label := state.mentioned_as):
             write.properties |= {"label": label, "label_key": label_key(label)}
             write.properties["named_at"] = 0 if state.revision else None
@@ -162,7 +163,7 @@ class Reverting:
         if was.pins:
             inverse = [edit.inverse() for edit in was.pins]
             draft.become(PIN, reverted(draft.copy(PIN), inverse)[0])
-        if stored.states:
+        if stored.states or was.keeps_history:
             edits = [Edit(None, fact) for fact in was.copy.facts]
             draft.changes.append(Change(self.origin, "undo", edits, event="track"))
         write = draft.write()

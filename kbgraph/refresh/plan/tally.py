@@ -14,7 +14,7 @@ MANY, FEW = 100, 10
 SHARE, NEARLY_ALL = 0.1, 0.8
 
 _ALWAYS = ("new", "changed", "unchanged", "not_seen", "older", "held_back", "conflicts")
-_IF_ANY = ("partial", "adjusted", "repaired", "overtaken")
+_IF_ANY = ("partial", "adjusted", "repaired", "overtaken", "barred", "renamed", "waiting")
 _DATE = re.compile(r"[+-]?\d{4}-\d\d-\d\d")
 
 

@@ -1,6 +1,7 @@
 """The client that the rest of kbgraph uses."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple, Self
 
@@ -11,25 +12,20 @@ from kbgraph.graph.keep import wikipedia_subdomain
 from kbgraph.graph.sources import WIKIDATA
 from kbgraph.graph.stored import SourceState
 from kbgraph.settings.source import SourceSettings
-from kbgraph.sources.wikibase import feed, history, sparql
-from kbgraph.sources.wikibase.api import Api, batches
+from kbgraph.sources.wikibase import feed, history, names, sparql, stream
+from kbgraph.sources.wikibase.api import Api
+from kbgraph.sources.wikibase.feed import Touch
 from kbgraph.sources.wikibase.fetching import Fetch
-from kbgraph.sources.wikibase.site import IDS, Site
+from kbgraph.sources.wikibase.holdback import HoldBack
+from kbgraph.sources.wikibase.names import Name
+from kbgraph.sources.wikibase.site import Site
 from kbgraph.sources.wikibase.summaries import add_summaries
-from kbgraph.sources.wikibase.transport import Transport, check_address
-from kbgraph.sources.wikibase_json import Document, parse_entity
+from kbgraph.sources.wikibase.transport import Pace, Transport, check_address, is_wikimedia
 
 WIKIDATA_API = "https://www.wikidata.org/w/api.php"
 WIKIDATA_SPARQL = "https://query.wikidata.org/sparql"
 # With this little left, what has moved is fetched at once: enough for its history and content.
 LAST_REQUESTS, LAST_SECONDS = 5, 60
-
-
-class EntityLabel(NamedTuple):
-    id: str
-    label: str | None = None
-    datatype: str | None = None
-    merged_into: str | None = None
 
 
 class Candidate(NamedTuple):
@@ -60,20 +56,26 @@ class Wikibase:
         contact: str | None = None,
         max_requests: int | None = None,
         hold_back: timedelta = timedelta(hours=6),
-        now: datetime | None = None,
+        clock: Callable[[], datetime] = lambda: datetime.now(UTC),
         deadline: float | None = None,
+        pace: Pace | None = None,
     ) -> None:
         self.name, self.address = wiki_at(address)
         self._settings = settings
-        self._cutoff = (now or datetime.now(UTC)) - hold_back if hold_back else None
-        self._transport = Transport(settings, contact or settings.contact, max_requests, deadline)
+        self._transport = Transport(
+            settings, contact or settings.contact, max_requests, deadline, pace
+        )
         self._transport.check_contact(self.address)
         self._site = Site(Api(self.address, self._transport, settings.maxlag), settings.keep)
+        self._hold_back = HoldBack(self._site, hold_back, clock) if hold_back else None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._transport.close()
 
     @property
@@ -92,24 +94,55 @@ class Wikibase:
 
         `states` says what the graph holds of those that are asked for whatever their revision.
         """
-        fetch = Fetch(self._site, known, states or {}, self._cutoff, self._with_summaries)
+        fetch = Fetch(self._site, known, states or {}, self._hold_back, self._with_summaries)
         return fetch.run(self._running_out)
 
     @property
     def time(self) -> datetime | None:
-        """The wiki's own clock, as it stood before this client asked for any entity."""
-        return self._site.info.general.time
+        """The wiki's own clock, or a little behind it."""
+        return self._site.time()
 
     def current(self, ids: Iterable[str]) -> Iterator[Entity]:
         """The entities as they are now, with no hold-back. Only for looking, never for storing."""
         return self._site.current(filter(self._site.holds, ids))
 
-    def changed_since(self, since: datetime, checks_needed: int) -> set[str] | None:
-        """The ids touched since then by the wiki's clock, from recent changes.
+    def changed_since(
+        self, since: datetime, most_requests: int, *, is_recent: bool = False
+    ) -> list[Touch] | None:
+        """What was touched since then by the wiki's clock, from recent changes.
 
-        None if checking `checks_needed` entities is cheaper, or the feed does not reach back.
+        None if that would take more requests, or the feed may not reach back. It is trusted to
+        reach a time that `is_recent`.
         """
-        return feed.changed_since(self._site, since, checks_needed)
+        if (now := self.time) is None or since > now + feed.OVERLAP:
+            return None
+        return feed.changed_since(self._site, since, most_requests, is_recent=is_recent)
+
+    @property
+    def stream_url(self) -> str | None:
+        given = self._settings.stream.strip()
+        if not given:
+            return stream.WIKIMEDIA_STREAM if is_wikimedia(self.address) else None
+        if given.lower() == "off":
+            return None
+        check_address(given, "mend stream in kbgraph.toml, or write off")
+        return given
+
+    def stream(self, since: datetime) -> Iterator[tuple[datetime, Touch | None]]:
+        """See `stream.follow`. Once `time` has been read, it may run on a thread of its own."""
+        assert self.stream_url
+        return stream.follow(self._site, self.stream_url, self._transport.agent, since)
+
+    def take_waiting(self) -> dict[str, datetime]:
+        """The ids found held back since the last call, each with when to ask again."""
+        if not self._hold_back:
+            return {}
+        waiting, self._hold_back.waiting = self._hold_back.waiting, {}
+        return waiting
+
+    def keeping_back(self, requests: int) -> AbstractContextManager[None]:
+        """Stop early enough to leave room for these, under the cap and before the deadline."""
+        return self._transport.keeping_back(requests)
 
     def past_states(
         self, id_revisions: Mapping[str, int], times: Sequence[datetime]
@@ -120,23 +153,11 @@ class Wikibase:
         """
         return history.past_states(self._site, id_revisions, times)
 
-    def names(self, ids: Iterable[str]) -> Iterator[EntityLabel]:
-        """A name for each id that the wiki answers for; a deleted one has no label."""
-        for batch in batches(filter(is_id, ids)):
-            missing = []
-            for entity_id, document in self._site.documents(batch, "info|labels|datatype"):
-                if document.missing is None:
-                    yield self._name(entity_id, document)
-                else:
-                    missing.append(entity_id)
-            # A double redirect is reported as missing too.
-            pages = self._site.newest(missing, IDS, follow_merges=True)
-            ends = {k: self._site.entity_id(p.title) for k, p in pages.items() if not p.missing}
-            targets = {target for target in ends.values() if target}
-            documents = dict(self._site.documents(sorted(targets), "info|labels|datatype"))
-            for entity_id in missing:
-                found = documents.get(ends.get(entity_id) or "")
-                yield self._name(entity_id, found) if found else EntityLabel(entity_id)
+    def names(
+        self, ids: Iterable[str], is_news: Callable[[Name], bool] = lambda _: True
+    ) -> Iterator[Name]:
+        """A name for each id that the wiki answers for. What is no news needs no judging."""
+        return names.names(self._site, self._hold_back, filter(is_id, ids), is_news)
 
     def search(self, name: str) -> list[Candidate]:
         """Items whose label or alias starts like the name, best first."""
@@ -157,15 +178,6 @@ class Wikibase:
                 "set sparql_endpoint under [source] in kbgraph.toml"
             )
         return sparql.select(self._transport, endpoint, query, self._site.info.general.concept_base)
-
-    def _name(self, entity_id: str, document: Document) -> EntityLabel:
-        labels = {t.property: t.value.text for t in parse_entity(document, self._site.keep).terms}
-        keep = self._site.keep
-        codes = keep.language_codes or [keep.main_language, *keep.codes, "mul"]
-        keys = [f"label@{code}" for code in codes]
-        label = next((labels[key] for key in keys if key in labels), None)
-        merged_into = document.id if document.id != entity_id else None
-        return EntityLabel(entity_id, label, document.datatype, merged_into)
 
     def _with_summaries(self, entities: Iterable[Entity]) -> Iterable[Entity]:
         if not self._settings.summaries:

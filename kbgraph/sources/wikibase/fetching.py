@@ -2,12 +2,11 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from datetime import datetime
 
 from kbgraph.graph import Entity, Gone, Reading, Unchanged
 from kbgraph.graph.stored import SourceState
 from kbgraph.sources.wikibase.api import BATCH, batches
-from kbgraph.sources.wikibase.holdback import choose_revisions
+from kbgraph.sources.wikibase.holdback import HoldBack
 from kbgraph.sources.wikibase.replies import Revision
 from kbgraph.sources.wikibase.site import AUTHORSHIP, IDS, Site
 
@@ -15,17 +14,17 @@ log = logging.getLogger(__name__)
 
 
 class Fetch:
-    """One pass over the ids. `cutoff` is when edits become too young to trust, if they do."""
+    """One pass over the ids."""
 
     def __init__(
         self,
         site: Site,
         known: Mapping[str, int | None],
         states: Mapping[str, SourceState],
-        cutoff: datetime | None,
+        hold_back: HoldBack | None,
         complete: Callable[[Iterable[Entity]], Iterable[Entity]],
     ) -> None:
-        self._site, self._known, self._cutoff, self._complete = site, known, cutoff, complete
+        self._site, self._known, self._hold_back, self._complete = site, known, hold_back, complete
         # What we hold, also of those that are to be sent whatever their revision.
         self._held = {key: state.revision for key, state in states.items() if state.revision}
         self._held |= {key: revision for key, revision in known.items() if revision}
@@ -45,7 +44,7 @@ class Fetch:
 
     def _check(self, ids: list[str]) -> Iterator[Reading]:
         heads, merges = {}, {}
-        parts = AUTHORSHIP if self._cutoff else IDS
+        parts = AUTHORSHIP if self._hold_back else IDS
         for entity_id, page in self._site.newest(ids, parts, follow_merges=True).items():
             target = self._site.entity_id(page.title)
             if page.missing:
@@ -65,7 +64,7 @@ class Fetch:
 
     def _follow_merges(self, merges: Mapping[str, tuple[str, Revision]]) -> Iterator[Reading]:
         """A merge is an edit too, and a vandal can make one."""
-        doubtful = [key for key in merges if self._cutoff and key not in self._merged]
+        doubtful = [key for key in merges if self._hold_back and key not in self._merged]
         pages = self._site.newest(doubtful, AUTHORSHIP, follow_merges=False)
         redirects = {key: page.revisions[0] for key, page in pages.items() if page.revisions}
         chosen = self._choose(redirects)
@@ -109,13 +108,13 @@ class Fetch:
             yield entity
 
     def _choose(self, newest: Mapping[str, Revision]) -> dict[str, int | None]:
-        if self._cutoff is None:
+        if self._hold_back is None:
             return {entity_id: revision.revid for entity_id, revision in newest.items()}
         ours = {entity_id: self._ours(entity_id) for entity_id in newest}
         # What we hold has passed, whoever made it.
         chosen: dict[str, int | None] = {k: ours[k] for k in newest if newest[k].revid == ours[k]}
         rest = {key: revision for key, revision in newest.items() if key not in chosen}
-        return chosen | choose_revisions(self._site, rest, ours, self._cutoff)
+        return chosen | self._hold_back.choose(rest, ours)
 
     def _find_withdrawn(self, ids: Iterable[str]) -> set[str]:
         found = self._site.withdrawn({key: self._held[key] for key in ids})
@@ -127,7 +126,7 @@ class Fetch:
         stored = {key: revision for key, revision in wanted.items() if revision != latest[key]}
         for entity in self._site.current([key for key in wanted if key not in stored]):
             served, judged = entity.revision or 0, wanted[entity.id]
-            if served == judged or (served > judged and self._cutoff is None):
+            if served == judged or (served > judged and self._hold_back is None):
                 yield entity
             else:
                 # An edit that nobody has judged came after the check, or a replica lags.

@@ -1,8 +1,8 @@
 """The vandalism hold-back: young edits by anonymous or temporary accounts wait."""
 
 import re
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
 
 from kbgraph.sources.wikibase.history import Chain, extend_chains, read_chain
 from kbgraph.sources.wikibase.replies import Revision
@@ -13,28 +13,42 @@ _REVERTS = {"mw-rollback", "mw-undo", "mw-manual-revert"}
 _NAMELESS = re.compile(r"|~\d.*")
 
 
-def choose_revisions(
-    site: Site, newest: Mapping[str, Revision], ours: Mapping[str, int | None], cutoff: datetime
-) -> dict[str, int | None]:
-    """For each entity, the newest revision that passes, or None if no new one does."""
+class HoldBack:
+    def __init__(self, site: Site, span: timedelta, clock: Callable[[], datetime]) -> None:
+        self._site, self._span, self._clock = site, span, clock
+        self.waiting: dict[str, datetime] = {}  # by id, when its next edit will have aged
 
-    def is_settled(entity_id: str, revision: Revision) -> bool:
-        return revision.timestamp <= cutoff or revision.revid <= (ours.get(entity_id) or 0)
+    @property
+    def cutoff(self) -> datetime:
+        """Edits after this time are young."""
+        return self._clock() - self._span
 
-    def follows_settled(entity_id: str, revision: Revision) -> bool:
-        return is_settled(entity_id, revision) or revision.parentid == ours.get(entity_id)
+    def choose(
+        self, newest: Mapping[str, Revision], ours: Mapping[str, int | None]
+    ) -> dict[str, int | None]:
+        """For each entity, the newest revision that passes, or None if no new one does."""
+        cutoff = self.cutoff
 
-    chains = {entity_id: [revision] for entity_id, revision in newest.items()}
-    extend_chains(site, chains, follows_settled)
-    chosen = {}
-    for entity_id, chain in chains.items():
-        head, held = chain[0], ours.get(entity_id)
-        chosen[entity_id] = newest_passing(chain, held, cutoff)
-        if chosen[entity_id] != head.revid and (len(chain) > 1 or _is_revert(head)):
-            # It may restore a state from before the chain, which only the older history shows.
-            longer = read_chain(site, entity_id, head.revid, is_settled)
-            chosen[entity_id] = newest_passing(longer, held, cutoff)
-    return chosen
+        def is_settled(entity_id: str, revision: Revision) -> bool:
+            return revision.timestamp <= cutoff or revision.revid <= (ours.get(entity_id) or 0)
+
+        def follows_settled(entity_id: str, revision: Revision) -> bool:
+            return is_settled(entity_id, revision) or revision.parentid == ours.get(entity_id)
+
+        chains = {entity_id: [revision] for entity_id, revision in newest.items()}
+        extend_chains(self._site, chains, follows_settled)
+        chosen = {}
+        for entity_id, chain in chains.items():
+            head, held = chain[0], ours.get(entity_id)
+            chosen[entity_id] = newest_passing(chain, held, cutoff)
+            if chosen[entity_id] != head.revid and (len(chain) > 1 or _is_revert(head)):
+                # It may restore a state from before the chain, which only the older history shows.
+                chain = read_chain(self._site, entity_id, head.revid, is_settled)
+                chosen[entity_id] = newest_passing(chain, held, cutoff)
+            if chosen[entity_id] != head.revid:
+                young = [r.timestamp for r in chain if _is_anonymous(r) and r.timestamp > cutoff]
+                self.waiting[entity_id] = min([*young, cutoff + self._span]) + self._span
+        return chosen
 
 
 def newest_passing(chain: Chain, ours: int | None, cutoff: datetime) -> int | None:
@@ -48,7 +62,7 @@ def newest_passing(chain: Chain, ours: int | None, cutoff: datetime) -> int | No
     standing: list[Revision] = []
     run: list[Revision] = []
     for revision in reversed(chain):
-        anonymous = revision.anon or revision.temp or _NAMELESS.fullmatch(revision.user)
+        anonymous = _is_anonymous(revision)
         if revision.revid == ours or revision.sha1 in passed_states:
             standing = []
         elif anonymous and revision.timestamp > cutoff:
@@ -84,6 +98,10 @@ def _spoilt(chain: Chain) -> set[int]:
             since_reverted.append(revision.revid)
     # The newest is what the wiki shows, even if the revert that tagged it has been deleted.
     return spoilt - {newest.revid for newest in chain[:1]}
+
+
+def _is_anonymous(revision: Revision) -> bool:
+    return revision.anon or revision.temp or bool(_NAMELESS.fullmatch(revision.user))
 
 
 def _is_revert(revision: Revision) -> bool:

@@ -40,6 +40,9 @@ class Hop(Struct):
 class RecentChange(Struct):
     timestamp: datetime
     title: str = ""  # absent from a hidden log entry
+    type: str = ""
+    rcid: int = 0
+    revid: int = 0
 
 
 class Namespace(Struct):
@@ -50,6 +53,7 @@ class Namespace(Struct):
 
 class General(Struct):
     time: datetime | None = None
+    wikiid: str = ""
     sparql: str = field(name="wikibase-sparql", default="")
     concept_base: str = field(name="wikibase-conceptbaseuri", default="")
 

@@ -3,7 +3,9 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
 from functools import cached_property
+from time import monotonic
 
 import msgspec
 
@@ -19,6 +21,7 @@ log = logging.getLogger(__name__)
 _MODELS = {"wikibase-item": "Q", "wikibase-property": "P"}
 # Checks are most of a sync's bytes, so each request asks for no more of a revision than it needs.
 IDS, AUTHORSHIP = "ids", "ids|timestamp|user|tags"
+_CLOCK_SECONDS = 3600
 
 _UNKNOWN_LANGUAGES = re.compile(r"""parameter ["']languages["']: ([^\n]*)""")
 
@@ -28,10 +31,21 @@ _decode = msgspec.json.Decoder(Document).decode
 class Site:
     def __init__(self, api: Api, keep: Keep) -> None:
         self.api, self.keep = api, keep
+        self._info: tuple[QueryResult, float] | None = None  # with when it came
 
-    @cached_property
+    @property
     def info(self) -> QueryResult:
-        return next(self.api.query(meta="siteinfo", siprop="general|namespaces"))
+        return (self._info or self._ask_info())[0]
+
+    def time(self) -> datetime | None:
+        """It is asked for again now and then, since no two clocks run alike."""
+        is_known = self._info and monotonic() < self._info[1] + _CLOCK_SECONDS
+        info, asked = self._info if self._info and is_known else self._ask_info()
+        return info.general.time and info.general.time + timedelta(seconds=monotonic() - asked)
+
+    def _ask_info(self) -> tuple[QueryResult, float]:
+        self._info = next(self.api.query(meta="siteinfo", siprop="general|namespaces")), monotonic()
+        return self._info
 
     @cached_property
     def namespaces(self) -> dict[str, Namespace]:

@@ -2,8 +2,10 @@
 
 import logging
 import math
+import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
@@ -24,6 +26,7 @@ WIKIMEDIA_RATE = 200  # a minute, across all its wikis, for a client that gives 
 # Wikimedia's robot policy asks for this pause after a reply that took over a second.
 SLOW_REPLY, PAUSE = 1.0, 5.0
 BROKEN_ATTEMPTS = 4
+KEPT_BACK = 0.2
 
 
 class Busy(Exception):
@@ -38,6 +41,25 @@ class Broken(Exception):
     """No whole reply came. Another try may go better."""
 
 
+class Pace:
+    """When the next request may start. Clients of one wiki on several threads share one."""
+
+    def __init__(self) -> None:
+        self._next_turn, self._lock = 0.0, threading.Lock()
+
+    def take_turn(self, gap: float) -> float:
+        """Give the seconds to wait for it."""
+        with self._lock:
+            now = time.monotonic()
+            turn = max(now, self._next_turn)
+            self._next_turn = turn + gap
+        return turn - now
+
+    def pause(self, seconds: float) -> None:
+        with self._lock:
+            self._next_turn = max(self._next_turn, time.monotonic() + seconds)
+
+
 class Transport:
     """Sends one request at a time. `deadline` is a reading of `time.monotonic`."""
 
@@ -47,14 +69,15 @@ class Transport:
         contact: str,
         max_requests: int | None,
         deadline: float | None,
+        pace: Pace | None = None,
     ) -> None:
-        self._agent = identity.user_agent(contact)
+        self.agent = identity.user_agent(contact)
         self.requests = self.bytes = 0
         self._settings = settings
-        self._max_requests = max_requests or math.inf
+        self._cap = self._max_requests = max_requests or math.inf
         self._deadline = deadline or math.inf
-        self._next_turn = 0.0
-        self._client = httpx.Client(headers={"User-Agent": self._agent}, follow_redirects=True)
+        self._pace = pace or Pace()
+        self._client = httpx.Client(headers={"User-Agent": self.agent}, follow_redirects=True)
         self._sessions: dict[str, httpx.Client] = {}
 
     def close(self) -> None:
@@ -62,8 +85,8 @@ class Transport:
             client.close()
 
     def check_contact(self, url: str) -> None:
-        if _is_wikimedia(url):
-            identity.require_wikimedia_contact(self._agent)
+        if is_wikimedia(url):
+            identity.require_wikimedia_contact(self.agent)
 
     def begin_session(self, url: str) -> None:
         """From now on this address has cookies of its own, and its redirects are not followed.
@@ -72,7 +95,7 @@ class Transport:
         password anywhere.
         """
         if url not in self._sessions:
-            self._sessions[url] = httpx.Client(headers={"User-Agent": self._agent})
+            self._sessions[url] = httpx.Client(headers={"User-Agent": self.agent})
         self._sessions[url].cookies.clear()
 
     @property
@@ -82,6 +105,17 @@ class Transport:
     @property
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
+
+    @contextmanager
+    def keeping_back(self, requests: int) -> Iterator[None]:
+        """A second is allowed for each, and all of them get no more than a share."""
+        limits = self._max_requests, self._deadline
+        self._max_requests -= int(min(requests, KEPT_BACK * self.requests_left))
+        self._deadline -= min(requests, KEPT_BACK * max(self.seconds_left, 0))
+        try:
+            yield
+        finally:
+            self._max_requests, self._deadline = limits
 
     def ask(
         self,
@@ -161,20 +195,17 @@ class Transport:
 
     def _in_turn(self, url: str, attempt: Callable[[], T]) -> T:
         if self.requests_left < 1:
-            raise StoppedEarly(
-                f"Stopped at the cap of {self.requests} requests; run again to go on"
-            )
-        self._sleep(self._next_turn - time.monotonic())
-        wikimedia = _is_wikimedia(url)
+            raise StoppedEarly(f"Stopped at the cap of {self._cap} requests; run again to go on")
+        wikimedia = is_wikimedia(url)
         rate = self._settings.requests_per_minute or (WIKIMEDIA_RATE if wikimedia else math.inf)
+        self._sleep(self._pace.take_turn(60 / rate))
         start = time.monotonic()
         self.requests += 1
         try:
             return attempt()
         finally:
-            end = time.monotonic()
-            pause = PAUSE if wikimedia and end - start > SLOW_REPLY else 0
-            self._next_turn = max(start + 60 / rate, end + pause)
+            if wikimedia and time.monotonic() - start > SLOW_REPLY:
+                self._pace.pause(PAUSE)
 
     def _within_deadline(self, seconds: float) -> float:
         return min(seconds, max(1, self.seconds_left))
@@ -237,7 +268,7 @@ def _failure(state: tenacity.RetryCallState) -> BaseException | None:
     return state.outcome.exception() if state.outcome else None
 
 
-def _is_wikimedia(url: str) -> bool:
+def is_wikimedia(url: str) -> bool:
     return f".{urlsplit(url).hostname}".endswith(WIKIMEDIA)
 
 

@@ -92,10 +92,10 @@ def _compare(
     on_edges = {ref: its.edge for (ref, _, _), its in derived}
     on_leaves = {leaf: (write, its.leaf) for (_, leaf, write), its in derived}
     for ref, target_ref, _, edge, target in edges:
-        row = {"edge": _changes(edge, on_edges.get(ref, {})), "leaf": {}}
+        row = {"edge": derived_changes(edge, on_edges.get(ref, {})), "leaf": {}}
         if isinstance(target, dict):
             write, wanted = on_leaves.get(target_ref, (None, {}))
-            row["leaf"] = _changes(target, wanted, overwrite=strict)
+            row["leaf"] = derived_changes(target, wanted, overwrite=strict)
             # Format 2 had no date for a Julian day, a decade or a century.
             if write and "year" in wanted and "date" not in target:
                 row["leaf"] |= {
@@ -114,7 +114,11 @@ def _compare(
     wanted, classes = derive_node(terms, writes, vocabulary)
     _, ours = codec.decode_derived((node := dict(node)).get(codec.DERIVED))
     classes -= set(labels) - ours  # a label that the user put there first stays theirs
-    changes, add, remove = _changes(node, wanted, classes), classes - set(labels), ours - classes
+    changes, add, remove = (
+        derived_changes(node, wanted, classes),
+        classes - set(labels),
+        ours - classes,
+    )
     if changes or add or remove:
         gap.nodes.append({"id": entity_id, "set": changes, "add": [*add], "remove": [*remove]})
 
@@ -141,7 +145,7 @@ def _compare_direct_edges(
     ]
 
 
-def _changes(
+def derived_changes(
     held: Properties, wanted: Properties, labels: Iterable[str] = (), *, overwrite: bool = False
 ) -> Properties:
     """The properties to set, with None for those to remove."""

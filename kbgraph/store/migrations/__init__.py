@@ -12,11 +12,11 @@ from kbgraph.settings import Settings
 from kbgraph.store.codec import VERSION
 from kbgraph.store.database import Database, Transaction
 from kbgraph.store.lease import Lease
-from kbgraph.store.migrations import derived_graph, source_specs
+from kbgraph.store.migrations import derived_graph, journal_and_sets, source_specs
 from kbgraph.store.resources import SCHEMA
 
 # By the version that each one makes.
-_DATA_STEPS = {2: source_specs.upgrade, 3: derived_graph.upgrade}
+_DATA_STEPS = {2: source_specs.upgrade, 3: derived_graph.upgrade, 4: journal_and_sets.upgrade}
 
 log = logging.getLogger(__name__)
 

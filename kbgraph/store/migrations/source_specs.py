@@ -61,7 +61,9 @@ def upgrade(db: Database, settings: Settings, lease: Lease) -> None:
     )
     db.write(
         "upgrade/finish",
-        sources=codec.encode_sources(_spec(origin, keep) for origin in origins),
+        sources=codec.encode(
+            [msgspec.to_builtins(_spec(o, keep)) | {"sparql": o.sparql} for o in origins]
+        ),
         languages=codec.encode(list(shown)),
     )
 
@@ -91,7 +93,6 @@ def _spec(origin: _Origin, keep: Keep) -> SourceSpec:
         url=origin.url,
         files=(FileSet(origin.paths, origin.layout),) if origin.paths else (),
         names=origin.names,
-        sparql=origin.sparql,
         keep=keep,
         # A record with no revision had the digest 0.
         kept_before={0: from_files, from_files.digest: from_files, keep.digest: keep},

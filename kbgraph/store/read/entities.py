@@ -66,6 +66,12 @@ def corrected_across_merges(db: Database, also: Sequence[str]) -> list[str]:
     return ids
 
 
+def merged_in(db: Database, ids: Sequence[str]) -> list[str]:
+    """The ids that were merged into these."""
+    found: list[str] = db.read("entities/merged_in", ids=ids)[0]["ids"] if ids else []
+    return found
+
+
 def sample_ids(db: Database, origin: str, size: int) -> list[str]:
     ids: list[str] = db.read("entities/sample", origin=origin, size=size)[0]["ids"]
     return ids

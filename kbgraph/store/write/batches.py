@@ -153,9 +153,7 @@ def _edges(
 
 def _undo_records(writes: Sequence[EntityWrite], context: RunContext) -> Iterator[BoundCypher]:
     if records := [write.undo_record for write in writes if write.undo_record]:
-        yield from _query(
-            "undo_records", records=codec.encode_undo_records(records), run=context.run
-        )
+        yield from _query("undo_records", records=codec.pack(records), run=context.run)
     restored = [
         {
             "id": write.id,

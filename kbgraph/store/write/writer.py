@@ -11,9 +11,11 @@ import msgspec
 from more_itertools import sliced
 
 from kbgraph.errors import StoppedEarly
+from kbgraph.graph.journal import entries_of
 from kbgraph.graph.times import from_seconds
 from kbgraph.graph.writes import EntityWrite
-from kbgraph.store.codec import CHANGE_KEYS
+from kbgraph.store import journal
+from kbgraph.store.codec import CHANGE_KEYS, DERIVED
 from kbgraph.store.database import Database, Transaction
 from kbgraph.store.derived.reconcile import rederive_writes
 from kbgraph.store.lease import Lease
@@ -25,7 +27,7 @@ from kbgraph.tuning import bulk_work
 
 BATCH_RECORDS = 20_000
 BATCH_BYTES = 16_000_000
-_MENTION_KEYS = ("id", "label", "label_key", "named_at", "in_qualifiers")
+_MENTION_KEYS = ("id", "label", "label_key", "named_at", "in_qualifiers", "description", DERIVED)
 
 
 class Writer:
@@ -85,6 +87,7 @@ class Writer:
         # Before the drop, which takes whatever else an edge or a leaf holds for the user's.
         rederive_writes(tx, [w for w in writes if w.id not in new], self._context.vocabulary)
         _remove(tx, writes)
+        journal.append(tx, [entry for write in writes for entry in entries_of(write)])
         if any(w.changes or w.create or w.status or w.remake or w.properties for w in writes):
             began = sum(write.check == "first" for write in writes)
             edited = sum(bool(write.changes) or write.check == "first" for write in writes)
@@ -119,16 +122,15 @@ def _overtaken(tx: Transaction, writes: list[EntityWrite]) -> set[str]:
 
 def _remove(tx: Transaction, writes: list[EntityWrite]) -> None:
     loose = [write.id for write in writes if write.status == ""]
-    if loose:
-        tx.run("write/forget", ids=loose, keys=CHANGE_KEYS)
+    if unloaded := [w.id for w in writes if w.status == "" and w.forgets_past]:
+        tx.run("write/forget", ids=unloaded, keys=CHANGE_KEYS)
     if rows := [{"id": w.id, **msgspec.structs.asdict(edge)} for w in writes for edge in w.drop]:
         loose += tx.run("write/drop", rows=rows, edge_keys=EDGE_KEYS, leaf_keys=LEAF_KEYS)[0][0]
     if loose:
         # A name stays, so that undoing the removal shows it again. An undo keeps its own record.
         undoing = any(change.kind == "undo" for write in writes for change in write.changes)
-        tx.run(
-            "write/orphans", ids=loose, keys=["id", "named_at", *["label", "label_key"] * undoing]
-        )
+        keys = ["id", "named_at", *["label", "label_key", DERIVED] * undoing]
+        tx.run("write/orphans", ids=loose, keys=keys)
 
 
 def _batches(writes: Iterable[EntityWrite]) -> Iterator[list[EntityWrite]]:

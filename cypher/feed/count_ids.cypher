@@ -1,0 +1,1 @@
+RETURN COUNT { (:Entity) } + COUNT { (:Property) } AS count

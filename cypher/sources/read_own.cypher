@@ -1,0 +1,2 @@
+OPTIONAL MATCH (source:KbgraphSource {id: $source})
+RETURN source[$key] AS value

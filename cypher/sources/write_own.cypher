@@ -1,0 +1,2 @@
+MERGE (source:KbgraphSource {id: $source})
+SET source += $properties

@@ -1,0 +1,112 @@
+"""The set that a load, or the settings, describe, and its name."""
+
+import re
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from kbgraph import sources
+from kbgraph.errors import InputError
+from kbgraph.graph.ids import in_space
+from kbgraph.graph.paths import Paths
+from kbgraph.graph.sources import SourceSpec
+from kbgraph.graph.subsets import Definition, Subset
+from kbgraph.refresh.source import Access, configured_places
+from kbgraph.sources.files import open_text
+from kbgraph.store.sources import read_sources
+from kbgraph.store.subsets import read_sets
+from kbgraph.workspace import Workspace
+
+_NAME = re.compile(r"\w[\w .:@=,\[\]-]{0,99}")
+
+
+def described(spec: SourceSpec, access: Access) -> Definition | None:
+    """None for a load of whole files."""
+    given, query = access.given, ""
+    ids = list(given.reading.ids or ()) if given.reading else []
+    if access.place.custom:
+        ids = list(map(str, access.ids))
+    elif access.ids and not ids:
+        ids = sources.wikibase.parse_ids(access.ids, access.layout.get("encoding"))
+    if access.sparql and access.place.url:
+        with open_text(access.sparql) as file:
+            query = file.read()
+    elif given.sparql:
+        raise InputError("Only a Wikibase answers --sparql. Give it as --source, and no files.")
+    claims = tuple(access.claims) if access.place.paths else ()
+    if given.reading and given.reading.claims and not claims:
+        raise InputError("--claim filters files. For a Wikibase, ask the same with --sparql.")
+    if access.depth is not None and not access.follow:
+        raise InputError("--depth is for a path. Add --follow, such as --follow '*'.")
+    if not (ids or query.strip() or claims):
+        if access.follow or given.set_name:
+            raise InputError("A set needs members to start from. Add --ids, --sparql or --claim.")
+        return None
+    paths = Paths(access.follow, access.depth)
+    if access.place.url or access.place.is_json(access.layout.get("format")):
+        paths.require_wiki_properties()
+    if unkept := [p for p in paths.properties - {"*"} if not spec.keep.keeps_property(p)]:
+        raise InputError(
+            f"{min(unkept)} is not kept, so it cannot be followed. Add it to properties."
+        )
+    ids = [in_space(spec.id_space or "", key) for key in ids]
+    return Definition(tuple(dict.fromkeys(ids)), query, claims, tuple(access.follow), access.depth)
+
+
+def name_for(workspace: Workspace, spec: SourceSpec, access: Access, new: Definition) -> str:
+    """A set that is given no name never replaces another."""
+    given, taken = access.given, all_sets(workspace)
+    if not given.names_members:  # they are from the settings
+        return spec.name
+    if name := given.set_name:
+        if not _NAME.fullmatch(name):
+            raise InputError(f"A set cannot be named {name!r}. Use letters, digits and dashes.")
+        name = next((other for other in taken if other.lower() == name.lower()), name)
+        if name in taken and taken[name][0] != spec.name:
+            raise InputError(f"The set {name!r} is of the source {taken[name][0]!r}. Name it anew.")
+        if is_in_settings(workspace, name):
+            raise InputError(f"The set {name!r} is defined in the settings. Give another --set.")
+        return name
+    for name, (source, subset) in taken.items():
+        if source == spec.name and subset.definition == new:
+            return name
+    stem = _stem([*filter(None, [access.sparql]), *access.ids]) or ",".join(new.claims)
+    stem = stem if _NAME.fullmatch(f"{stem}-999") else "claims" if new.claims else "ids"
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name not in taken and name != spec.name)
+
+
+def all_sets(workspace: Workspace) -> dict[str, tuple[str, Subset]]:
+    """By name, each with its source."""
+    return {
+        name: (source, subset)
+        for source in read_sources(workspace.db)
+        for name, subset in read_sets(workspace.db, source).by_name.items()
+    }
+
+
+def live_sources(workspace: Workspace) -> list[str]:
+    """Their names, those that the settings give first."""
+    stored = read_sources(workspace.db)
+    configured = configured_places(stored, workspace.settings, workspace.home)
+    followed = [name for name, spec in stored.items() if spec.url and name not in configured]
+    return [name for name, place in configured.items() if place.url] + followed
+
+
+def run_query(workspace: Workspace, name: str) -> Path | None:
+    """`run.sparql` is the query of the first live source."""
+    query = workspace.settings.run.sparql
+    is_its = query and [name] == live_sources(workspace)[:1]
+    return workspace.home / Path(query).expanduser() if is_its else None
+
+
+def is_in_settings(workspace: Workspace, name: str) -> bool:
+    """The set that the settings define has the name of its source."""
+    own = workspace.settings.sources.get(name)
+    in_section = own and (own.ids or own.sparql or own.claims)
+    return bool(in_section or run_query(workspace, name))
+
+
+def _stem(given: Sequence[Path | str]) -> str:
+    files = (Path(each) for each in given if len(str(each)) < 250)
+    return next((file.name.partition(".")[0] for file in files if file.is_file()), "")

@@ -1,0 +1,66 @@
+"""What a wiki's feed of changes vouches for, and what needs a real check all the same."""
+
+import math
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from kbgraph.graph.bookmark import FOUND_LEVEL, Bookmark
+from kbgraph.graph.stored import SourceState
+from kbgraph.sources.wikibase import Touch
+from kbgraph.store.bookmarks import count_ids, ids_after
+from kbgraph.store.database import Database
+from kbgraph.store.read.entities import Held, held_ids, merged_in, read_states
+
+
+class Standing(NamedTuple):
+    vouched: dict[str, int | None]  # each with the revision that we hold
+    doubtful: list[str]
+
+
+def standing(
+    db: Database, source: str, bookmark: Bookmark, is_whole: Callable[[SourceState], bool]
+) -> Standing:
+    """Of all the source's entities. `is_whole` says whether a revision tells all about one."""
+
+    def is_vouched(held: Held) -> bool:
+        is_level = held.level >= max(bookmark.since, FOUND_LEVEL) and not held.state.held_back
+        return is_level and (held.state.state != "tracked" or is_whole(held.state))
+
+    held = read_states(db, source, held_ids(db, source, gone=True))
+    vouched = {key: live_revision(each.state) for key, each in held.items() if is_vouched(each)}
+    return Standing(vouched, [key for key in held if key not in vouched])
+
+
+def live_revision(state: SourceState) -> int | None:
+    return state.revision if state.state == "tracked" else None
+
+
+def is_known(touch: Touch, revision: int | None) -> bool:
+    """Whether the graph has this edit already."""
+    return 0 < touch.revision <= (revision or 0)
+
+
+def with_merged(db: Database, ids: Iterable[str]) -> list[str]:
+    """What happens to an entity is news also of those that were merged into it."""
+    ids = list(ids)
+    return list(dict.fromkeys(ids + merged_in(db, ids)))
+
+
+def rotate(
+    db: Database, bookmark: Bookmark, now: int, period: timedelta, least: int, most: float
+) -> tuple[list[str], Bookmark]:
+    """The ids whose turn has come, so that each has one in a period, and the bookmark after them.
+
+    Some deletions and imports leave no trace in a feed.
+    """
+    total, seconds = count_ids(db), max(period.total_seconds(), 1)
+    start = min(max(bookmark.rotated_at or now, now - seconds), now)
+    due = total * (now - start) / seconds
+    if not (count := int(min(max(math.ceil(due), least), most, total))):
+        return [], replace(bookmark, rotated_at=int(start))
+    ids = ids_after(db, bookmark.rotation, count)
+    reached = min(start + seconds * count / total, now)
+    return ids, replace(bookmark, rotation=ids[-1] if ids else "", rotated_at=int(reached))

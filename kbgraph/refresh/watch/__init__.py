@@ -1,0 +1,5 @@
+"""`watch`: follow every source until stopped. Each follower has a thread of its own."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,96 @@
+"""Start a follower for each source, also for one that is loaded later, and stop them all."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
+
+from kbgraph.errors import InputError, KbgraphError
+from kbgraph.graph.times import parse_duration
+from kbgraph.refresh.opening import find_source
+from kbgraph.refresh.source import SourceOptions, readable_sources
+from kbgraph.refresh.watch.files import FilesFollower
+from kbgraph.refresh.watch.follower import Follower
+from kbgraph.refresh.watch.sets import SetsFollower
+from kbgraph.refresh.watch.wiki import WikiFollower
+from kbgraph.sources.wikibase.transport import Pace
+from kbgraph.store.sources import read_sources
+from kbgraph.workspace import Workspace
+
+_SHORTEST = timedelta(milliseconds=100)
+_GRACE_SECONDS = 8  # for work under way. What is cut off is taken up at the next start
+
+log = logging.getLogger(__name__)
+
+
+def watch(
+    workspace: Workspace,
+    every: timedelta | str,
+    *,
+    contact: str | None = None,
+    stop: threading.Event | None = None,
+) -> None:
+    if (interval := parse_duration(every)) < _SHORTEST:
+        raise InputError("Give an --every of 0.1s or more.")
+    parse_duration(workspace.settings.sync.recheck)
+    stop, seconds = stop or threading.Event(), interval.total_seconds()
+    threads: dict[str, list[threading.Thread]] = {}
+    crashes: list[BaseException] = []
+
+    def run(follower: Follower) -> None:
+        try:
+            follower.run()
+        except BaseException as error:
+            crashes.append(error)
+            stop.set()
+
+    def start_new() -> None:
+        for name in _sources(workspace):
+            if name not in threads:
+                given = SourceOptions(name=name, contact=contact, pace=Pace())
+                followers = list(_followers(workspace, given, seconds, stop))
+                threads[name] = [
+                    threading.Thread(target=run, args=[each], daemon=True) for each in followers
+                ]
+                for thread in threads[name]:
+                    thread.start()
+
+    try:
+        start_new()
+        while not stop.wait(seconds):
+            with suppress(KbgraphError):  # the followers tell of an outage
+                start_new()
+    finally:
+        stop.set()
+        until = time.monotonic() + _GRACE_SECONDS
+        for thread in (thread for its in threads.values() for thread in its):
+            thread.join(max(until - time.monotonic(), 0))
+    if crashes:
+        raise crashes[0]
+
+
+def _sources(workspace: Workspace) -> list[str]:
+    stored = read_sources(workspace.db)
+    names = readable_sources(stored, workspace.settings, workspace.home)
+    if not (names := [name for name in names if name in stored]):
+        raise InputError("The graph is empty. Run `kbgraph load` first.")
+    return names
+
+
+def _followers(
+    workspace: Workspace, given: SourceOptions, every: float, stop: threading.Event
+) -> Iterator[Follower]:
+    _, access = find_source(workspace, given)
+    if not access.place.url:
+        log.info("%s: watching its files, every %g s.", given.name, every)
+        yield FilesFollower(workspace, given, every, stop)
+        return
+    yield (wiki := WikiFollower(workspace, given, every, stop))
+    if wiki.listener:
+        log.info("%s: following its stream of changes.", given.name)
+        yield wiki.listener
+    else:
+        log.info("%s: asking for its recent changes, every %g s.", given.name, every)
+    yield SetsFollower(workspace, given, every, stop)

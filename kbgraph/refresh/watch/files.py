@@ -1,0 +1,94 @@
+"""Follow a source's files: sync once they have changed, and are no longer being written."""
+
+import logging
+import threading
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from kbgraph.errors import GuardError, InputError, StoppedEarly
+from kbgraph.graph.times import seconds
+from kbgraph.refresh.commands import sync
+from kbgraph.refresh.feeds.feed import Feed
+from kbgraph.refresh.opening import find_source, open_source
+from kbgraph.refresh.pipeline import Mode, refresh
+from kbgraph.refresh.sets.keeping import keep_true
+from kbgraph.refresh.source import SourceOptions
+from kbgraph.refresh.watch.follower import Follower
+from kbgraph.refresh.watch.telling import tell_of_members, tell_of_run
+from kbgraph.store.bookmarks import read_bookmark, save_bookmark
+from kbgraph.store.read.entities import held_ids
+from kbgraph.workspace import Workspace
+
+_STILL_SECONDS = 2.0
+
+log = logging.getLogger(__name__)
+
+Signature = set[tuple[Path, int, int]]
+
+
+class FilesFollower(Follower):
+    def __init__(
+        self, workspace: Workspace, given: SourceOptions, every: float, stop: threading.Event
+    ) -> None:
+        super().__init__(given.name or "", stop)
+        self._workspace, self._given, self._every = workspace, given, every
+        self._seen: Signature | None = None
+        self._is_level = False
+
+    def step(self) -> None:
+        now, found = self._workspace.now(), self._signature()
+        if found != self._seen:
+            if self.stop.wait(min(self._every, _STILL_SECONDS)) or self._signature() != found:
+                return
+            self._is_level, self._seen = self._take(), found
+        if self._is_level:
+            with self._workspace.writing():
+                bookmark = read_bookmark(db := self._workspace.db, self.name)
+                save_bookmark(db, self.name, replace(bookmark, fresh_at=seconds(now)))
+        self.stop.wait(self._every)
+
+    def _take(self) -> bool:
+        """Files that are refused are not read again until they change."""
+        workspace, given = self._workspace, self._given
+        try:
+            outcome = sync(workspace, given, everything=True, dry_run=True)
+            if outcome.edits:
+                tell_of_run(outcome := sync(workspace, given, everything=True))
+            if outcome.counts["untracked"]:
+                self._track_new(outcome.counts["untracked"])
+            tell_of_members(self.name, keep_true(workspace, given))
+        except StoppedEarly as error:
+            log.warning("%s: %s", self.name, error)
+        except (InputError, GuardError) as error:
+            log.error("%s: %s", self.name, error)
+            return False
+        if not outcome.compared and outcome.passed_over:
+            log.error("%s: its files lack its entities, or have them older.", self.name)
+        return outcome.compared >= outcome.passed_over
+
+    def _track_new(self, count: int) -> None:
+        workspace = self._workspace
+
+        def new(feed: Feed) -> list[str]:
+            assert feed.listing
+            return sorted(feed.listing.ids - {*held_ids(workspace.db, self.name, gone=True)})
+
+        with workspace.writing():
+            spec, access = find_source(workspace, self._given)
+            if spec.whole:
+                with open_source(workspace, spec, access) as feed:
+                    outcome = refresh(workspace, feed, new, Mode("load"))
+                tell_of_members(self.name, outcome.counts["new"])
+            else:
+                log.info(
+                    "%s: its files have %s entities that are not tracked.", self.name, f"{count:,}"
+                )
+
+    def _signature(self) -> Signature:
+        spec, access = find_source(self._workspace, self._given)
+        given = {*access.place.paths, *(path for each in spec.files for path in each.paths)}
+        paths = [Path(path) for path in given]
+        files = [file for path in paths for file in (path.iterdir() if path.is_dir() else [path])]
+        stats = [(file, file.stat()) for file in files if file.is_file() and file.name[0] != "."]
+        return {(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats}

@@ -1,0 +1,48 @@
+"""Read and write a source's bookmark, together with what it must not vouch for."""
+
+from collections.abc import Collection
+
+from more_itertools import chunked
+
+from kbgraph.graph.bookmark import DOUBTED, Bookmark
+from kbgraph.store import codec
+from kbgraph.store.database import Database, Transaction
+
+_PAGE = 10_000
+
+
+def read_bookmark(db: Database, source: str) -> Bookmark:
+    packed = db.read("sources/read_own", source=source, key="bookmark")[0]["value"]
+    return codec.unpack(packed, Bookmark) if packed else Bookmark()
+
+
+def save_bookmark(
+    db: Database,
+    source: str,
+    bookmark: Bookmark,
+    *,
+    doubted: Collection[str] = (),
+    cleared: Collection[str] = (),
+) -> None:
+    """The `cleared` ids have been found level. The caller holds the lease."""
+    keys = {"source": source, "level": codec.source_keys(source).level, "doubted": DOUBTED}
+
+    def write(tx: Transaction) -> None:
+        for name, ids in (("feed/clear", cleared), ("feed/doubt", doubted)):
+            for page in chunked(ids, _PAGE):
+                tx.run(name, ids=page, at=bookmark.cursor, **keys)
+        tx.run("sources/write_own", source=source, properties={"bookmark": codec.pack(bookmark)})
+
+    db.transact(write)
+
+
+def ids_after(db: Database, entity_id: str, limit: int) -> list[str]:
+    """Of entities and properties, in order, and on from the first once the last is passed."""
+    ids: list[str] = db.read("feed/rotation", after=entity_id, limit=limit)[0]["ids"]
+    if len(ids) < limit and entity_id:
+        ids += [key for key in ids_after(db, "", limit - len(ids)) if key <= entity_id]
+    return ids
+
+
+def count_ids(db: Database) -> int:
+    return int(db.read("feed/count_ids")[0]["count"])

@@ -1,0 +1,212 @@
+"""`watch`, against the stand-in's stream and its recent changes, and on a folder."""
+
+import logging
+import random
+import signal
+import subprocess
+import sys
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from kbgraph import KnowledgeBase
+from kbgraph.sources.export_json import to_wikibase_json
+from tests.follow.support import (
+    Mirror,
+    at_the_wiki,
+    eventually,
+    name,
+    runs,
+    settings,
+    tracked,
+    value,
+    watching,
+)
+from tests.helpers import cypher, write_table
+from tests.sources.support import hours_ago, items
+from tests.wikibase import ANONYMOUS, faults
+
+OLD = {"at": hours_ago(99)}
+
+
+@pytest.fixture
+def streamed(kb, configure, wiki):
+    """Q1 to Q20 are tracked. Q1 mentions Q21, and Q22 is none of ours."""
+    items(wiki, 22, P1="old", **OLD)
+    wiki.edit("Q1", P2="Q21", **OLD)
+    configure(settings(wiki))
+    kb.load(source=wiki.url, ids=[f"Q{number}" for number in range(1, 21)])
+    return kb
+
+
+def is_fresh(kb):
+    since = int(time.time()) + 1
+    eventually(lambda: time.time() - kb.status()["age_seconds"] >= since + 1)
+
+
+def test_the_stream_alone_brings_edits_merges_deletions_and_names(streamed, wiki, caplog):
+    caplog.set_level(logging.INFO, "kbgraph")
+    with watching(streamed, every="1h"):
+        eventually(lambda: wiki.stream.connections)
+        wiki.stream.send(datetime.now(UTC), b"data: {not json\n\n")
+        wiki.edit("Q22", P1="new")
+        wiki.edit("Q1", P1="new")
+        wiki.merge("Q2", "Q22")
+        wiki.delete("Q3")
+        wiki.edit("Q21", label="Gull")
+        eventually(lambda: name(streamed, "Q21")[0] == "Gull" and "Q22" in tracked(streamed))
+        assert (value(streamed, "Q1"), {"Q2", "Q3"} & tracked(streamed)) == ("new", set())
+        wiki.undelete("Q3")
+        eventually(lambda: "Q3" in tracked(streamed))
+    assert len(wiki.asked(list="recentchanges")) == 1
+    assert "Last-Event-ID" not in wiki.stream.connections[0]
+
+
+@pytest.mark.parametrize("way", ["stream", "recent changes"])
+def test_while_nothing_changes_it_writes_no_entity_and_others_can_write(
+    streamed, configure, wiki, way
+):
+    configure(settings(wiki if way == "stream" else None, 'recheck = "1s"'))
+    entities = "MATCH (e:Entity) RETURN properties(e) ORDER BY e.id"
+    before = cypher(streamed, entities), runs(streamed)
+    wiki.feed_starts = hours_ago(-1)  # so that it begins with a sweep
+    with watching(streamed):
+        wiki.stream.publish("Q1", "edit", 10**6, wiki_id="otherwiki")
+        wiki.stream.publish("Q1", "edit", 10**6, domain="canary")
+        is_fresh(streamed)
+        assert (cypher(streamed, entities), runs(streamed)) == before
+        wiki.feed_starts = hours_ago(99)
+        with KnowledgeBase() as other:
+            other.pin("Q1", "P1", "mine")
+        wiki.edit("Q2", P1="new")
+        wiki.delete("Q3", traceless=True)
+        eventually(lambda: value(streamed, "Q2") == "new" and "Q3" not in tracked(streamed))
+
+
+def test_a_held_back_edit_is_taken_when_its_time_is_up(streamed, wiki):
+    with watching(streamed):
+        wiki.edit("Q1", P1="doubtful", user=ANONYMOUS)
+        wiki.edit("Q21", label="doubtful", user=ANONYMOUS)
+        eventually(lambda: streamed.status()["held_back"] and streamed.status()["names_in_doubt"])
+        is_fresh(streamed)
+        assert (value(streamed, "Q1"), name(streamed, "Q21")[0]) == ("old", "item 21")
+        streamed.workspace.clock = lambda: hours_ago(-6.01)
+        eventually(lambda: value(streamed, "Q1") == name(streamed, "Q21")[0] == "doubtful")
+
+
+def test_an_event_that_is_ahead_of_the_replica_is_asked_about_again(streamed, wiki):
+    with watching(streamed, every="1h"):
+        eventually(lambda: wiki.stream.connections)
+        asked = len(wiki.asked(titles="Q5"))
+        wiki.stream.publish("Q5", "edit", wiki.head("Q1").id + 1)
+        eventually(lambda: len(wiki.asked(titles="Q5")) > asked)
+        wiki.edit("Q5", P1="new", traceless=True)
+        eventually(lambda: value(streamed, "Q5") == "new")
+
+
+def test_the_guard_stops_a_blanking_that_comes_one_edit_at_a_time(streamed, cli, wiki):
+    parts = {f"P{number}": "x" for number in range(3, 8)}
+    items(wiki, 20, **parts)
+    streamed.sync()
+    with watching(streamed):
+        for number in range(1, 11):
+            before = runs(streamed)
+            wiki.edit(f"Q{number}", **{key: [] for key in parts})
+            eventually(lambda before=before: runs(streamed) > before)
+        wiki.edit("Q20", P1="new")
+        eventually(lambda: value(streamed, "Q20") == "new")
+        time.sleep(2)
+        assert (value(streamed, "Q10", "P3"), cli("status", "--max-age", "1s").code) == ("x", 1)
+        streamed.sync(force=True)
+        is_fresh(streamed)
+    assert value(streamed, "Q10", "P3") is None
+
+
+def test_sets_are_kept_true(kb, configure, wiki, tmp_path):
+    items(wiki, 4, **OLD)
+    wiki.edit("Q1", P1="lamp", **OLD)
+    configure(settings(wiki))
+    (query := tmp_path / "lamps.rq").write_text("SELECT ?item { ?item wdt:P1 'lamp' }")
+    kb.load(source=wiki.url, sparql=query, follow="P31/P279*")
+    with watching(kb):
+        wiki.edit("Q3", P279="Q4")
+        wiki.edit("Q1", P31="Q3")
+        wiki.edit("Q2", P1="lamp")
+        eventually(lambda: len(tracked(kb)) == 4)
+        wiki.edit("Q3", P279=[])
+        eventually(lambda: kb.sets()[0]["left"] == 1)
+
+
+def test_a_folder_is_followed_and_a_broken_snapshot_is_passed_over(kb, cli, tmp_path):
+    folder = tmp_path / "trees"
+    write_table(folder / "2020-01-01.csv", [("oak", "P1", "old")])
+    kb.load(folder)
+    assert cli("status", "--max-age", "10m").code == 1
+    with watching(kb, every="0.1s"):
+        eventually(lambda: kb.status(max_age="10m")["fresh"])
+        assert runs(kb) == 1
+        (folder / "2020-02-01.csv").write_text('entity,attribute,value\noak,P1,"cut')
+        eventually(lambda: not kb.status(max_age="2s")["fresh"])
+        write_table(folder / "2020-02-01.csv", [("oak", "P1", "new"), ("ash", "P1", "new")])
+        eventually(lambda: value(kb, "oak") == value(kb, "ash") == "new")
+
+
+def test_through_every_outage_the_copy_and_a_consumer_end_equal_to_the_wiki(wiki, tmp_path):
+    generator, ids = random.Random(0), list(items(wiki, 300, P1="0", **OLD))[:200]
+    (tmp_path / "kbgraph.toml").write_text(settings(wiki) + "[server]\nheap_mb = 500\n")
+    command = [sys.executable, "-m", "kbgraph", "--home", tmp_path, "watch", "--every", "2s"]
+
+    def edit():
+        standing = [k for k in ids if wiki.head(k) and "redirect" not in wiki.head(k).content]
+        *edited, merged, target, deleted = generator.sample(standing, 8)
+        for key in edited * 2:
+            wiki.edit(key, P1=str(generator.random()), P2=f"Q{generator.randint(201, 210)}")
+        wiki.edit(f"Q{generator.randint(201, 210)}", label=str(generator.random()))
+        wiki.merge(merged, target)
+        wiki.delete(deleted)
+
+    def is_level():
+        wanted = at_the_wiki(wiki, ids)
+        held = {e.id: to_wikibase_json(e, {}, "en") for e in kb.entities()}
+        names = cypher(kb, "MATCH (e:Entity) WHERE e.named_at IS NOT NULL RETURN e.id, e.label")
+        return held == wanted and all(
+            wiki.head(key).content["labels"]["en"]["value"] == label for key, label in names
+        )
+
+    with KnowledgeBase(tmp_path, private=True) as kb:
+        kb.load(source=wiki.url, ids=ids)
+        mirror, watcher = Mirror(kb), subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+        try:
+            eventually(lambda: wiki.stream.connections)
+            with wiki.stream.reordered():
+                edit()
+            wiki.stream.refusals.append(429)
+            wiki.stream.cut()
+            wiki.stream.centre = "codfw"
+            wiki.inject(faults.status(429, 1), prop="revisions")
+            wiki.inject(faults.cut_connection, times=5, action="wbgetentities")
+            edit()
+            eventually(is_level)
+            mirror.catch_up()
+
+            edit()
+            time.sleep(0.3)
+            watcher.kill()
+            assert "Traceback" not in watcher.communicate()[1]
+            edit()
+            watcher = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
+            eventually(is_level)
+
+            edit()
+            kb.db_stop()
+            edit()
+            kb.db_start()
+            kb.close()
+            eventually(is_level, 90)
+            assert mirror.catch_up() == mirror.whole()
+            watcher.send_signal(signal.SIGTERM)
+            assert ("Traceback" in watcher.communicate()[1], watcher.returncode) == (False, 0)
+        finally:
+            watcher.kill()
+            kb.db_stop()
