@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint package docs bench bench-scale faults
+.PHONY: demo test lint package docs bench bench-scale bench-watch faults
 
 demo: .venv/dev
 	$(BIN)/kbgraph demo
@@ -27,6 +27,9 @@ bench: .venv/bench
 
 bench-scale: .venv/dev
 	$(BIN)/python -m benchmarks.scale
+
+bench-watch: .venv/dev
+	$(BIN)/python -m benchmarks.watch
 
 faults: .venv/dev
 	$(BIN)/python -m tests.faults "$(KBGRAPH_DATA)"/history/brands/2019-08-* "$(KBGRAPH_DATA)"/history/brands/2022-02-*

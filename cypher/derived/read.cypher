@@ -1,7 +1,7 @@
 UNWIND $rows AS row
 MATCH (e:Entity {id: row.id})
 RETURN e.id AS id, labels(e) AS labels,
-  [key IN keys(e) WHERE key STARTS WITH 'label_' OR key IN ['names', 'kbgraph_derived'] | [key, e[key]]] AS node,
+  [key IN keys(e) WHERE (key STARTS WITH 'label_' AND key <> 'label_key') OR key IN ['names', 'kbgraph_derived'] | [key, e[key]]] AS node,
   [origin IN coalesce(e.sources, []) + $pin | [origin, e[$terms + origin]]] AS copies,
   COLLECT {
     MATCH (e)-[r:ATTRIBUTE|DEPRECATED_ATTRIBUTE|SUPPRESSED_ATTRIBUTE|RETIRED_ATTRIBUTE]->(t)

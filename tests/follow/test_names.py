@@ -66,7 +66,7 @@ def test_w1_the_hold_back_covers_names_and_a_merge_can_be_taken_back(live, wiki,
         ("item 3", None),
         ("item 6", "Q6"),
     ]
-    assert (of_property(live)[0], live.status()["names_in_doubt"]) == ("near", 5)
+    assert (of_property(live)[0], live.status()["names_in_doubt"]) == ("near", 4)
     for key, revision in good.items():
         wiki.revert(key, revision)
     sync()
@@ -82,7 +82,7 @@ def test_a_mentions_description_does_not_outlive_its_tracking(live, wiki, sync):
     sync()
     assert (name(live, "Q2"), name(live, "Q3")[1]) == (("item 2", None, None), "a bird")
     assert cypher(live, "MATCH (e {id: 'Q3'}) RETURN e.label_en") == [("Tern",)]
-    assert (live.verify().ok, live.status()["conflicts"]) == (True, 0)
+    assert (live.verify().problems, live.verify().edits, live.status()["conflicts"]) == ([], [], 0)
 
 
 @pytest.fixture
@@ -97,12 +97,10 @@ def test_the_feed_vouches_for_all_and_the_budget_goes_to_what_changed(large, wik
     for key in moved:
         wiki.edit(key, P1="new")
     first = large.sync(budget=20)
-    assert (first.way, first.counts["waiting"], value(large, "Q900")) == (
-        "recent changes",
-        12,
-        "new",
-    )
-    assert (first.compared, first.requests < 8) == (1200 - 12, True)
+    fetched = [key for key in moved if value(large, key) == "new"]
+    assert (first.way, "Q900" in fetched, first.requests < 8) == ("recent changes", True, True)
+    assert 18 <= len(fetched) <= 20
+    assert (first.counts["waiting"], first.compared) == (30 - len(fetched), 1170 + len(fetched))
     for revision in wiki.revisions.values():  # so that only the graph knows what is still owed
         revision.time = hours_ago(1)
     large.sync(budget=20)

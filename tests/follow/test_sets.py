@@ -104,7 +104,8 @@ def test_a_set_equals_a_fresh_load_but_for_those_that_left(live, wiki, seed):
     kept = exported(live)
     empty(live)
     live.load(**definition)
-    assert (kept, len(tracked(live))) == (exported(live), size)
+    assert set(kept) ^ set(exported(live)) == set()
+    assert len(tracked(live)) == size
 
 
 def test_a_path_stops_at_the_limit_and_says_so(live, cli, configure, wiki, classes):

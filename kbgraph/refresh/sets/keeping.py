@@ -21,9 +21,11 @@ from kbgraph.refresh.sets.defining import described, is_in_settings, run_query
 from kbgraph.refresh.sets.looking import Looking, filtered, read_filtered
 from kbgraph.refresh.sets.untracking import release_left
 from kbgraph.refresh.source import Access, SourceOptions
+from kbgraph.store.database import Database
+from kbgraph.store.history import read_history
 from kbgraph.store.read.entities import read_states
 from kbgraph.store.sources import read_sources
-from kbgraph.store.subsets import change_sets, read_barred, read_sets
+from kbgraph.store.subsets import change_sets, read_barred, read_links, read_sets
 from kbgraph.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -61,7 +63,9 @@ class Finder:
             )
         if walked.stopped or (self.feed and self.feed.failure):  # so it is unknown who has left
             walked.ids.update(subset.members)
-        return moved_on(altered(subset, selected=selected), walked.ids)
+        subset = moved_on(altered(subset, selected=selected), walked.ids)
+        heirs = _brought_by_merges(self.workspace.db, self.spec.name, subset.left)
+        return altered(subset, left=subset.left.union(heirs) - subset.members)
 
 
 @contextmanager
@@ -163,9 +167,25 @@ def remember(
     inherited = {name for name, old in before.by_name.items() if not (old.members or old.left)}
     joined = {key for name in sets.keys() - inherited for key in sets[name].members} - known
     held = read_states(db, source, sorted(joined))
-    borrowed = [key for key, each in held.items() if run is None or each.state.run < run]
+    borrowed = {key for key, each in held.items() if run is None or each.state.run < run}
+    if borrowed:
+        borrowed -= _brought_by_merges(db, source, (known | joined) - borrowed)
     patch = SetsPatch(dict(sets), dict.fromkeys(unbarred, False))
     change_sets(db, source, patch, run=run if undoable else None, borrowed=borrowed)
+
+
+def _brought_by_merges(db: Database, source: str, ids: Collection[str]) -> set[str]:
+    """The entities that are tracked only because one of these was merged into them."""
+    merged = [key for key, its in read_links(db, source, list(ids), ()).items() if its.merged_into]
+    merges = {
+        (entry.change.other, entry.run)
+        for entries in (read_history(db, merged) if merged else {}).values()
+        for entry in entries
+        if entry.change.event == "merge" and entry.change.other
+    }
+    targets = read_states(db, source, [key for key, _ in merges])
+    heirs = {key for key, held in targets.items() if (key, held.state.run) in merges} - {*ids}
+    return heirs | _brought_by_merges(db, source, {*ids, *heirs}) if heirs else heirs
 
 
 def _track(finder: Finder, ids: list[str]) -> Outcome:

@@ -17,7 +17,7 @@ from kbgraph.store.subsets import read_sets
 from kbgraph.workspace import Workspace
 
 # Work is followed by a rest that is so many times as long. A query service is shared with others.
-_QUERY_REST, _PATH_REST = 60, 10
+_QUERY_REST, _PATH_REST = 20, 5
 _LOOK_SECONDS = 0.5
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ import msgspec
 from more_itertools import sliced
 
 from kbgraph.errors import StoppedEarly
-from kbgraph.graph.journal import entries_of
+from kbgraph.graph.journal import Entry, entries_of
 from kbgraph.graph.times import from_seconds
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import journal
@@ -86,8 +86,8 @@ class Writer:
             tx.run_text(cypher, parameters)
         # Before the drop, which takes whatever else an edge or a leaf holds for the user's.
         rederive_writes(tx, [w for w in writes if w.id not in new], self._context.vocabulary)
-        _remove(tx, writes)
-        journal.append(tx, [entry for write in writes for entry in entries_of(write)])
+        entries = [entry for write in writes for entry in entries_of(write)]
+        journal.append(tx, entries + [Entry(key, "gone", []) for key in _remove(tx, writes)])
         if any(w.changes or w.create or w.status or w.remake or w.properties for w in writes):
             began = sum(write.check == "first" for write in writes)
             edited = sum(bool(write.changes) or write.check == "first" for write in writes)
@@ -120,17 +120,17 @@ def _overtaken(tx: Transaction, writes: list[EntityWrite]) -> set[str]:
     }
 
 
-def _remove(tx: Transaction, writes: list[EntityWrite]) -> None:
+def _remove(tx: Transaction, writes: list[EntityWrite]) -> list[str]:
+    """Give the named mentions that went, since nothing mentions them any more."""
     loose = [write.id for write in writes if write.status == ""]
     if unloaded := [w.id for w in writes if w.status == "" and w.forgets_past]:
         tx.run("write/forget", ids=unloaded, keys=CHANGE_KEYS)
     if rows := [{"id": w.id, **msgspec.structs.asdict(edge)} for w in writes for edge in w.drop]:
         loose += tx.run("write/drop", rows=rows, edge_keys=EDGE_KEYS, leaf_keys=LEAF_KEYS)[0][0]
-    if loose:
-        # A name stays, so that undoing the removal shows it again. An undo keeps its own record.
-        undoing = any(change.kind == "undo" for write in writes for change in write.changes)
-        keys = ["id", "named_at", *["label", "label_key", DERIVED] * undoing]
-        tx.run("write/orphans", ids=loose, keys=keys)
+    # A name stays, so that undoing the removal shows it again. An undo keeps its own record.
+    undoing = any(change.kind == "undo" for write in writes for change in write.changes)
+    keys = ["id", "named_at", *["label", "label_key", DERIVED] * undoing]
+    return tx.run("write/orphans", ids=loose, keys=keys)[0]["named"] if loose else []
 
 
 def _batches(writes: Iterable[EntityWrite]) -> Iterator[list[EntityWrite]]:
