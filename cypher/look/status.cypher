@@ -6,6 +6,7 @@ RETURN
   COUNT { (:Gone) } AS gone,
   COUNT { (e:Entity) WHERE e.named_at > 0 } + COUNT { (p:Property) WHERE p.named_at > 0 } AS names,
   COUNT { (e:Entity) WHERE e.named_at = 0 } AS unnamed,
+  COUNT { (e:Entity) WHERE e.named_at = 1 } + COUNT { (p:Property {named_at: 1}) } AS names_in_doubt,
   COUNT { (:Change) } AS changes,
   COUNT { (:Topic) } AS topics,
   COUNT { (:Model) } AS models,
@@ -23,10 +24,6 @@ RETURN
     MATCH (e:Tracked) WHERE e.checked_at IS NOT NULL
     WITH e ORDER BY e.checked_at LIMIT 1 RETURN e.checked_at.epochSeconds
   }) AS oldest,
-  head(COLLECT {
-    MATCH (e:Entity) WHERE e.named_at > 1 RETURN e.named_at ORDER BY e.named_at LIMIT 1
-  }) AS oldest_name,
-  COUNT { (e:Entity) WHERE e.named_at = 1 } + COUNT { (p:Property {named_at: 1}) } AS names_in_doubt,
   COLLECT {
     MATCH (run:Run) WHERE run.id IS NOT NULL
     WITH run ORDER BY run.id DESC LIMIT 5

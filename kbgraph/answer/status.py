@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from kbgraph.graph.times import When, parse_duration, seconds
 from kbgraph.refresh.choose import stale_share
-from kbgraph.store.bookmarks import read_bookmark
+from kbgraph.store.bookmarks import known_right_at
 from kbgraph.store.read.lookup import read_status
 from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Row, Workspace
@@ -15,8 +15,9 @@ def status(
 ) -> Row:
     allowed = None if max_age is None else parse_duration(max_age).total_seconds()
     db, moment = workspace.db, workspace.now(as_of)
-    vouched = min((read_bookmark(db, name).fresh_at for name in read_sources(db)), default=0)
-    status = read_status(db, seconds(moment), vouched)
+    times = [known_right_at(db, spec) for spec in read_sources(db).values()]
+    right_at, now = min(filter(None, times), default=0), seconds(moment)
+    status = read_status(db, now) | {"age_seconds": max(now - right_at, 0) if right_at else None}
     if allowed is not None:
-        status["fresh"] = status["age_seconds"] is not None and status["age_seconds"] <= allowed
-    return status | {"stale_answers": stale_share(db, workspace.settings, moment, vouched)}
+        status["fresh"] = bool(right_at) and now - right_at <= allowed
+    return status | {"stale_answers": stale_share(db, workspace.settings, moment, right_at)}

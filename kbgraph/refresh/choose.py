@@ -52,9 +52,11 @@ def choose(
 
 
 def chooser(workspace: Workspace, origin: str, now: datetime) -> Chooser:
-    return lambda budget, available: choose(
-        workspace.db, workspace.settings, origin=origin, budget=budget, now=now, available=available
-    )
+    def by_priority(budget: int, available: Collection[str] | None) -> list[str]:
+        db, settings = workspace.db, workspace.settings
+        return choose(db, settings, origin=origin, budget=budget, now=now, available=available)
+
+    return by_priority
 
 
 def stale_share(db: Database, settings: Settings, now: datetime, fresh_at: int = 0) -> float | None:

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from more_itertools import chunked
 
 from kbgraph.graph.bookmark import DOUBTED, Bookmark
+from kbgraph.graph.sources import SourceSpec
 from kbgraph.store import codec
 from kbgraph.store.database import Database, Transaction
 
@@ -34,6 +35,14 @@ def save_bookmark(
         tx.run("sources/write_own", source=source, properties={"bookmark": codec.pack(bookmark)})
 
     db.transact(write)
+
+
+def known_right_at(db: Database, spec: SourceSpec) -> int | None:
+    """When all that a source holds was last known to be right: by its feed, or by checks."""
+    prefix = f"{spec.id_space}:" if spec.id_space else ""
+    found = db.read("look/oldest_check", origin=spec.name, prefix=prefix, with_names=bool(spec.url))
+    check, name = found[0]
+    return check and max(read_bookmark(db, spec.name).fresh_at, min(check, name or check))
 
 
 def ids_after(db: Database, entity_id: str, limit: int) -> list[str]:

@@ -43,11 +43,16 @@ class Lease:
     def held(self) -> bool:
         return self._depth > 0
 
+    @property
+    def _quiet_seconds(self) -> float:
+        """`watch` holds it for a moment now and then, which is not worth a word."""
+        return min(2, self.wait_seconds / 4)
+
     def __enter__(self) -> "Lease":
         give_up = time.monotonic() + self.wait_seconds
-        if not self._turn.acquire(blocking=False):
+        if not self._turn.acquire(timeout=self._quiet_seconds):
             self._announce(holder := "Another thread holds the write lease")
-            if not self._turn.acquire(timeout=self.wait_seconds):
+            if not self._turn.acquire(timeout=max(give_up - time.monotonic(), 0)):
                 raise self._gave_up(holder)
         try:
             if not self._depth:
@@ -83,7 +88,7 @@ class Lease:
     def _wait_and_take(self, give_up: float) -> None:
         # A long transaction keeps its own run from renewing. So a lapsed lease is taken only at
         # the second sight of it, when that run has had a moment with no transaction in its way.
-        lapsed, announced = None, False
+        lapsed, announced, quiet_until = None, False, time.monotonic() + self._quiet_seconds
         while True:
             holder = self._db.transact(self._holder, write=False)
             if not (holder and holder["live"]):
@@ -99,7 +104,7 @@ class Lease:
             who = "Process {pid} on {host} has held the write lease since {since}".format(**holder)
             if time.monotonic() >= give_up:
                 raise self._gave_up(who)
-            if not announced:
+            if not announced and time.monotonic() >= quiet_until:
                 self._announce(who)
                 announced = True
             time.sleep(4 * _POLL_SECONDS if lapsed else _POLL_SECONDS)

@@ -123,6 +123,16 @@ def test_the_guard_stops_a_blanking_that_comes_one_edit_at_a_time(streamed, cli,
     assert value(streamed, "Q10", "P3") is None
 
 
+def test_a_graph_that_is_put_back_under_it_is_swept(streamed, wiki):
+    backup = cypher(streamed, "MATCH (s:KbgraphSource) RETURN s.bookmark")[0][0]
+    with watching(streamed):
+        is_fresh(streamed)
+        wiki.edit("Q1", P1="new", traceless=True)  # like an edit that the backup lacks
+        with streamed.workspace.writing():
+            cypher(streamed, "MATCH (s:KbgraphSource) SET s.bookmark = $old", old=backup)
+        eventually(lambda: value(streamed, "Q1") == "new")
+
+
 def test_sets_are_kept_true(kb, configure, wiki, tmp_path):
     items(wiki, 4, **OLD)
     wiki.edit("Q1", P1="lamp", **OLD)

@@ -140,7 +140,7 @@ def _recent_changes(wiki, params):
     end = start + min(int(params["rclimit"]), wiki.page_size)
     changes = [
         {"type": kind, **_page(wiki, entity_id), "timestamp": stamp(time)}
-        | ({"revid": max(n, 0), "rcid": 2 * abs(n) + (n < 0)} if "ids" in params["rcprop"] else {})
+        | ({"revid": max(n, 0)} if "ids" in params["rcprop"] else {})
         for time, n, kind, entity_id in rows[start:end]
     ]
     return _reply({"recentchanges": changes}, **({"rccontinue": str(end)} if rows[end:] else {}))

@@ -48,7 +48,8 @@ class WikiFollower(Follower):
         self._agenda, self._tail = Agenda(), Tail(workspace.db)
         self._bookmark = read_bookmark(workspace.db, self.name)
         self._heard: list[Touch] = []  # and not yet told from the other entities' events
-        self._polled = self._streamed = 0  # the wiki's time, up to which each way has been read
+        # By the wiki's clock: how far each way has been read, and the cursor that we last stored.
+        self._polled = self._streamed = self._committed = 0
         self._needs_sweep, self._is_sweeping, self._swept = True, False, 0
         self._cleared: set[str] = set()  # since the last commit, as is the next
         self._doubted: set[str] = set()
@@ -105,7 +106,7 @@ class WikiFollower(Follower):
         if touches is None:
             with self._workspace.writing():
                 save_bookmark(db, self.name, read_bookmark(db, self.name).after_gap(now))
-            self._needs_sweep = True
+            self._needs_sweep, self._committed = True, now
         self._heard += touches or ()
         self._polled, self._streamed, self._poll_at = now, 0, monotonic() + self._every
 
@@ -209,7 +210,9 @@ class WikiFollower(Follower):
         self._read_journal()
         db, agenda, ours = self._workspace.db, self._agenda, self._bookmark
         new = stored = read_bookmark(db, self.name)
-        self._needs_sweep |= stored.since > ours.since
+        if stored.cursor < self._committed:  # as when a backup is restored under us
+            new, self._tail = stored.after_gap(self._wiki_time()), Tail(db)
+        self._needs_sweep |= new.since > ours.since
         if settled := agenda.settled_to(self._position()):
             new = replace(new, cursor=max(new.cursor, settled))
         if not agenda.rotation and ours.rotated_at >= stored.rotated_at:
@@ -224,6 +227,6 @@ class WikiFollower(Follower):
             if self._swept > BATCH:
                 log.info("%s: they are checked.", self.name)
             self._bookmark, self._is_sweeping = replace(ours, since=FOUND_LEVEL), False
-        self._cleared, self._doubted = set(), set()
+        self._cleared, self._doubted, self._committed = set(), set(), new.cursor
         self._commit_at = monotonic() + self._every
         agenda.forget_before(from_seconds(new.cursor))

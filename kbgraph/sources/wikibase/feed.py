@@ -1,5 +1,6 @@
 """Recent changes: which entities were touched, where that is cheaper than asking about each."""
 
+from collections import Counter
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -16,13 +17,14 @@ class Touch(NamedTuple):
     id: str
     time: datetime
     revision: int = 0  # that it made. A deletion or an undeletion makes none
-    event: str = ""  # the feed's own id for it, by which a repeat is known
+    event: str = ""  # tells it from the others, so that a repeat is known
 
 
 def changed_since(
     site: Site, since: datetime, most_requests: int, *, is_recent: bool = False
 ) -> list[Touch] | None:
     touched: list[Touch] = []
+    alike = Counter[object]()
     start = since - OVERLAP
     newest = oldest = None
     parts = site.api.query(
@@ -41,7 +43,9 @@ def changed_since(
             newest, oldest = newest or change.timestamp, change.timestamp
             if entity_id := site.entity_id(change.title):
                 revision = 0 if change.type == "log" else change.revid
-                touched.append(Touch(entity_id, oldest, revision, str(change.rcid or "")))
+                # One second can hold a deletion, an undeletion and another deletion.
+                alike[row := (entity_id, oldest, revision, change.type)] += 1
+                touched.append(Touch(entity_id, oldest, revision, f"{change.type} {alike[row]}"))
         if newest and oldest and len(part.recentchanges) == PAGE:
             # What the rest would cost, if the wiki was as busy then as in the part read so far.
             to_come = spent * (oldest - start) / max(newest - oldest, OVERLAP)

@@ -41,7 +41,6 @@ class RecentChange(Struct):
     timestamp: datetime
     title: str = ""  # absent from a hidden log entry
     type: str = ""
-    rcid: int = 0
     revid: int = 0
 
 

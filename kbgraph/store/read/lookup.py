@@ -70,15 +70,13 @@ def read_names(
     return dict(names), dict(labels)
 
 
-def read_status(db: Database, now: int, vouched_at: int = 0) -> dict[str, Any]:
-    """At `vouched_at`, a feed spoke for all that no check has looked at since."""
-    status = db.read("look/status", half=count_tracked(db) // 2)[0].data()
-    oldest, oldest_name = status["oldest"], status.pop("oldest_name")
+def read_status(db: Database, now: int) -> dict[str, Any]:
+    half = count_tracked(db) // 2
+    status = db.read("look/status", half=half)[0].data()
     for which in ("newest", "median", "oldest"):
         checked = status.pop(which)
         status[f"{which}_check_days"] = checked and round(max(now - checked, 0) / DAY, 2)
-    known_at = oldest and max(vouched_at, min(oldest, oldest_name or oldest))
-    return status | {"age_seconds": known_at and max(now - known_at, 0)}
+    return status
 
 
 def _find(db: Database, ids: list[str], label: str | None) -> str | None:
