@@ -1,4 +1,4 @@
-"""A name for an entity of RDF that has no label."""
+"""Names for the entities, properties and classes of RDF that have no label."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,16 +13,47 @@ _PATH = re.compile(r"[a-z]+://[^/?#]*+([^?]*)")
 _TITLE = re.compile(r"[a-z]+://[^/]*pedia\.org/(?:resource|wiki)/(.+)")
 _THE_THING_ITSELF = re.compile(r"#(this|me|it|id|i)$")
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_CODE = re.compile(r"(?i)[\d-]{9,}x|[\da-f-]{32,}")  # an ISBN or a UUID
+# Parts of a namespace that do not tell one vocabulary from another.
+_COMMON = {
+    "http",
+    "https",
+    "urn",
+    "file",
+    "www",
+    "data",
+    "org",
+    "com",
+    "net",
+    "ns",
+    "xmlns",
+    "purl",
+}
 _LANGUAGE = re.compile(r'"language":"([^"]*)"')
+
+
+def is_iri(key: str) -> bool:
+    return "://" in key or (key.startswith("urn:") and key.count(":") > 1)
+
+
+def local_name(iri: str) -> str:
+    """Its last part, with escapes undone."""
+    return unquote(_split(iri)[1])
+
+
+def vocabulary_of(iri: str) -> str:
+    """A word for its namespace, such as `foaf` or `dbpedia`, or nothing."""
+    words = re.findall(r"\w+", _split(iri)[0].lower())
+    return next((word for word in words if word.isalpha() and word not in _COMMON), "")
 
 
 def name_of(iri: str, statements: Iterable[Statement], languages: Sequence[str]) -> str:
     """From a name property, or else from the end of the IRI, or else the IRI itself."""
     choices = []
     for statement in statements:
-        value, name = statement.value, _last_part(statement.property).lower()
+        value, name = statement.value, local_name(statement.property).lower()
         is_text = value.kind in ("text", "monolingualtext") and value.text.strip()
-        if is_text and name in _NAME_PROPERTIES and "://" in statement.property:
+        if is_text and name in _NAME_PROPERTIES and is_iri(statement.property):
             choices.append(
                 (_rank(value.detail, languages), _NAME_PROPERTIES.index(name), value.text)
             )
@@ -41,15 +72,19 @@ def _rank(detail: str, languages: Sequence[str]) -> int:
 
 def _from_iri(iri: str) -> str:
     if title := _TITLE.fullmatch(iri):
-        name = title[1]
-    elif path := _PATH.fullmatch(iri):
-        name = _CAMEL.sub(" ", _last_part(_THE_THING_ITSELF.sub("", path[1]).rstrip("/#")))
+        return unquote(title[1]).replace("_", " ").strip()
+    if path := _PATH.fullmatch(iri):
+        name = local_name(_THE_THING_ITSELF.sub("", path[1]))
     else:
-        return iri
-    name = unquote(name).replace("_", " ").strip()
+        name = local_name(iri) if iri.startswith("urn:") and is_iri(iri) else ""
     # A bare number names nothing, and would match the numbers in questions.
-    return name if title or any(map(str.isalpha, name)) else iri
+    if _CODE.fullmatch(name) or not any(map(str.isalpha, name)):
+        return iri
+    return _CAMEL.sub(" ", name).replace("_", " ").strip()
 
 
-def _last_part(iri: str) -> str:
-    return iri[max(iri.rfind("/"), iri.rfind("#")) + 1 :]
+def _split(iri: str) -> tuple[str, str]:
+    """A colon divides `urn:shop:price` and `ex:Town`, but not `/wiki/Category:Towns`."""
+    iri = iri.rstrip("/#")
+    end = max(map(iri.rfind, "/#" if "/" in iri else "#:")) + 1
+    return iri[:end], iri[end:]

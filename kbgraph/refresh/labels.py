@@ -7,10 +7,12 @@ from more_itertools import chunked
 from kbgraph.graph.derived.derive import mentioned_by
 from kbgraph.graph.derived.vocabulary import EXTERNAL_ID, Property
 from kbgraph.graph.ids import split_id
+from kbgraph.graph.iri_names import is_iri
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import names
 from kbgraph.store.database import Database
 from kbgraph.store.derived.deriver import Deriver
+from kbgraph.store.read.lookup import read_names
 
 
 class LabelResolver:
@@ -68,7 +70,11 @@ class LabelResolver:
             if (known := self.properties.get(key))
             if not known.datatype or (known.datatype, datatype) == ("string", EXTERNAL_ID)
         }
-        self.write([Property(p, self._labels.get(p), datatypes.get(p)) for p in new | untyped])
+        # RDF labels a property as it does any entity, perhaps in an ontology loaded earlier.
+        iris = [key for key in new if is_iri(key)]
+        held = read_names(self.db, [], iris)[1] if iris else {}
+        labels = {key: self._labels.get(key) or held.get(key) for key in new | untyped}
+        self.write([Property(key, label, datatypes.get(key)) for key, label in labels.items()])
         self.write(tracked)
         self._deriver.mention(named["item"], named["unit"], self._labels)
         self._deriver.touched |= used

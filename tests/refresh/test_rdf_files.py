@@ -60,6 +60,26 @@ def test_f17_an_entity_with_no_label_is_named_and_a_label_still_wins(kb, turtle)
     assert {kind for _, kind, _ in kinds(kb)} == {"source"}
 
 
+def test_a_property_is_named_from_its_label_or_its_iri(kb, turtle):
+    kb.load(turtle(':RO_1 a owl:ObjectProperty ; rdfs:label "grows from"@en .', "terms.ttl"))
+    facts = ":RO_1 :b ; :RO_2 :b ; :H%C3%B6he 3 ; <urn:shop:unitPrice> 4"
+    kb.load(turtle(f':a {facts} . :RO_2 rdfs:label "lies in"@en .'))
+    found = cypher(kb, f"MATCH ({{id: '{KB}a'}})-[r WHERE r.kbgraph_from <> '']->() RETURN type(r)")
+    assert sorted(found) == [("GROWS_FROM",), ("HÖHE",), ("LIES_IN",), ("UNIT_PRICE",)]
+
+
+def test_classes_of_one_name_are_told_apart_by_their_vocabularies(kb, turtle, tmp_path):
+    (towns := tmp_path / "towns.csv").write_text("id,rdf:type\nash,ex:Town\n")
+    kb.load(towns, name="towns")
+    kb.load(
+        turtle(":a a :Person, schema:Person, <http://xmlns.com/foaf/0.1/Person> . :b a :Person .")
+    )
+    found = {
+        label for (labels,) in cypher(kb, "MATCH (e:Tracked) RETURN labels(e)") for label in labels
+    }
+    assert found == {"Entity", "Tracked", "Person", "PersonFoaf", "PersonSchema", "Town"}
+
+
 def test_an_upgrade_names_what_had_its_iri_for_a_label(kb, turtle):
     kb.load(turtle(':t1 :name "Light" . :Marrow_Bay :p 1 . :t3 :p 1 .'))
     cypher(

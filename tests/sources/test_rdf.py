@@ -285,6 +285,8 @@ def test_a_datatype_that_carries_meaning_is_kept(read, file):
         ("http://dbpedia.org/resource/AC/DC", "AC/DC"),
         ("http://kb.example/onto#MarrowBay", "Marrow Bay"),
         ("http://kb.example/people/C%C3%B4te_McDonald/#this", "Côte McDonald"),
+        ("urn:shop:Marrow_Bay", "Marrow Bay"),
+        *((iri, iri) for iri in ("urn:isbn:080442957X", f"urn:uuid:{'6e8bc430' * 4}")),
         *((iri, iri) for iri in ("https://geo.example/2950159/", "urn:x", "http://kb.example")),
     ],
 )

@@ -7,6 +7,7 @@ from itertools import count
 
 from kbgraph.graph.derived.vocabulary import RDF_TYPE, Property
 from kbgraph.graph.ids import split_id
+from kbgraph.graph.iri_names import is_iri, local_name, vocabulary_of
 
 RETIRED_DIRECT = "RETIRED_DIRECT"
 OUR_TYPES = frozenset({
@@ -27,6 +28,7 @@ START, END, WHEN = "start_time", "end_time", "point_in_time"
 _WIKIDATA_TIMES = {"P580": START, "P582": END, "P585": WHEN}
 _CLASS_TYPES = (None, "wikibase-item", "string")
 _LONGEST = 100
+_PREFIXED_CLASS = re.compile(r"[a-z]+:[A-Z]\w*")  # as a table writes one: `schema:Person`
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
@@ -56,7 +58,7 @@ def label_for(class_id: str, label: str | None, taken: Container[object]) -> str
 
 
 def gives_class(prop: Property) -> bool:
-    if prop.id in (RDF_TYPE, "P31", "wikidata:P31"):
+    if prop.id in (RDF_TYPE, "rdf:type", "@type", "P31", "wikidata:P31"):
         return prop.datatype in _CLASS_TYPES
     return _spell_type(_words(_name(prop.id, prop.label))) == "INSTANCE_OF"
 
@@ -64,8 +66,11 @@ def gives_class(prop: Property) -> bool:
 def _name(key: str, label: str | None) -> str:
     if label and label != key:
         return label
-    local = re.split(r"[/#]", key.rstrip("/#"))[-1] if "://" in key else key
-    return _CAMEL.sub(" ", local)
+    return _CAMEL.sub(" ", local_name(key) if _has_namespace(key) else key)
+
+
+def _has_namespace(key: str) -> bool:
+    return is_iri(key) or (not split_id(key) and _PREFIXED_CLASS.fullmatch(key) is not None)
 
 
 def _words(text: str) -> list[str]:
@@ -84,12 +89,14 @@ def _free(
     ours: Container[str],
     taken: Container[object],
 ) -> str:
-    """The plain name, or else that with the wiki's id or a number after it."""
+    """The plain name, or else that with the wiki's id, its vocabulary or a number after it."""
 
     def endings() -> Iterator[list[str]]:
         yield []
         if split_id(key):
             yield _words(key)
+        elif _has_namespace(key):
+            yield _words(vocabulary_of(key))
         yield from ([str(number)] for number in count(2))
 
     words = _words(name) or _words(key) or ["unnamed"]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Gone, Statement, Value, canonical_json, is_term
+from kbgraph.graph.derived.vocabulary import RDF_TYPE
 from kbgraph.graph.display import Display
 from kbgraph.graph.entities import STATEMENTS, part_of
 from kbgraph.graph.ids import bare_id
@@ -89,6 +90,8 @@ class RdfContents(Contents):
         statements = self._statements(
             [cell for cell in cells if not (cell.attribute in _NOTES or is_term(cell.attribute))]
         )
+        if not is_wikis and self._is_property(key, statements) and "label" in map(part_of, terms):
+            self.names[key] = self._display.properties(key, terms)["label"]
         if idioms.DATATYPE in notes:
             self._datatypes[key] = notes[idioms.DATATYPE]
         target = notes.get(idioms.REDIRECT, key)
@@ -160,6 +163,11 @@ class RdfContents(Contents):
 
     def _is_wanted(self, *keys: str) -> bool:
         return self._wanted is None or not self._wanted.isdisjoint([*keys, *map(bare_id, keys)])
+
+    def _is_property(self, key: str, statements: list[Statement]) -> bool:
+        return key in self._reader.predicates or any(
+            s.property == RDF_TYPE and s.value.text.endswith("Property") for s in statements
+        )
 
     def _is_article(self, statements: list[Statement]) -> bool:
         sites = self._wikibase.sites

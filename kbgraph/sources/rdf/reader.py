@@ -49,6 +49,7 @@ class RdfReader:
     ) -> None:
         self.languages = Languages(keep)
         self.wikibase = WikibaseTriples(keep, iris, skipped)
+        self.predicates: set[str] = set()  # but for a Wikibase's
         self._iris, self._skipped, self._broken = iris, skipped, broken
         self._subject = lru_cache(1000)(self._parse_subject)
         self._last = ""  # the entity of the latest row
@@ -109,7 +110,8 @@ class RdfReader:
         elif attribute := self._iris.wiki_key(predicate):
             return key, Cell(attribute, wikibase.value(target))
         else:
-            return key, Cell(_absolute(predicate), self._value(target))
+            self.predicates.add(attribute := _absolute(predicate))
+            return key, Cell(attribute, self._value(target))
         return None
 
     def _parse_subject(self, iri: str) -> tuple[str, str]:
