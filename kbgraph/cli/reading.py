@@ -78,9 +78,7 @@ ClaimOption = Annotated[
 InputFormat = Annotated[
     InputFormatChoice | None, _files(help="For stdin, or a name that does not say.")
 ]
-Encoding = Annotated[
-    str | None, _files(help="The encoding of a table, names or ids, if it is not UTF-8.")
-]
+Encoding = Annotated[str | None, _files(help="The encoding of a table or RDF, if it is not UTF-8.")]
 
 
 def read_options(context: typer.Context) -> "ReadOptions":

@@ -46,6 +46,10 @@ class CellMaker(ABC):
     @abstractmethod
     def read(self, row: Cells) -> Iterable[TableRow]: ...
 
+    def silent_parts(self) -> frozenset[str]:
+        """The parts of its entities that the table does not speak for, once it has been read."""
+        return frozenset()
+
     def _describe(self, row: Cells, column: str, other: str, entity: str) -> list[Cell]:
         """Read `xLabel`, `xDescription` or `xAltLabel`, where `other` is `x`."""
         _, term = columns.describing(column) or ("", "")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kbgraph.errors import LayoutError
 from kbgraph.graph import is_id, is_term
-from kbgraph.sources.delimited import column_name
+from kbgraph.sources.delimited import column_name, plain_name
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.rows.base import LIKELY, SURE, RowFile
 from kbgraph.sources.rows.grid import Grid, trimmed
@@ -57,13 +57,15 @@ def rate_header(options: ReadOptions, names: list[str]) -> int:
     given = [*map(column_name, _given(options))]
     if set(given) <= set(names):
         return SURE + 1
-    if (given[0] != TRIPLE[0] and given[0] in names and len(names) > 1) or _long(names, options):
+    if (given[0] != TRIPLE[0] and given[0] in names and len(names) > 1) or triple_columns(
+        names, options
+    ):
         return SURE
     return rate_ids(names)
 
 
 def rate_ids(names: list[str]) -> int:
-    known = not {*ID_NAMES, *_WIKI_ID_NAMES[:-1]}.isdisjoint(map(_plain, names))
+    known = not {*ID_NAMES, *_WIKI_ID_NAMES[:-1]}.isdisjoint(map(plain_name, names))
     find = dict(zip(names, names, strict=True)).get
     return LIKELY * (known or any(described(name, find) for name in names))
 
@@ -73,7 +75,7 @@ def find_layout(table: RowFile, options: ReadOptions) -> Layout:
     if shape == "triples":
         return _bare(table)
     if shape != "wide":
-        if names := _long([column_name(column) for column in table.columns], options):
+        if names := triple_columns([column_name(column) for column in table.columns], options):
             entity, attribute, value = table.require(*names)
             return Layout(entity, attribute, value)
         if shape == "long" or given[1:] != TRIPLE[1:]:
@@ -123,7 +125,7 @@ def is_unnamed(column: str) -> bool:
 
 
 def by_name(columns: Sequence[str], names: Sequence[str]) -> str | None:
-    spelt = {_plain(column): column for column in reversed(columns)}
+    spelt = {plain_name(column): column for column in reversed(columns)}
     return next((spelt[name] for name in names if name in spelt), None)
 
 
@@ -147,21 +149,23 @@ def described(column: str, find: Callable[[str], str | None]) -> str | None:
     return find(parts[0]) if (parts := describing(column)) else None
 
 
+def label_column(table: RowFile, entity: str) -> str | None:
+    """The query service's `xLabel`, for its column `x`."""
+    wanted = plain_name(f"{entity}label")
+    return next((c for c in table.columns if plain_name(c) == wanted), None)
+
+
 def _given(options: ReadOptions) -> tuple[str, str, str]:
     return options.entity_column, options.attribute_column, options.value_column
 
 
 def is_total(entity: str, cells: Iterable[object]) -> bool:
     """Whether a row adds up those above it."""
-    is_named = _plain(entity) in _TOTALS
+    is_named = plain_name(entity) in _TOTALS
     return is_named and not any(re.search(r"[^\W\d]", str(cell)) for cell in cells)
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def _long(names: list[str], options: ReadOptions) -> tuple[str, ...] | None:
+def triple_columns(names: list[str], options: ReadOptions) -> tuple[str, ...] | None:
     """The three columns of a table that has a row for each statement."""
     given = _given(options)
     if {*map(column_name, given)} <= set(names):

@@ -2,14 +2,13 @@
 
 import csv
 import importlib.util
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, TextIO
 
-from kbgraph.sources.files import (
-    MAX_VALUE_LENGTH,
-)
+from kbgraph.sources.files import MAX_VALUE_LENGTH
 
 SEPARATORS = ",\t;|"
 HEAD_LINES = 30
@@ -57,6 +56,10 @@ class Header:
 
 def column_name(cell: str) -> str:
     return cell.strip().strip('"').strip().casefold()
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
 
 
 def read_head(file: TextIO) -> list[str]:

@@ -5,12 +5,12 @@ import shutil
 import sys
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
-from typing import IO, Any, TextIO, TypeVar
+from typing import IO, Any, TextIO
 from zipfile import BadZipFile, ZipFile
 
 from xopen import xopen
@@ -18,10 +18,10 @@ from xopen import xopen
 from kbgraph.errors import InputError, LayoutError
 from kbgraph.sources.archives import ZIP_START, only_member
 
-T = TypeVar("T")
-
 STDIN = "-"
 ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Windows puts first
+BOM = "\ufeff"
+LINE_ENDS = ("\n", "\r")
 MAX_VALUE_LENGTH = 16_000_000
 MAX_LINE_LENGTH = 2 * MAX_VALUE_LENGTH
 MAX_TEXT_LENGTH = 100_000_000  # of a file that is read whole
@@ -75,7 +75,7 @@ def read_start(path: Path | str) -> bytes:
         return file.peek()
 
 
-def read_start_text(path: Path | str, encoding: str) -> str:
+def read_start_text(path: Path | str, encoding: str = ENCODING) -> str:
     try:
         return read_start(path).decode(encoding, "ignore")
     except (LookupError, UnicodeError) as error:
@@ -86,16 +86,10 @@ def _unknown(encoding: str | None) -> InputError:
     return InputError(f"Unknown encoding {encoding!r}; try cp1252 or utf-16")
 
 
-def in_utf8_or(encoding: str | None, path: Path | str, read: Callable[[str], T]) -> T:
-    """Read a file of names or ids. It need not have the encoding of the tables that it is for."""
-    if encoding and str(path) != STDIN and Path(path).is_file():
-        with suppress(LayoutError):
-            return read(ENCODING)
-    return read(encoding or ENCODING)
-
-
 @contextmanager
-def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]:
+def open_text(
+    path: Path | str, encoding: str | None = None, errors: str = "strict"
+) -> Iterator[TextIO]:
     """Like `open_binary`, as text. Lines keep their ends, of whichever kind.
 
     A huge line is refused when it is iterated to, and a huge file when it is read whole.
@@ -103,7 +97,7 @@ def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]
     """
     with open_binary(path) as file:
         try:
-            text = _BoundedText(file, encoding or ENCODING, display_name(path))
+            text = _BoundedText(file, encoding or ENCODING, errors, display_name(path))
         except LookupError as error:
             raise _unknown(encoding) from error
         try:
@@ -120,8 +114,8 @@ def open_text(path: Path | str, encoding: str | None = None) -> Iterator[TextIO]
 
 
 class _BoundedText(io.TextIOWrapper):
-    def __init__(self, file: io.BufferedReader, encoding: str, name: str) -> None:
-        super().__init__(file, encoding, newline="")
+    def __init__(self, file: io.BufferedReader, encoding: str, errors: str, name: str) -> None:
+        super().__init__(file, encoding, errors, newline="")
         self._name, self._numbers = name, count(1)
 
     def __iter__(self) -> Iterator[str]:  # type: ignore[override]

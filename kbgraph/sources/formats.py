@@ -47,6 +47,7 @@ def read_files(
     rows = _rows({path: format for path, format in formats.items() if path not in rdf}, tables)
     if not rdf:
         table = TableContents(rows, options)
+        table.omits = tuple(sorted(frozenset.intersection(*tables.silent_parts)))
         if len(paths) > 1:
             table.refuse_versions(paths)
         return tables.described(table)

@@ -6,12 +6,13 @@ from functools import cache, cached_property
 from operator import itemgetter
 
 from kbgraph.graph import Value, canonical_json, is_term
+from kbgraph.graph.entities import STATEMENTS
 from kbgraph.sources import columns
 from kbgraph.sources.cells import CellMaker, single, term_texts
 from kbgraph.sources.columns import Layout
 from kbgraph.sources.delimited import column_name
 from kbgraph.sources.grouping import NOTHING, Cell, TableRow
-from kbgraph.sources.rows.base import BadRow, Cells, RowFile, values
+from kbgraph.sources.rows.base import Cells, RowFile, values
 from kbgraph.sources.rows.literals import TaggedText, kgtk_texts
 from kbgraph.sources.spreadsheet import unescape_cell
 from kbgraph.sources.wiki_iris import WikiIris
@@ -19,6 +20,9 @@ from kbgraph.sources.wiki_iris import WikiIris
 # Whether the source holds any of these ids.
 IsHeld = Callable[[Sequence[str]], bool]
 
+_PARTS = frozenset(
+    {STATEMENTS, "label", "description", "alias", "summary", "sitelink", "popularity"}
+)
 _EDGE_ID = re.compile(r"[QP]\d+-P\d+-")
 
 
@@ -53,8 +57,8 @@ class LongCells(CellMaker):
         entity, attribute, value = self._pick(row)
         try:
             key, name = self._entity(entity), self._attribute(attribute)
-        except TypeError:  # which is quicker to catch than to rule out
-            raise BadRow("it has a list where one entity or attribute belongs") from None
+        except TypeError:  # a list, which is quicker to catch than to rule out
+            key, name = self._entity(single(entity)), self._attribute(single(attribute))
         if type(value) is str:
             return ((key, Cell(name, unescape_cell(value) if "'" in value else value)),)
         return [(key, self._cell(name, text, once=False)) for text in values(value)]
@@ -109,8 +113,9 @@ class WideCells(CellMaker):
         super().__init__(table, layout, names, iris)
         self._id = table.key(layout.entity)
         self._is_query = any(map(columns.is_address, table.sampled(layout.entity)))
+        self._met: set[str] = set()  # a later record may have fields that the first ones lack
         self._meaning = cache(self._find_meaning)
-        self._has_label = bool(table.find(f"{layout.entity}Label")) or any(
+        self._has_label = bool(columns.label_column(table, layout.entity)) or any(
             column_name(column).partition("@")[0] == "label" for column in table.columns
         )
 
@@ -132,8 +137,21 @@ class WideCells(CellMaker):
             return ()
         return [(key, cell) for cell in cells or [NOTHING]]
 
+    def silent_parts(self) -> frozenset[str]:
+        """A table that only lists or names entities says nothing of what it has no column for."""
+        said = set()
+        for column in {*self._table.columns, *self._met}:
+            attribute, other = self._meaning(column)
+            if other == self._layout.entity:
+                _, attribute = columns.describing(column) or ("", "")
+            if attribute and not is_term(attribute):
+                return frozenset()
+            said.add((attribute or "").partition("@")[0])
+        return _PARTS - said
+
     def _find_meaning(self, column: str) -> tuple[str | None, str | None]:
         """The column's attribute, or else the column that it describes."""
+        self._met.add(column)
         if column_name(column) == column_name(self._layout.entity):
             return None, None
         if columns.is_unnamed(column):

@@ -25,6 +25,7 @@ class TableReader:
         self.names: dict[str, str] = {}
         self.read_as: list[str] = []
         self.read_anew = False
+        self.silent_parts: list[frozenset[str]] = []  # of each table
         self._options, self._is_held = options, is_held
         # Tables use the bare ids, unless those are another wiki's, and claim them for none.
         self._iris = WikiIris(iris.known, None if "" in iris.known.values() else "")
@@ -39,6 +40,7 @@ class TableReader:
             self.skipped += table.skipped
             self.read_as.append(f"{table.kind}, {layout}")
             self.read_anew |= table.read_anew
+            self.silent_parts.append(cells.silent_parts())
 
     def described(self, contents: Contents) -> Contents:
         """Add what was found in reading their rows."""
@@ -50,14 +52,14 @@ class TableReader:
         return contents
 
 
-def read_names(path: Path, encoding: str | None = None) -> dict[str, str]:
+def read_names(path: Path) -> dict[str, str]:
     """Read a table of `id` and `label`, or a query's result with `x` and `xLabel`."""
     broken, iris = BrokenLines(), WikiIris()
 
     def rate(found: list[str]) -> int:
         return SURE if {"id", "label"} <= set(found) else columns.rate_ids(found)
 
-    with open_rows(path, rate, encoding=encoding) as table:
+    with open_rows(path, rate) as table:
         table.only(wanted := _name_columns(table))
         ids, labels = map(table.key, wanted)
 
@@ -75,6 +77,6 @@ def read_names(path: Path, encoding: str | None = None) -> dict[str, str]:
 def _name_columns(table: RowFile) -> list[str]:
     entity = table.find("id") if table.find("label") else None
     if entity := entity or columns.id_column(table):
-        label = table.find("label") or table.find(f"{entity}Label") or table.find("name")
+        label = table.find("label") or columns.label_column(table, entity) or table.find("name")
         return table.require(entity, label or "label")
     return table.require("id", "label")

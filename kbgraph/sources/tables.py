@@ -18,6 +18,8 @@ from kbgraph.sources.spreadsheet import is_number
 
 
 class TableContents(Contents):
+    omits: tuple[str, ...] = ()  # of every entity
+
     def __init__(
         self, rows: Iterator[TableRow], options: ReadOptions, skipped: Counter[str] | None = None
     ) -> None:
@@ -65,7 +67,7 @@ class TableContents(Contents):
         names_term = cache(is_term)
         for part in self._rows:
             shared = {cell: self._statement(cell) for cell in dict.fromkeys(part.cells)}
-            entities = {key: Entity(key) for key in dict.fromkeys(part.entities)}
+            entities = {key: Entity(key, omits=self.omits) for key in dict.fromkeys(part.entities)}
             if any(cell.file or cell.once for cell in shared):
                 part = without_overlap(part)
             for key, row in zip(part.entities, map(shared.__getitem__, part.cells), strict=True):

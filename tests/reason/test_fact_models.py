@@ -74,6 +74,7 @@ def test_sampling_and_chunks_learn_it_too_and_repeat_exactly(splits, monkeypatch
         "My triples\na;p;b c;\n",
         "Mine, saved, today\na\tp\tb c\n",
         'a p "b c"\n',
+        "Mine,,,\ntail,relation,head,remark\nb c,p,a,checked\n",
     ],
 )
 def test_triples_are_read_as_people_save_them(tmp_path, text):

@@ -95,13 +95,12 @@ def test_c18_an_rdf_stub_says_nothing_of_its_facts(kb, tmp_path):
     assert exported(kb)[1:] == kept[2:]
 
 
-def test_c18_a_json_record_speaks_only_for_the_parts_that_it_carries(kb, dump, tmp_path):
+def test_c18_a_json_record_speaks_only_for_the_parts_that_it_carries(kb, dump):
     full = item("Q64", 40, labels={"en": "Berlin"}, P1="a", P2="b")
     kb.load(dump("full.jsonl", full))
     before = exported(kb)
     names_only = {key: full[key] for key in ("type", "id", "lastrevid", "labels")}
-    (other := tmp_path / "other.json").write_text('[{"id":"Q64","name":"Berlin"}]')
-    for file in (dump("names.jsonl", names_only), other, dump("both.jsonl", full, names_only)):
+    for file in (dump("names.jsonl", names_only), dump("both.jsonl", full, names_only)):
         kb.load(file)
         assert (exported(kb), kinds(kb)) == (before, [])
 
@@ -111,6 +110,26 @@ def test_c18_a_json_record_speaks_only_for_the_parts_that_it_carries(kb, dump, t
     assert cypher(kb, "MATCH (e:Tracked) RETURN e.revision") == [(40,)]
     kb.sync(dump("emptied.jsonl", renamed | {"claims": []}))
     assert exported(kb) == [("Q64", "label@en", "Spree-Athen")]
+
+
+def test_c18_a_plain_record_takes_nothing_from_a_dumps_entity(kb, dump, tmp_path):
+    kb.load(dump("full.jsonl", item("Q64", 40, labels={"en": "Berlin"}, P1="a")))
+    before = exported(kb)
+    (other := tmp_path / "other.json").write_text('[{"id":"Q64","name":"Berlin"}]')
+    kb.load(other)
+    assert set(exported(kb)) == {*before, ("Q64", "label", "Berlin"), ("Q64", "name", "Berlin")}
+
+
+def test_a_table_that_only_names_entities_leaves_the_rest(kb, tmp_path):
+    (full := tmp_path / "a.csv").write_text("id,label,description,size\nQ1,Ash,a town,5\n")
+    (names := tmp_path / "b.csv").write_text("item,itemLabel\nQ1,Ashby\n")
+    kb.load(full)
+    kb.load(names)
+    kept = {("Q1", "description", "a town"), ("Q1", "label", "Ashby"), ("Q1", "size", "5")}
+    assert set(exported(kb)) == kept
+    full.write_text("id,label,description,size\nQ1,Ashby,,\n")
+    kb.load(full)
+    assert exported(kb) == [("Q1", "label", "Ashby")]
 
 
 def test_a_stub_that_came_first_is_filled_in_by_its_wiki(kb, wiki, dump):

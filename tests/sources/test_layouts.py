@@ -166,11 +166,17 @@ def test_ids_come_from_one_column(file):
     assert parse_ids([file("a.json", '["Q1", "Q2"]')]) == ["Q1", "Q2"]
 
 
-def test_f23_ids_take_the_encoding_that_their_refusal_asks_for(file):
-    path = file("a.csv", f"site,siteLabel\n{ENTITY}Q1,côte\n".encode("cp1252"))
-    with pytest.raises(InputError, match="--encoding"):
-        parse_ids([path])
-    assert parse_ids([path], "cp1252") == parse_ids([file("b", "Q1")], "utf-16") == ["Q1"]
+def test_f23_ids_are_read_whatever_the_encoding_of_their_labels(file):
+    text = f"site,siteLabel\n{ENTITY}Q1,côte\n"
+    assert parse_ids([file("a.csv", text.encode("cp1252"))]) == ["Q1"]
+    for content in (text, "Q1\n"):
+        with pytest.raises(InputError, match=r"save it as UTF-8$"):
+            parse_ids([file("b.csv", content.encode("utf-16"))])
+
+
+@pytest.mark.parametrize("header", ["item , itemLabel", "Item,Item Label", "item,item_label"])
+def test_a_column_of_labels_may_be_respelt(file, header):
+    assert read_names(file("a.csv", f"{header}\n{ENTITY}Q1,Ash\n")) == {"Q1": "Ash"}
 
 
 def test_kgtk(read, file):

@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from kbgraph.demand.logs.files import BOM, LINE_ENDS, LONGEST_LINE, QueryLog
+from kbgraph.demand.logs.files import LONGEST_LINE, QueryLog
+from kbgraph.sources.files import BOM, LINE_ENDS
 from kbgraph.store.learned.demand import LogMark
 
 _CHUNK = 1 << 20

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from kbgraph.demand.logs.entries import LogEntry, UnreadableLine
-from kbgraph.demand.logs.fields import LogOptions, find_fields, plain_name
+from kbgraph.demand.logs.fields import LogOptions, find_fields
+from kbgraph.sources.delimited import plain_name
 
 _WHOLE = re.compile(r"\d{1,9}|\d{1,3}([,. '’\u00a0\u202f]\d{3}){1,3}")
 _NO_COUNT = re.compile(r"|.*(id|rank|position|page|status|index|row|year|month|week|time|ms)")

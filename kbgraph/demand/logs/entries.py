@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from dateutil import parser
 
-from kbgraph.demand.logs.fields import LogFields, LogOptions, find_fields, plain_name
+from kbgraph.demand.logs.fields import LogFields, LogOptions, find_fields
 from kbgraph.demand.logs.requests import search_of_record
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY
+from kbgraph.sources.delimited import plain_name
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([,. '’\u00a0\u202f])\d{3})(?:\1\d{3})*")
 _REQUEST_TIME = re.compile(r"\[?(\d\d/\w{3}/\d{4}:\d\d:\d\d:\d\d)(?:\.\d+)?(?: ([+-]\d{4}))?\]?")

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from kbgraph.settings.run import LogShape
+from kbgraph.sources.delimited import plain_name
 from kbgraph.sources.files import ENCODING
 
 # Field names in order of preference, without case, spaces or punctuation.
@@ -89,7 +90,3 @@ def _find(
     return next(
         (found[name] for name in usual for found in (by_path, by_end) if name in found), None
     )
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())

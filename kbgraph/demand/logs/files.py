@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -29,13 +29,20 @@ from kbgraph.demand.logs.shapes import (
 from kbgraph.errors import InputError
 from kbgraph.sources.broken import FEW
 from kbgraph.sources.delimited import HEAD_LINES
-from kbgraph.sources.files import ENCODING, STDIN, display_name, extension, open_binary, open_text
+from kbgraph.sources.files import (
+    BOM,
+    ENCODING,
+    LINE_ENDS,
+    STDIN,
+    display_name,
+    extension,
+    open_binary,
+    open_text,
+)
 
 LONGEST_LINE = 100_000
 BROKEN_SHARE = 0.1  # more than a file of facts may have: anyone can write to a server's log
 _MOST_LINES_IN_CELL = 200
-BOM = "\ufeff"
-LINE_ENDS = ("\n", "\r")
 
 log = logging.getLogger(__name__)
 
@@ -124,13 +131,10 @@ class QueryLog:
             write_lines(self._path, format, self._options, file)
         return path
 
-    @contextmanager
-    def open(self) -> Iterator[TextIO]:
+    def open(self) -> AbstractContextManager[TextIO]:
         encoding = ENCODING if self._as_lines else self._options.encoding
         # Anyone can put a stray byte in a server's log. That costs its line, not the file.
-        with open_text(self._as_lines or self._path, encoding) as file:
-            file.reconfigure(errors="replace")  # type: ignore[attr-defined]
-            yield file
+        return open_text(self._as_lines or self._path, encoding, errors="replace")
 
     def pieces(self, file: TextIO) -> Iterator[str]:
         """A line over the limit comes in pieces, and only its first piece gives an entry."""

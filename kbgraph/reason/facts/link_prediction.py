@@ -22,8 +22,10 @@ from kbgraph.reason.facts.model import (
 )
 from kbgraph.reason.ranking import ranks
 from kbgraph.reason.training import TrainingOptions, seeded
+from kbgraph.sources.columns import triple_columns
 from kbgraph.sources.delimited import HEAD_LINES, SEPARATORS, find_header
 from kbgraph.sources.files import open_text
+from kbgraph.sources.options import ReadOptions
 
 SPLIT_NAMES = (("train",), ("valid", "validation", "dev"), ("test",))
 HEADER_NAMES = {"relation", "predicate", "attribute", "property"}
@@ -71,19 +73,30 @@ def read_triples(path: Path) -> Iterator[tuple[str, str, str]]:
             for number, line in enumerate(file, 1)
             if line.strip(SEPARATORS + " \r\n")
         ]
-    # From the end, where no title can mislead.
-    last = find_header([line for _, line in lines[-HEAD_LINES:]][::-1], _is_triple)
-    separator = last.separator if last else " "
-    for number, line in dropwhile(lambda numbered: separator not in numbered[1], lines):
+    texts = [line for _, line in lines]
+    header = find_header(texts[:HEAD_LINES], lambda names: bool(_columns(names)))
+    # With no header, from the end, where no title can mislead.
+    found = header or find_header(texts[-HEAD_LINES:][::-1], _is_triple)
+    separator = found.separator if found else " "
+    rest = lines[header.index + 1 :] if header else lines
+    places = _columns(header.names) if header else []
+    for number, line in dropwhile(lambda numbered: separator not in numbered[1], rest):
         try:
             row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         except csv.Error as error:
             raise InputError(f"{path}, line {number}: {error}. Fix or remove it.") from error
+        row = [row[place] for place in places if place < len(row)] if header else row
         cells = [cell.strip() for cell in row if cell.strip()]
         if len(cells) != 3:
             raise InputError(f"{path}, line {number}: give a head, a relation and a tail.")
         if cells[1].lower() not in HEADER_NAMES:
             yield cells[0], cells[1], cells[2]
+
+
+def _columns(names: list[str]) -> list[int]:
+    """Where a header puts the head, the relation and the tail."""
+    found = triple_columns(names, ReadOptions()) if HEADER_NAMES & {*names} else None
+    return [names.index(name) for name in found or ()]
 
 
 def _is_triple(cells: list[str]) -> bool:

@@ -8,7 +8,6 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -29,7 +28,7 @@ from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
-from kbgraph.sources.files import display_name, in_utf8_or
+from kbgraph.sources.files import display_name
 from kbgraph.sources.table_reader import read_names
 from kbgraph.store.read.entities import count_among, count_held, held_ids
 from kbgraph.workspace import Workspace
@@ -164,8 +163,7 @@ class FilesFeed(Feed):
         labels: dict[str, str] = {}
         for file in files:
             if file not in self.access.names_read:
-                encoding = self._sets[0].layout.get("encoding")
-                self.access.names_read[file] = in_utf8_or(encoding, file, partial(read_names, file))
+                self.access.names_read[file] = read_names(file)
             labels |= self.access.names_read[file]
         space = self.spec.id_space if self.listing.shares[0][0].contents.trimmed else None
         labels = {in_space(space, key): label for key, label in labels.items()} if space else labels

@@ -194,7 +194,7 @@ def _read_options(spec: SourceSpec, access: Access) -> ReadOptions:
     loading, given = access.given.loading, access.given.reading
     ids = given.ids if given else None
     if loading and ids is None and access.ids:
-        ids = set(sources.wikibase.parse_ids(access.ids, access.layout.get("encoding")))
+        ids = set(sources.wikibase.parse_ids(access.ids))
     claims = access.claims if loading or (given and given.claims) else ()
     if access.given.complete and (ids is not None or claims):
         raise InputError("A filtered file is not the whole source. Leave out --complete.")

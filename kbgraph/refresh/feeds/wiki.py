@@ -52,11 +52,7 @@ class WikiFeed(AskedFeed):
     def members(self) -> Sequence[str]:
         if not (self.access.ids or self.access.sparql):
             raise InputError("With a Wikibase as --source, give --ids or --sparql and no files.")
-        ids = (
-            parse_ids(self.access.ids, self.access.layout.get("encoding"))
-            if self.access.ids
-            else []
-        )
+        ids = parse_ids(self.access.ids) if self.access.ids else []
         return list(dict.fromkeys([*self.in_graph(ids), *self.selected()]))
 
     def selected(self, stored_query: str = "") -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from kbgraph.sources.delimited import column_name
+from kbgraph.sources.files import BOM
 from kbgraph.sources.rows.base import (
     SURE,
     BrokenRow,
@@ -12,8 +13,6 @@ from kbgraph.sources.rows.base import (
     RowFile,
     cut_short,
 )
-
-BOM = "\ufeff"
 
 
 def trimmed(cells: Sequence[str]) -> list[str]:

@@ -10,9 +10,8 @@ from itertools import chain
 from typing import Any, NamedTuple, TextIO
 
 from kbgraph.errors import InputError
-from kbgraph.sources.files import MAX_LINE_LENGTH
+from kbgraph.sources.files import LINE_ENDS, MAX_LINE_LENGTH
 from kbgraph.sources.rows.base import cut_short
-from kbgraph.sources.rows.quotes import LINE_ENDS
 
 CHUNK = 2**20
 _WRAPPERS = 4  # how deep in a reply its records may lie

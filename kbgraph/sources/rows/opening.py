@@ -60,10 +60,11 @@ def open_rows(
     format: RowFormat | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    errors: str = "strict",
 ) -> Iterator[RowFile]:
     name, format = display_name(path), format or row_format(path)
     if format in ("csv", "records"):
-        with open_text(path, encoding) as text:
+        with open_text(path, encoding, errors) as text:
             yield (open_text_rows if format == "csv" else JsonRows)(name, text, rate)
         return
     with open_seekable(path) as file:

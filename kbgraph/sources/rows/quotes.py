@@ -15,8 +15,6 @@ from kbgraph.sources.delimited import Header
 from kbgraph.sources.files import MAX_LINE_LENGTH
 from kbgraph.sources.spreadsheet import is_number
 
-LINE_ENDS = ("\n", "\r")
-
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # Excel quotes a comma between tabs too
 _VOTERS = 100_000
 

@@ -16,7 +16,7 @@ from kbgraph.sources.rows.literals import tagged
 
 MAX_DEPTH = 20
 
-_BINDING = {"type", "value", "xml:lang", "datatype"}  # a cell of SPARQL's results
+_BINDING = {"type", "value", "xml:lang", "datatype", "its:dir"}  # a cell of SPARQL's results
 _BINDING_TYPES = ("uri", "literal", "typed-literal", "bnode")
 _VARIABLES = re.compile(r'"head"\s*:\s*\{[^{}]*?"vars"\s*:\s*\[([^\]]*)')
 _PAIR = re.compile(r'"([^"\\]{1,100})"\s*:\s*(?:"([^"\\]{1,1000})"|(\d{1,30})[,}])')

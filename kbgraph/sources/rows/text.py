@@ -8,7 +8,7 @@ from typing import TextIO
 
 from kbgraph.errors import InputError
 from kbgraph.sources.delimited import Header, column_name, read_head, split_line
-from kbgraph.sources.files import MAX_VALUE_LENGTH
+from kbgraph.sources.files import LINE_ENDS, MAX_VALUE_LENGTH
 from kbgraph.sources.rows.base import (
     SURE,
     BrokenRow,
@@ -19,7 +19,7 @@ from kbgraph.sources.rows.base import (
 )
 from kbgraph.sources.rows.grid import Grid, locate_header, trimmed
 from kbgraph.sources.rows.literals import rdf_text
-from kbgraph.sources.rows.quotes import LINE_ENDS, quoted_rows, quotes_are_text, spooled
+from kbgraph.sources.rows.quotes import quoted_rows, quotes_are_text, spooled
 
 _KINDS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
 _QUOTED_CELL = re.compile(r'(?:^|\t) ?"')

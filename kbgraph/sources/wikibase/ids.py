@@ -4,7 +4,6 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.columns import ID_NAMES, by_name, rate_ids
 from kbgraph.sources.delimited import HEAD_LINES, SEPARATORS
-from kbgraph.sources.files import STDIN, display_name, in_utf8_or, open_text, read_start_text
+from kbgraph.sources.files import STDIN, display_name, open_text, read_start_text
 from kbgraph.sources.rows.base import BadRow, Cells, RowFile, values
 from kbgraph.sources.rows.grid import Grid
 from kbgraph.sources.rows.opening import open_rows, row_format
@@ -30,13 +29,13 @@ def entity_id(text: str) -> str | None:
     return match[1].upper() if match else None
 
 
-def parse_ids(items: Iterable[str | Path], encoding: str | None = None) -> list[str]:
+def parse_ids(items: Iterable[str | Path]) -> list[str]:
     """Gather ids in order, once each, from ids, entity addresses, and files of either."""
     ids: list[str] = []
     for item in map(str, items):
         # Unlike Path's, this test takes a list that is too long to be a file's name.
         if item == STDIN or (os.path.exists(item) and not entity_id(item)):  # noqa: PTH110
-            ids += in_utf8_or(encoding, item, partial(_read_ids, item))
+            ids += _read_ids(item)
             continue
         for word in _words(item):
             if not (found := entity_id(word)):
@@ -47,12 +46,13 @@ def parse_ids(items: Iterable[str | Path], encoding: str | None = None) -> list[
     return list(dict.fromkeys(ids))
 
 
-def _read_ids(path: str, encoding: str) -> list[str]:
+def _read_ids(path: str) -> list[str]:
+    """Ids are ASCII, so the labels beside them need not be in UTF-8."""
     broken, format = BrokenLines(), row_format(path)
-    if format == "csv" and not _has_header(read_start_text(path, encoding)):
-        ids = list(_listed_ids(path, encoding, broken))
+    if format == "csv" and not _has_header(read_start_text(path)):
+        ids = list(_listed_ids(path, broken))
     else:
-        with open_rows(path, _rate, format, encoding) as table:
+        with open_rows(path, _rate, format, errors="replace") as table:
             ids = list(_column_of_ids(table, broken))
             for kind, count in table.skipped.items():
                 log.info("Skipped in %s: %d %s", table.name, count, kind)
@@ -113,10 +113,10 @@ def _id_in(cell: str) -> str | None:
     return entity_id(cell.strip(" \"'<>"))
 
 
-def _listed_ids(path: str, encoding: str, broken: BrokenLines) -> Iterator[str]:
+def _listed_ids(path: str, broken: BrokenLines) -> Iterator[str]:
     """All the ids of a line that has nothing else, and otherwise one."""
     started, count = False, 0
-    with open_text(path, encoding) as file:
+    with open_text(path, errors="replace") as file:
         for number, line in enumerate(file, 1):
             if "\0" in line:
                 raise UnicodeError  # UTF-16 with no mark passes for UTF-8
