@@ -1,4 +1,4 @@
-"""Read each form of table and log at one size and at ten times that.
+"""Read each form of table, RDF and log at one size and at ten times that.
 
 On Linux: python -m benchmarks.forms [ENTITIES]
 """
@@ -11,16 +11,18 @@ import time
 from pathlib import Path
 
 import psutil
+from pyoxigraph import RdfFormat, parse, serialize
 
 from kbgraph import sources
 from kbgraph.demand.logs.fields import LogOptions
 from kbgraph.demand.logs.files import QueryLog
 from kbgraph.sources.formats import read_files
 from kbgraph.sources.options import ReadOptions
-from kbgraph.tuning import bulk_work
+from kbgraph.tuning import bulk_work, own_process
 from tests.demand.test_log_shapes import SERVERS, server_log
 from tests.sources.forms import FORMS, write_form
 
+RDF = ("rdf.nt", "rdf.nq", "rdf.ttl", "rdf.trig", "rdf.n3", "rdf.rdf", "rdf.jsonld")
 LOGS = ("iis", "alb", "caddy", "events")
 
 
@@ -31,6 +33,13 @@ def write(folder: Path, form: str, count: int) -> Path:
             for n in range(1, count + 1)
         }
         return write_form(folder, form, entities)
+    if form in RDF:
+        towns = (
+            f'<{n}> rdfs:label "town {n}"; <in> <{n % 200}>; <size> {n}.' for n in range(count)
+        )
+        turtle = "PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>" + "\n".join(towns)
+        serialize(parse(turtle, RdfFormat.TURTLE, base_iri="http://kb.example/"), folder / form)
+        return folder / form
     path = folder / f"{form}.log"
     if form == "events":
         path.write_text(json.dumps([{"q": f"town {n}", "ts": 1.8e9 + n} for n in range(count)]))
@@ -41,9 +50,9 @@ def write(folder: Path, form: str, count: int) -> Path:
 
 def measure(path: Path) -> None:
     """In a process of its own, so that its peak of memory is this file's."""
-    _ = sources.rows.workbook  # imported before the clock starts
+    _ = sources.rows.workbook, sources.rdf.RdfContents  # imported before the clock starts
     start, held = time.process_time(), psutil.Process().memory_info().rss
-    with bulk_work():
+    with own_process(), bulk_work():
         if path.suffix == ".log":
             count = sum(1 for _ in QueryLog(path, LogOptions()).entries())
         else:
@@ -57,7 +66,7 @@ def measure(path: Path) -> None:
 
 def main(count: int) -> None:
     print(f"{'form':15}{f'{count:,}':>10}{f'{10 * count:,}':>10}{'ratio':>7}   memory gained")
-    for form in (*FORMS, *LOGS):
+    for form in (*FORMS, *RDF, *LOGS):
         found = []
         for size in (count, 10 * count):
             with tempfile.TemporaryDirectory() as folder:
@@ -73,5 +82,5 @@ def main(count: int) -> None:
 
 
 if __name__ == "__main__":
-    argument = sys.argv[1] if len(sys.argv) > 1 else "20000"
+    argument = sys.argv[1] if len(sys.argv) > 1 else "10000"
     main(int(argument)) if argument.isdecimal() else measure(Path(argument))

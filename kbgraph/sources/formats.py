@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from pathlib import Path
 from typing import cast
 
@@ -75,6 +75,8 @@ def format_of(path: Path, given: str | None = None) -> FileFormat:
 
 
 def _rows(formats: dict[Path, FileFormat], tables: TableReader) -> Iterator[TableRow]:
-    for number, (path, format) in enumerate(formats.items()):
-        rows = tables.rows(path, cast(RowFormat, format))
-        yield from ((key, replace(c, file=number)) for key, c in rows) if number else rows
+    def of_file(number: int, path: Path) -> Iterator[TableRow]:
+        rows = tables.rows(path, cast(RowFormat, formats[path]))
+        return ((key, replace(c, file=number)) for key, c in rows) if number else rows
+
+    return chain.from_iterable(starmap(of_file, enumerate(formats)))

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
+from operator import attrgetter
 from pathlib import Path
 
 from kbgraph.graph import Entity, Statement, Value, is_id, is_term
@@ -11,7 +13,7 @@ from kbgraph.graph.ids import bare_id
 from kbgraph.sources.cells import normal_key
 from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
-from kbgraph.sources.grouping import NOTHING, Cell, GroupedRows, TableRow
+from kbgraph.sources.grouping import Cell, GroupedRows, TableRow
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.overlap import refuse_versions, without_overlap
 from kbgraph.sources.spreadsheet import is_number
@@ -40,10 +42,12 @@ class TableContents(Contents):
         """The attributes whose values are mostly Q or P ids, or the table's own named entities."""
         entities = self._rows.ids
         lead: Counter[str] = Counter()
+        is_open = cache(lambda attribute: attribute not in decided and not is_term(attribute))
         for part in self._rows:
             by_name = False
-            for cell, count in Counter(part.cells).items():
-                if cell.attribute not in decided and isinstance(cell.value, str) and cell.value:
+            voting = compress(part.cells, map(is_open, map(attrgetter("attribute"), part.cells)))
+            for cell, count in Counter(voting).items():
+                if isinstance(cell.value, str) and cell.value:
                     key = normal_key(cell.value)
                     links = is_id(key)
                     if not links and key in entities and not is_number(key):
@@ -66,15 +70,15 @@ class TableContents(Contents):
     def __iter__(self) -> Iterator[Entity]:
         names_term = cache(is_term)
         for part in self._rows:
-            shared = {cell: self._statement(cell) for cell in dict.fromkeys(part.cells)}
+            shared = cache(self._statement)  # statements repeat, and terms seldom do
             entities = {key: Entity(key, omits=self.omits) for key in dict.fromkeys(part.entities)}
-            if any(cell.file or cell.once for cell in shared):
+            if any(cell.file or cell.once for cell in part.cells):
                 part = without_overlap(part)
-            for key, row in zip(part.entities, map(shared.__getitem__, part.cells), strict=True):
-                if names_term(row.property):
-                    entities[key].terms.append(row)
-                elif row.property != NOTHING.attribute:
-                    entities[key].statements.append(row)
+            for key, cell in zip(part.entities, part.cells, strict=True):
+                if names_term(cell.attribute):
+                    entities[key].terms.append(self._statement(cell))
+                elif cell.attribute:  # which NOTHING has not
+                    entities[key].statements.append(shared(cell))
             yield from (entity for entity in entities.values() if entity.id in self.ids)
 
     def refuse_versions(self, paths: Sequence[Path]) -> None:

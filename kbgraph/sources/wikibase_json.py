@@ -15,6 +15,7 @@ from kbgraph.sources.snaks import Json, format_snak, parse_snak
 T = TypeVar("T")
 # PHP writes an empty map as [].
 Map = dict[str, T] | tuple[()]
+_Snaks = Map[list[Json]]
 
 _EVERYTHING = Keep(languages=[ALL_LANGUAGES], references=True)
 
@@ -29,14 +30,14 @@ class _Sitelink(msgspec.Struct):
 
 
 class _Reference(msgspec.Struct):
-    snaks: Map[list[Json]] = {}
+    snaks: _Snaks = {}
 
 
 class _Statement(msgspec.Struct):
     mainsnak: Json
     id: str = ""
     rank: Rank = "normal"
-    qualifiers: Map[list[Json]] = {}
+    qualifiers: _Snaks = {}
     references: list[_Reference] = []
 
 
@@ -123,7 +124,7 @@ def parse_statements(
             raise msgspec.ValidationError(f"a snak of {property_id} has no `datavalue`")
         return parse_snak(snak)
 
-    def normal(snaks: Map[list[Json]]) -> Json:
+    def normal(snaks: _Snaks) -> Json:
         return {key: [format_snak(value(key, s)) for s in group] for key, group in _items(snaks)}
 
     raw = (document.claims or {}).get(property_id)

@@ -1,5 +1,6 @@
 """CSV and TSV."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,7 @@ from kbgraph.sources.rows.literals import rdf_text
 from kbgraph.sources.rows.quotes import quoted_rows, quotes_are_text, spooled
 
 _KINDS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
+_BATCH = 2**15  # characters
 _QUOTED_CELL = re.compile(r'(?:^|\t) ?"')
 _IRI_CELL = re.compile(r"(?:^|\t)<https?://[^\s<>]+>(?:\t|\r?$)")
 
@@ -46,7 +48,7 @@ class TextRows(Grid):
         elif separator == "\t" and {"node1", "node2"} <= {*header.names} and '"' not in head[0]:
             rows = self._split(lines, index + 1)  # KGTK's quotes mark its strings
         else:
-            rows = self._any(lines)
+            rows = chain.from_iterable(self._batches(head, file))
         super().__init__(name, above, rows)
 
     def _split(self, lines: Iterable[str], first: int) -> Iterator[NumberedRow]:
@@ -61,13 +63,29 @@ class TextRows(Grid):
             raise cell_too_long(f"{self.name}, line {number}")
         return cells
 
-    def _any(self, lines: Iterator[str]) -> Iterator[NumberedRow]:
-        """Lines are only split, which is quicker, up to the first cell that starts with a quote."""
+    def _batches(self, batch: list[str], file: TextIO) -> Iterator[Iterable[NumberedRow]]:
+        """Many lines at a time, which is quicker, for as long as each is plainly one row."""
+        header, number = self._layout, self._layout.index + 1
+        while batch and batch[-1].endswith(LINE_ENDS) and not header.is_padded:
+            if header.separator == "\t" and '"' in "".join(batch):
+                break
+            try:
+                rows = list(header.reader(batch))
+            except csv.Error:
+                break
+            if len(rows) < len(batch):
+                break
+            yield enumerate(rows, number)
+            number, batch = number + len(batch), file.readlines(_BATCH)
+        yield self._any(chain(batch, file), number)
+
+    def _any(self, lines: Iterator[str], first: int) -> Iterator[NumberedRow]:
+        """Up to the first cell that starts with a quote, it is no matter what quotes mean."""
         header = self._layout
         is_tsv = header.separator == "\t"
         if header.is_padded and (not is_tsv or all(c.startswith(" ") for c in header.cells[1:])):
-            yield from self._quoted(lines, header.index + 1)
-        for number, line in enumerate(lines, header.index + 1):
+            yield from self._quoted(lines, first)
+        for number, line in enumerate(lines, first):
             if '"' not in line or (is_tsv and not _QUOTED_CELL.search(line)):
                 yield number, self._bare_cells(line, number)
             elif is_tsv:
