@@ -1,6 +1,6 @@
 """Read each form of table, RDF and log at one size and at ten times that.
 
-On Linux: python -m benchmarks.forms [ENTITIES]
+On Linux: python -m benchmarks.forms [ENTITIES [FORM...]]
 """
 
 import json
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import psutil
@@ -64,9 +65,9 @@ def measure(path: Path) -> None:
     print(count, seconds, int(peak) / 1024 - held / 2**20)
 
 
-def main(count: int) -> None:
+def main(count: int, forms: Sequence[str]) -> None:
     print(f"{'form':15}{f'{count:,}':>10}{f'{10 * count:,}':>10}{'ratio':>7}   memory gained")
-    for form in (*FORMS, *RDF, *LOGS):
+    for form in forms or (*FORMS, *RDF, *LOGS):
         found = []
         for size in (count, 10 * count):
             with tempfile.TemporaryDirectory() as folder:
@@ -83,4 +84,4 @@ def main(count: int) -> None:
 
 if __name__ == "__main__":
     argument = sys.argv[1] if len(sys.argv) > 1 else "10000"
-    main(int(argument)) if argument.isdecimal() else measure(Path(argument))
+    main(int(argument), sys.argv[2:]) if argument.isdecimal() else measure(Path(argument))

@@ -18,7 +18,7 @@ def only_member(name: str, archive: ZipFile) -> ZipInfo | None:
     """None for a workbook, which is a zip too."""
     if _OFFICE_PARTS & set(archive.namelist()):
         return None
-    files = [info for info in archive.infolist() if not (info.is_dir() or _is_hidden(info))]
+    files = [info for info in archive.infolist() if _is_data(info)]
     files = [info for info in files if not _base(info).startswith(_NOTES)] or files
     if len(files) != 1:
         listed = ", ".join(info.filename for info in files[:5])
@@ -45,5 +45,6 @@ def _base(info: ZipInfo) -> str:
     return PurePosixPath(info.filename).name.lower()
 
 
-def _is_hidden(info: ZipInfo) -> bool:
-    return _base(info).startswith(".") or info.filename.startswith("__MACOSX/")
+def _is_data(info: ZipInfo) -> bool:
+    is_hidden = _base(info).startswith(".") or info.filename.startswith("__MACOSX/")
+    return not (is_hidden or info.filename.endswith("/"))

@@ -11,6 +11,8 @@ from kbgraph.graph.spool import Spool
 
 ROWS_IN_MEMORY = 500_000
 PARTS = 128
+# Each batch leaves holes among the ids that outlive it, and large ones scatter all later work.
+_SPILLED_AT_ONCE = 20_000
 
 
 # Neither cells nor rows are kept as tuples: millions of those would keep the garbage collector
@@ -40,19 +42,21 @@ class GroupedRows:
 
     def __init__(self, rows: Iterator[TableRow]) -> None:
         self._spools: list[Spool[RowGroup]] = []
-        self._held = _take(rows)
+        self._held = _take(rows, ROWS_IN_MEMORY)
         self.ids = set(self._held.entities)
         if len(self._held.entities) == ROWS_IN_MEMORY:
             self._spools = [Spool(RowGroup, chunk=1) for _ in range(PARTS)]
             while self._held.entities:
                 self._spill()
-                self._held = _take(rows)
+                self._held = _take(rows, _SPILLED_AT_ONCE)
                 self.ids.update(self._held.entities)
 
     def _spill(self) -> None:
         parts = [RowGroup() for _ in self._spools]
+        last, part = None, parts[0]
         for entity, cell in zip(self._held.entities, self._held.cells, strict=True):
-            part = parts[crc32(entity.encode()) % PARTS]
+            if entity != last:
+                last, part = entity, parts[crc32(entity.encode()) % PARTS]
             part.entities.append(entity)
             part.cells.append(cell)
         for spool, part in zip(self._spools, parts, strict=True):
@@ -73,9 +77,9 @@ class GroupedRows:
             spool.close()
 
 
-def _take(rows: Iterator[TableRow]) -> RowGroup:
+def _take(rows: Iterator[TableRow], count: int) -> RowGroup:
     part = RowGroup()
-    for entity, cell in islice(rows, ROWS_IN_MEMORY):
+    for entity, cell in islice(rows, count):
         part.entities.append(entity)
         part.cells.append(cell)
     return part

@@ -87,7 +87,12 @@ def test_f05_w3c_fields_hold_for_lines_that_come_later(log):
 
 @pytest.mark.parametrize(
     "line",
-    [f"192.0.2.1|/s|{AGENT}", "2026-10-09 10:15:32 INFO started", "Oct 9 10:15:32 h sshd[7]: hi"],
+    [
+        f"192.0.2.1|/s|{AGENT}",
+        "2026-10-09 10:15:32 INFO started",
+        "Oct 9 10:15:32 h sshd[7]: hi",
+        "time=2026-10-09T10:15:32Z level=info q=ash",
+    ],
 )
 def test_f05_an_unknown_servers_log_is_no_list_of_queries(log, line):
     with pytest.raises(InputError, match="--shape plain"):

@@ -51,6 +51,12 @@ def test_a_cut_drops_the_late_scenes_and_the_links_to_them(grange):
     assert "what" not in dict(scenes[1].links)
 
 
+def test_xml_that_declares_an_unknown_encoding_is_refused(tmp_path):
+    (path := tmp_path / "Tale.rdf").write_text('<?xml version="1.0" encoding="odd"?><a/>')
+    with pytest.raises(InputError, match="not valid RDF"):
+        read_story(path)
+
+
 def test_scenes_without_numbers_keep_the_order_of_the_file(tmp_path):
     path = write_story(tmp_path, "Tale", ":night a kgc:Situation . :dawn a kgc:Situation .")
     assert [scene.name for scene in read_story(path).scenes] == ["night", "dawn"]

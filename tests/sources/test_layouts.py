@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 import zipfile
 from datetime import date, datetime
@@ -177,6 +178,32 @@ def test_f23_ids_are_read_whatever_the_encoding_of_their_labels(file):
 @pytest.mark.parametrize("header", ["item , itemLabel", "Item,Item Label", "item,item_label"])
 def test_a_column_of_labels_may_be_respelt(file, header):
     assert read_names(file("a.csv", f"{header}\n{ENTITY}Q1,Ash\n")) == {"Q1": "Ash"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"id": {"0": "a", "1": "b"}, "size": {"0": 5, "1": 6}}',
+        '{"id": "export-1", "items": [{"id": "a", "size": 5}, {"id": "b", "size": 6}]}',
+    ],
+)
+def test_a_documents_records_are_not_its_own_fields(read, file, text):
+    found = {key: facts(entity) for key, entity in read(file("a.json", text)).items()}
+    assert found == {"a": [("size", "5")], "b": [("size", "6")]}
+
+
+def test_a_second_table_with_other_columns_is_refused(read, file):
+    with pytest.raises(InputError, match="line 4: a table with other columns"):
+        read(file("a.csv", "id,name\n1,Ash\n\nid,size\n1,5\n"))
+    assert "id" in read(file("b.csv", "id,name\nde,German\nid,Indonesian\n"))
+
+
+def test_plain_lines_and_quoted_ones_keep_their_numbers(file, monkeypatch):
+    monkeypatch.setattr("kbgraph.sources.rows.text._BATCH", 40)
+    plain = "".join(f'Q{n},"a, b"\n' for n in range(1, 61))
+    contents = contents_of(file("a.csv", f'id,size\n{plain},1\n{plain}Q70,"c\nd"\n,2\nQ71,3'))
+    assert len(contents.ids) == 62
+    assert re.findall(r"line (\d+)", contents.broken.report()) == ["62", "125"]
 
 
 def test_kgtk(read, file):

@@ -24,7 +24,7 @@ _URL = re.compile(r"(?<!\+)https?://\S*")
 _SERVERS_OWN = re.compile(
     r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?![\w.]).*\d\d:\d\d:\d\d|\bMozilla/\d| HTTP/[123]\b"
     r"|\d\d:\d\d:\d\d.*(?:\b(?:INFO|WARN|WARNING|ERROR|DEBUG)\b|\[(?:\w+:)?(?:error|warn|notice)\]"
-    r"|\w\[\d+\]: |(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?![\w.]))"
+    r"|\w\[\d+\]: |\s\w+=\S|(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?![\w.]))"
 )
 _LOOKED_AT = 500
 

@@ -73,7 +73,7 @@ class _XmlChecker:
         self._read, self._name = read, name
         self._depth = self._since_tag = 0
         self._chunk, self._position = b"", 0
-        self._expat = expat.ParserCreate()
+        self._expat = expat.ParserCreate("utf-8")  # it has been decoded, whatever it declares
         self._expat.StartElementHandler = self._open
         self._expat.EndElementHandler = self._close
 

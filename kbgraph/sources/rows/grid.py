@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from kbgraph.errors import InputError
 from kbgraph.sources.delimited import column_name
 from kbgraph.sources.files import BOM
 from kbgraph.sources.rows.base import (
@@ -90,6 +91,11 @@ class Grid(RowFile):
                 blank = number
             elif filled == 1 < width and _is_note(row[0], after_gap=number == blank + 1):
                 self.skipped["notes and comments"] += 1
+            elif number == blank + 1 and row[0] == self.columns[0] and not self._is_header(row):
+                raise InputError(
+                    f"{self.name}, {self.unit} {number}: a table with other columns starts here; "
+                    "put it in a file of its own"
+                )
             elif filled > width:
                 why = "it has more cells than the header; put quotes round text with a separator"
                 yield number, BrokenRow(why, row)

@@ -14,6 +14,7 @@ from kbgraph.sources.files import LINE_ENDS, MAX_LINE_LENGTH
 from kbgraph.sources.rows.base import cut_short
 
 CHUNK = 2**20
+_REPLY_KEYS = ("data", "items", "records", "result", "results", "rows", "features")
 _WRAPPERS = 4  # how deep in a reply its records may lie
 
 # Numbers stay as they are written, and the NaN that Python and pandas write is no value.
@@ -85,13 +86,16 @@ class JsonStream:
         if is_json_lines(self.start):
             yield from self._lines()
             return
+        is_first = True
         while opening := self._next():
             if opening == "[":
                 yield from self._array()
             elif not self._ended and (before := self._reply_start()):
                 yield from self._long_reply(before)
             else:
-                yield from self._unwrapped(self._line, self._value())
+                line, value = self._line, self._value()
+                yield from self._unwrapped(line, value, is_alone=is_first and not self._next())
+            is_first = False
             if self._next() == ",":
                 self._move(self._at + 1)
 
@@ -107,8 +111,13 @@ class JsonStream:
             else:
                 yield from self._unwrapped(number, value) if value is not None else ()
 
-    def _unwrapped(self, line: int, value: Any) -> Iterator[tuple[int, Any]]:
-        if not isinstance(value, dict) or self._is_record(value):
+    def _unwrapped(
+        self, line: int, value: Any, *, is_alone: bool = False
+    ) -> Iterator[tuple[int, Any]]:
+        is_object = isinstance(value, dict)
+        # A reply may have an id of its own.
+        is_reply = is_alone and is_object and any(k in _REPLY_KEYS for k, _ in _lists_in(value, 0))
+        if not is_object or (self._is_record(value) and not is_reply):
             records = value if isinstance(value, list) else [value]
         elif lists := dict(_lists_in(value, _WRAPPERS)):
             best = max(lists, key=lambda key: (self._is_record(lists[key][0]), len(lists[key])))
@@ -117,10 +126,20 @@ class JsonStream:
         elif value.get("results") == {"bindings": []}:
             records = []
         elif value and all(isinstance(item, dict) for item in value.values()):
-            records = [{"id": key} | item for key, item in value.items()]
+            records = self._keyed(value)
         else:
             records = [value]
         return ((line, record) for record in records)
+
+    def _keyed(self, objects: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+        """Records by their ids, or else columns by their names, as pandas writes a table."""
+        rows = next(iter(objects.values())).keys()
+        is_numbered = all(map(str.isdecimal, rows)) and (
+            "0" in rows or self._is_record(dict.fromkeys(objects, ""))
+        )
+        if rows and is_numbered and all(cells.keys() == rows for cells in objects.values()):
+            return [{name: cells[row] for name, cells in objects.items()} for row in rows]
+        return [{"id": key} | item for key, item in objects.items()]
 
     def _skip(self, lists: dict[str, list[Any]]) -> None:
         self.skipped.update({f"records under {key!r}": len(it) for key, it in lists.items()})

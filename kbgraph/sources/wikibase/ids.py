@@ -95,6 +95,8 @@ def _column_of_ids(table: RowFile, broken: BrokenLines) -> Iterator[str]:
     if not (of_ids or listed):
         raise InputError(f"{table.name} has no column of ids like Q42, or of entities' addresses")
     column = by_name(of_ids, ("item", *ID_NAMES)) or [*of_ids, *table.columns][0]
+    if others := [other for other in of_ids if other != column]:
+        table.skipped[f"other columns of ids ({', '.join(others)[:200]})"] = len(others)
     table.only([column])
     key = table.key(column)
 
