@@ -37,12 +37,13 @@ def endless(path, start, unit=b"x"):
         ("a.csv.gz", HEADER + b"Q1,a,1\n" * 40, b"x", f"line 42: it is {LINE}"),
         ("a.csv.gz", HEADER + b'Q1,a,"', b"x" * 99 + b"\n", "limit (16000000)"),
         ("a.csv.gz", HEADER, b'"' + b"x" * 99 + b'\n",', LINE),
-        ("a.json.gz", b'{"id": "', b"x", "over 256 MB"),
+        ("a.json.gz", b'{"type": "item", "id": "', b"x", "over 256 MB"),
+        ("a.json.gz", b'{"id": "', b"x", "over 32,000,000 characters"),
         ("a.nt.gz", TRIPLE + b'"', b"x", "over 16 MB"),
         ("a.nt.gz", TRIPLE, b"<<( " + TRIPLE, "nested over 1,000 deep"),
         ("a.ttl.gz", TRIPLE, b"[ <a:p> ( ", "nested over 100,000 deep"),
     ],
-    ids=["header", "line", "cell", "row", "json", "literal", "triple terms", "lists"],
+    ids=["header", "line", "cell", "row", "json", "record", "literal", "triple terms", "lists"],
 )
 def test_c39_an_endless_source_is_refused(cli, tmp_path, name, start, unit, says):
     done = cli("load", endless(tmp_path / name, start, unit))
