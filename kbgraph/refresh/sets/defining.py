@@ -27,7 +27,7 @@ def described(spec: SourceSpec, access: Access) -> Definition | None:
     if access.place.custom:
         ids = list(map(str, access.ids))
     elif access.ids and not ids:
-        ids = sources.wikibase.parse_ids(access.ids, access.layout.get("encoding"))
+        ids = sources.wikibase.parse_ids(access.ids)
     if access.sparql and access.place.url:
         with open_text(access.sparql) as file:
             query = file.read()
