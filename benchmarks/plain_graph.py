@@ -11,7 +11,7 @@ from more_itertools import sliced
 from tests.cookbook.wikidata import day, metres, number, qualifier_day, qualifiers, value, year
 from tests.helpers import cypher
 
-CLASSES = {"Q5": "Human", "Q515": "City"}
+CLASSES = {"Q5": "Human"}
 INDEXED = ("label", "imdb", "born", "birth_year", "height", "population")
 
 QUESTIONS = {
@@ -22,8 +22,9 @@ QUESTIONS = {
         MATCH (p:Human)-[:PLACE_OF_BIRTH]->(place)-[:COUNTRY]->(:Item {label: 'Italy'})
         WHERE p.birth_year < 1700 RETURN DISTINCT p.label, place.label""",
     "Who held an office on a date": """
-        MATCH (:Item {label: 'France'})-[r:HAD_HEAD_OF_STATE]->(head)
-        WHERE r.start <= date('2005-06-01') < coalesce(r.end, date()) RETURN head.label""",
+        WITH date('2005-06-01') AS day MATCH (:Item {id: 'Q142'})-[r:HAD_HEAD_OF_STATE]->(head)
+        WHERE coalesce(r.start, day) <= day <= coalesce(r.end, day)
+        RETURN head.label, toString(r.start) + ' to ' + toString(r.end)""",
     "Everyone who took that office in a decade": """
         MATCH (country)-[r:HAD_HEAD_OF_STATE]->(head)
         WHERE date('1990-01-01') <= r.start < date('2000-01-01')
@@ -32,13 +33,14 @@ QUESTIONS = {
         MATCH (:Item {id: 'Q42'})-[r:STUDIED_AT]->(school) UNWIND r.degrees AS id
         MATCH (degree:Item {id: id}) RETURN school.label, degree.label, r.end.year""",
     "A population over the years": """
-        MATCH (:Item {label: 'Puerto Rico'})-[:CENSUS]->(census) WHERE census.year >= 2010
+        MATCH (:Item {id: 'Q1183'})-[:CENSUS]->(census) WHERE census.year >= 2010
         RETURN census.year AS year, census.people ORDER BY year""",
     "The latest population": "MATCH (e:Item {label: 'Puerto Rico'}) RETURN e.population",
     "The tallest, in whatever unit": """
         MATCH (e:Item) WHERE e.height > 1.85 RETURN e.label, e.height AS m ORDER BY m DESC""",
     "Cities of over five million people": """
-        MATCH (e:Item:City) WHERE e.population > 5000000 RETURN DISTINCT e.label""",
+        MATCH (:Item {id: 'Q515'})<-[:SUBCLASS_OF*0..]-()<-[:INSTANCE_OF]-(e:Item)
+        WHERE e.population > 5000000 RETURN DISTINCT e.label""",
     "Born between two dates": """
         MATCH (p:Item) WHERE date('1952-01-01') <= p.born < date('1953-01-01')
         RETURN p.id, p.label""",
@@ -48,7 +50,6 @@ QUESTIONS = {
         WHERE point.distance(e.location, point({latitude: 48.857, longitude: 2.352})) < 10000
         RETURN DISTINCT e.label""",
 }
-QUESTIONS["The same, by the index of start times"] = QUESTIONS["Who held an office on a date"]
 
 
 def question(name, ours):

@@ -55,6 +55,13 @@ def test_it_gives_each_name_with_its_count_and_an_example(kb, cli, load):
     assert kb.query(f"{search} RETURN node.id AS id", {"text": "berlin"}) == [{"id": "Q64"}]
 
 
+def test_an_end_has_a_label_only_if_all_have_it_and_merges_are_told(kb, load):
+    load(*map(person, range(19)), record("Q1", claim("P2048", amount(90))))
+    assert "(:Entity)-[:HEIGHT]->(:Value)" in (text := str(kb.schema()))
+    cypher(kb, "MATCH (e:Entity {id: 'Q1'}) CREATE (:Entity {id: 'Q2'})-[:MERGED_INTO]->(e)")
+    assert "MERGED_INTO" in str(kb.schema()) and "MERGED_INTO" not in text
+
+
 def test_an_empty_graph_says_so(cli):
     assert cli("schema").out == "The graph holds no entities. `kbgraph load` adds some.\n"
 

@@ -32,8 +32,10 @@ RETURN e.id AS entity, r.property AS property, r.name AS name,
   COLLECT {
     UNWIND keys(r) AS key
     WITH key WHERE r[key] IS :: LIST<ANY> AND ' ' + r.kbgraph_derived CONTAINS ' ' + key + '='
-    UNWIND r[key] AS part
-    OPTIONAL MATCH (item:Entity {id: part})
-    RETURN replace(key, '_', ' ') + ': ' + coalesce(item.label, toString(part)) AS said ORDER BY said
+      AND none(stem IN keys(r) WHERE key IN [stem + '_unit', stem + '_si'])
+    UNWIND range(0, size(r[key]) - 1) AS i
+    OPTIONAL MATCH (item:Entity {id: r[key][i]})
+    RETURN rtrim(replace(key, '_', ' ') + ': ' + coalesce(item.label, toString(r[key][i]))
+                 + coalesce(' ' + toStringOrNull(r[key + '_unit'][i]), '')) AS said ORDER BY said
   } AS qualifiers
 ORDER BY entity, name, best DESC, coalesce(r.point_in_time, r.start_time, date('0001')) DESC, value

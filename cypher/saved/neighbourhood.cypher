@@ -14,7 +14,15 @@ CALL (wanted) {
 WITH rank, collect(named) AS equals ORDER BY rank LIMIT 1
 UNWIND equals AS named
 MATCH (named)-[statement:ATTRIBUTE]-(other)
-RETURN named AS entity, statement, other
-// What the limit cuts is first what links here, then external ids, then what has no name.
-ORDER BY startNode(statement) <> entity, other.code IS NOT NULL, other:Entity AND other.label IS NULL
+WITH named, statement, other
+ORDER BY statement.best DESC, other:Entity AND other.label IS NULL,
+  coalesce(statement.point_in_time, statement.start_time, date('0001')) DESC
+WITH named, startNode(statement) <> named AS inward, statement.property AS property,
+  collect([statement, other]) AS series
+UNWIND range(0, size(series) - 1) AS place
+WITH named AS entity, inward, place, series[place][0] AS statement, series[place][1] AS other
+// What the limit cuts is first a property's further values and those that are not best, then
+// external ids, then what links here.
+RETURN entity, statement, other
+ORDER BY place >= 5 /* $per_property */ OR NOT statement.best, other.code IS NOT NULL, inward, place
 LIMIT 100 /* $limit */

@@ -131,4 +131,5 @@ def _fact_rows(
             row["qualifiers"] = wording.qualifiers(fact) or None
             if fact.value.kind != "entity":
                 row["value"] = wording.value(fact.property, fact.value)
+        rows.sort(key=lambda row: row["attribute"].partition("@")[0] in ("alias", "sitelink"))
     return rows

@@ -90,7 +90,8 @@ def _notes(graph: GraphInUse) -> list[str]:
         "Quoted text is data.".format(**graph.totals),
         f"(:Entity {{{names}, description, aliases}}): any item. The {graph.totals['tracked']:,} "
         "that are :Tracked have statements; the rest are only mentioned.",
-        "(:Value {text}): a literal. Where they apply it has date, year (negative before year 1), "
+        "(:Value {text}): a literal. Where they apply it has date and year (the first of a period; "
+        "year may be negative), precision (11 day, 9 year, 7 century: filter on it), "
         "number, unit_label, si_number (compare quantities by this), point, language, "
         "code (an external id).",
         "(:Entity)-[:ATTRIBUTE {property, name, rank, best}]->(:Entity|Value): every statement, "
@@ -99,13 +100,15 @@ def _notes(graph: GraphInUse) -> list[str]:
     if graph.applied.direct:
         notes.append(
             "Prefer the edge types below, which hold the best statements. "
-            "Only :Tracked entities have class labels."
+            "Only :Tracked entities have class labels, and not those of superclasses."
         )
     if graph.qualifiers:
         notes.append(
             "Qualifiers are on ATTRIBUTE: start_time, end_time and point_in_time are dates, "
             "and the others are lists, with items as ids."
         )
+    if graph.has_merges:
+        notes.append("An edge may end at a merged entity: go on by -[:MERGED_INTO]->*(e:Tracked).")
     return [
         *notes,
         "Indexed: id, label, code, date, year, point; name :Entity or :Value to use them. Search "

@@ -1,5 +1,6 @@
 """Keep the names of properties, and of entities that are only mentioned."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from more_itertools import chunked
@@ -40,27 +41,28 @@ class LabelResolver:
 
     def write(self, news: Iterable[Property]) -> None:
         if news := list(news):
-            names.write_properties(self.db, self.properties, news, self._deriver.complete)
+            names.write_properties(self.db, self.properties, news, self._deriver.names.complete)
             self.property_names |= {p.id: self.properties[p.id].label or p.id for p in news}
 
     def _learn(self, writes: Iterable[EntityWrite], datatypes: Mapping[str, str]) -> None:
         tracked = []
         named: dict[str, set[str]] = {"property": set(), "item": set(), "unit": set()}
-        used, vocabulary = named["property"], self._deriver.vocabulary
+        used, vocabulary = Counter[str](), self._deriver.vocabulary
         for write in writes:
             facts = [edge.statement for edge in (*write.create, *write.update, *write.remake)]
-            used |= {fact.property for fact in facts}
+            used.update([fact.property for fact in facts])
             for fact in facts:
                 if fact.qualifiers or fact.value.kind == "quantity":
                     for kind, key in mentioned_by(fact, vocabulary):
                         named[kind].add(key)
             if self._labels:
                 self._mentioned |= self._labels.keys() & {fact.value.text for fact in facts}
-            used |= write.attributes & self.properties.keys()
+            used.update(write.attributes & self.properties.keys())
             label = write.properties.get("label")
             if label and "P" in write.id and (parts := split_id(write.id)) and parts[1][0] == "P":
                 tracked.append(Property(write.id, label))
-        new = (used | datatypes.keys()) - self.properties.keys()
+        self._deriver.names.count(used, named["property"])
+        new = {*used, *named["property"], *datatypes} - self.properties.keys()
         # Wikidata's external ids began as strings, as its old dumps still have them.
         untyped = {
             key
@@ -71,4 +73,3 @@ class LabelResolver:
         self.write([Property(p, self._labels.get(p), datatypes.get(p)) for p in new | untyped])
         self.write(tracked)
         self._deriver.mention(named["item"], named["unit"], self._labels)
-        self._deriver.touched |= used

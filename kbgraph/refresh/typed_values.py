@@ -29,7 +29,7 @@ _NUMBER = r"[+-]?\d+(?:\.\d+)?"
 def attribute_meant(
     db: Database, display: Display, stored: StoredEntity, name: str, *, new: bool
 ) -> str:
-    """The attribute with this id or label, or the term that shows under this name."""
+    """The attribute with this id, label or type, or the term that shows under this name."""
     facts = [fact for copy in stored.copies().values() for fact in copy.facts]
     if name in ("label", "description", "summary"):
         return display.attribute(name, facts)
@@ -39,8 +39,13 @@ def attribute_meant(
         name = in_space(parts[0], name)
     if is_term(name) or name in properties or display.is_wiki_id(name):
         return name
-    named = [p.id for p in properties.values() if (p.label or "").casefold() == name.casefold()]
+    named = [
+        p.id
+        for p in properties.values()
+        if name.casefold() in ((p.label or "").casefold(), (p.type or "").casefold())
+    ]
     named = [key for key in named if key in used] or named
+    named = [key for key in named if properties[key].type == name] or named
     if not named and new and 0 < len(name) <= MAX_KEY_LENGTH:
         return name
     if len(named) != 1:

@@ -10,7 +10,7 @@ window.kbgraph = (() => {
   const short = name => /^https?:\/\/\S+$/.test(name) ? name.split(/[/#]/).filter(Boolean).pop() : name
   const isStatement = item => item.isRelationship && item.type.endsWith('ATTRIBUTE')
   const isQualifier = (item, key) =>
-    isStatement(item) && ` ${item.propertyMap.kbgraph_derived}`.includes(` ${key}=`)
+    isStatement(item) && key !== 'subject' && ` ${item.propertyMap.kbgraph_derived}`.includes(` ${key}=`)
 
   // By the captions of style.grass, which can only join properties. One that the user picks stands.
   const CAPTIONS = new Map(Object.entries({

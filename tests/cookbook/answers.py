@@ -40,22 +40,22 @@ def _links(wiki):
     label, best = wiki.label, wiki.best
     humans = {key for key, kind in wiki.having("P31") if kind == "Q5"}
     jobs = Counter(job for key in humans for job in set(best(key, "P106")))
+    capitals = {
+        (label(land), label(city)) for land in best("Q183", "P47") for city in best(land, "P36")
+    }
     [museum] = wiki.labelled("Stedelijk Museum Amsterdam")
     return {
         "The capital of a country": [(label(city),) for city in best("Q183", "P36")],
-        "The capitals of its neighbours": {
-            (label(land), label(city)) for land in best("Q183", "P47") for city in best(land, "P36")
-        },
+        "The capitals of its neighbours": capitals,
         "People born in a country before 1700": {
             (label(key), label(place))
             for key in humans
             for place in best(key, "P19")
             if "Q38" in best(place, "P17") and any(year(born) < 1700 for born in best(key, "P569"))
         },
+        "Through an entity that was merged": capitals,
         "Everything in a class or its subclasses": {
-            (label(key),)
-            for key, kind in wiki.having("P31")
-            if "Q2385804" in {kind} | _above(wiki, kind, "P279")
+            (label(key),) for key in wiki.records if _is_a(wiki, key, "Q2385804")
         },
         "The regions that a place lies in": {(label(key),) for key in _above(wiki, museum, "P131")},
         "Members of two organisations": {
@@ -77,11 +77,12 @@ def _qualifiers(wiki):
         if (start := qualifier_day(claim, "P580"))
     ]
     held = [
-        (label(head),) for key, head, start, end in terms if key == "Q142" and start <= then < end
+        (label(head), f"{start} to {end}")
+        for key, head, start, end in terms
+        if key == "Q142" and start <= then <= end
     ]
     return {
         "Who held an office on a date": held,
-        "The same, by the index of start times": held,
         "Everyone who took that office in a decade": [
             (label(key), head, start) for key, head, start, _ in terms if 1990 <= start.year < 2000
         ],
@@ -111,10 +112,12 @@ def _values(wiki):
         "Cities of over five million people": {
             (label(key),)
             for key, people in wiki.having("P1082")
-            if number(people) > 5_000_000 and "Q515" in wiki.best(key, "P31")
+            if number(people) > 5_000_000 and _is_a(wiki, key, "Q515")
         },
         "Born between two dates": {
-            (key, label(key)) for key, born in births if day(born) and day(born).year == 1952
+            (key, label(key))
+            for key, born in births
+            if day(born) and day(born).year == 1952 and born["precision"] >= 9
         },
         "Born before the year 1": {(label(key),) for key, born in births if year(born) < 1},
         "Near a point": {
@@ -123,6 +126,10 @@ def _values(wiki):
             if _distance(place, 48.857, 2.352) < 10_000
         },
     }
+
+
+def _is_a(wiki, key, wanted):
+    return any(wanted in {kind} | _above(wiki, kind, "P279") for kind in wiki.best(key, "P31"))
 
 
 def _above(wiki, key, prop):

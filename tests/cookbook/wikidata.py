@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 
 _METRES = {"Q11573": 1, "Q174728": 100}  # how many make a metre
+_SCOPES = ("P518", "P1011", "P1013", "P6001")  # of populations: a part, less a part, by a criterion
 
 
 class Wikidata:
@@ -37,14 +38,25 @@ class Wikidata:
         claims = [claim for claim in self.claims(key, prop) if claim["rank"] == rank]
         if not (claims and claims[0]["mainsnak"]["datavalue"]["type"] == "quantity"):
             return claims
-        times = [max((t["time"] for t in qualifiers(c, "P585")), default="") for c in claims]
-        return [claim for claim, time in zip(claims, times, strict=True) if time == max(times)]
+        return [c for c in claims if not any(_is_later(other, c) for other in claims)]
 
     def best(self, key, prop):
         return [value(claim["mainsnak"]) for claim in self.best_claims(key, prop)]
 
     def having(self, prop):
         return [(key, each) for key in self.records for each in self.best(key, prop)]
+
+
+def _is_later(figure, other):
+    """Whether it measures the same thing as the other, at a later time."""
+
+    def time(claim):
+        return max((each["time"] for each in qualifiers(claim, "P585")), default="")
+
+    def thing(claim):
+        return value(claim["mainsnak"])["unit"], [qualifiers(claim, prop) for prop in _SCOPES]
+
+    return time(figure) > time(other) > "" and thing(figure) == thing(other)
 
 
 def value(snak):

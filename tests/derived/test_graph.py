@@ -78,6 +78,40 @@ def test_a_direct_edge_for_each_best_statement_with_a_value(kb, load):
     assert cypher(kb, "MATCH (v:Value|RetiredValue) RETURN v.text") == [("+1961",)]
 
 
+def test_only_a_later_figure_of_the_same_thing_hides_an_earlier(kb, load):
+    figures = [
+        claim("P1082", amount(1), P585=when(1990), P459=link("Q7")),
+        claim("P1082", amount(2), P585=when(2020), P459=link("Q8"), P1539=amount(1)),
+        claim("P1082", amount(3)),
+        claim("P1082", amount(4, "Q4916"), P585=when(1990)),
+        claim("P1082", amount(5), P585=when(1990), P518=link("Q9")),
+        claim("P1082", amount(6), P585=when(1980), P518=link("Q9")),
+    ]
+    load(record("Q1", *figures))
+    assert [text for *_, text in cypher(kb, DIRECT)] == ["+2", "+3", "+4", "+5"]
+
+
+def test_a_quantity_in_a_qualifier_has_its_unit(kb, load):
+    tower = record("Q1", claim("P69", link("Q9"), P2048=amount(3, "Q777")))
+    height = "MATCH ()-[r {property: 'P69'}]->() RETURN r.height, r.height_unit, r.height_si"
+    load(tower)
+    assert cypher(kb, height) == [([3], ["Q777"], None)]
+    load(tower, record("Q777", claim("P2370", amount(0.5, "Q11573")), en="cubit"))
+    assert cypher(kb, height) == [([3], ["cubit"], [1.5])]
+    assert kb.query("facts", {"id": "Q1"})[0]["qualifiers"] == ["height: 3.0 cubit"]
+
+
+def test_the_subject_is_on_a_whole_series_with_qualifiers_and_on_external_ids(kb, load):
+    code = claim("P345", Value("string", "nm01"), datatype="external-id")
+    plain, dated = claim("P26", link("Q8")), claim("P26", link("Q9"), P580=when(1991))
+    indexed = "MATCH ()-[r:ATTRIBUTE {subject: $id}]->() RETURN r.property ORDER BY r.property"
+    load(record("Q1", code, plain, dated), record("Q2", code, plain))
+    assert cypher(kb, indexed, id="Q1") == [("P26",), ("P26",), ("P345",)]
+    assert cypher(kb, indexed, id="Q2") == [("P345",)]
+    load(record("Q1", plain), record("Q2", plain, dated))
+    assert (cypher(kb, indexed, id="Q1"), cypher(kb, indexed, id="Q2")) == ([], [("P26",)] * 2)
+
+
 def test_a_string_that_became_an_external_id_loses_its_direct_edge(kb, load):
     old, new = (
         claim("P345", Value("string", "nm01"), datatype=t) for t in ("string", "external-id")
@@ -179,6 +213,8 @@ def test_the_commonest_named_classes_and_the_wanted_ones_are_labels(
 
 def test_tables_rdf_and_a_live_wiki_get_it_alike(kb, table, tmp_path, wiki):
     kb.load(table(("Oulu", "instance of", "town"), ("Oulu", "foundedOn", "1605-04-08")))
+    kb.load(table(("Kemi", "area", "9.5e1")))
+    assert cypher(kb, "MATCH ()-[:AREA]->(v) RETURN v.number, v.si_number") == [(95, 95)]
     (rdf := tmp_path / "a.ttl").write_text(
         "@prefix : <http://example.org/> . :a a :SoccerClub ; :homeGround :b ."
     )
@@ -219,6 +255,17 @@ def test_the_users_own_of_the_same_name_survive(kb, load, before_ours):
     assert cypher(kb, "MATCH ()-[d:SPOUSE]->() RETURN keys(d)") == [([],)]
     kb.undo()
     assert cypher(kb, "MATCH ()-[d:SPOUSE {kbgraph_from: 'P26'}]->() RETURN d.note") == [("mine",)]
+
+
+def test_the_users_copies_of_our_edges_survive(kb, load):
+    both = record("Q1", claim("P26", link("Q2")), claim("P2048", amount(2))), record("Q2")
+    load(*both)
+    for copy in ("(a)-[c:COPIED]->(b)", "(b)-[c:SPOUSE]->(a)"):
+        cypher(kb, f"MATCH (a)-[d:SPOUSE|HEIGHT]->(b) CREATE {copy} SET c = properties(d)")
+    theirs = "MATCH (a)-[c:COPIED|SPOUSE]->(b) RETURN type(c), count(c) ORDER BY type(c)"
+    assert kb.verify(repair=True).ok
+    load(record("Q1"), record("Q2", claim("P26", Value("novalue", ""))))
+    assert cypher(kb, theirs) == [("COPIED", 2), ("SPOUSE", 2)]
 
 
 def test_a_label_on_a_mention_is_still_the_users_once_it_is_tracked(kb, load):

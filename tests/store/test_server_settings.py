@@ -13,7 +13,7 @@ import pytest
 from kbgraph import InputError, KnowledgeBase, demo
 from kbgraph.settings import read_settings
 from kbgraph.store.read.queries import run_query
-from kbgraph.store.server import Server, backup, plugins
+from kbgraph.store.server import Server, backup, config, plugins
 from kbgraph.store.server.jars import fetch_jars
 from tests.helpers import Cli
 
@@ -113,6 +113,14 @@ def test_a_taken_port_or_a_bad_line_gets_one_line(home, capsys, text, says):
         done = Cli(capsys)("--home", folder, "db", "start")
     [error] = [line for line in done.err.splitlines() if not line.startswith("Starting")]
     assert (done.code, says in error) == (2, True), error
+
+
+def test_the_users_lists_of_procedures_add_to_ours(tmp_path):
+    (tmp_path / "conf").mkdir()
+    ours = dict.fromkeys((config.ALLOWLIST, config.UNRESTRICTED, "other"), "ours")
+    config.write(tmp_path, ours, [f"{key}=gds.*" for key in ours])
+    lines = (tmp_path / "conf" / "neo4j.conf").read_text().splitlines()[1:]
+    assert [line.partition("=")[2] for line in lines] == ["ours,gds.*", "ours,gds.*", "gds.*"]
 
 
 def test_a_cut_jar_is_named_and_the_users_own_apoc_replaces_ours(tmp_path):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Container, Iterator
 from itertools import count
 
-from kbgraph.graph.derived.vocabulary import RDF_TYPE, Property
+from kbgraph.graph.derived.vocabulary import Property
 from kbgraph.graph.ids import split_id
 
 RETIRED_DIRECT = "RETIRED_DIRECT"
@@ -21,11 +21,12 @@ OUR_LABELS = frozenset({
 OUR_KEYS = frozenset({
     "property", "name", "rank", "best", "origin", "statement_id", "qualifiers", "references",
     "kbgraph_derived", "kbgraph_from", "caption", "start_year", "end_year", "year", "ended",
+    "ended_by", "subject",
 })  # fmt: skip
 
 START, END, WHEN = "start_time", "end_time", "point_in_time"
-_WIKIDATA_TIMES = {"P580": START, "P582": END, "P585": WHEN}
-_CLASS_TYPES = (None, "wikibase-item", "string")
+TIME_KEYS = (START, END, WHEN)
+_RESERVED_KEYS = OUR_KEYS.union(TIME_KEYS)
 _LONGEST = 100
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -36,32 +37,22 @@ def is_named(prop: Property) -> bool:
 
 
 def type_for(prop: Property, taken: Container[object]) -> str:
-    return _free(_spell_type, _name(prop.id, prop.label), prop.id, OUR_TYPES, taken)
+    return _free(_spell_type, name_of(prop.id, prop.label), prop.id, OUR_TYPES, taken)
 
 
 def key_for(prop: Property, taken: Container[object]) -> str:
-    space, local_id = split_id(prop.id) or (None, "")
-    is_wikidatas = space in ("", "wikidata") and prop.datatype in ("time", None)
-    if is_wikidatas and local_id in _WIKIDATA_TIMES:  # in whatever language it is labelled
-        return _WIKIDATA_TIMES[local_id]
-    name = _name(prop.id, prop.label)
-    return _free(lambda words: _spell_type(words).lower(), name, prop.id, OUR_KEYS, taken)
+    name = name_of(prop.id, prop.label)
+    return _free(lambda words: _spell_type(words).lower(), name, prop.id, _RESERVED_KEYS, taken)
 
 
 def label_for(class_id: str, label: str | None, taken: Container[object]) -> str:
     def spell(words: list[str]) -> str:
         return "".join(word[0].upper() + word[1:] for word in words)
 
-    return _free(spell, _name(class_id, label), class_id, OUR_LABELS, taken)
+    return _free(spell, name_of(class_id, label), class_id, OUR_LABELS, taken)
 
 
-def gives_class(prop: Property) -> bool:
-    if prop.id in (RDF_TYPE, "P31", "wikidata:P31"):
-        return prop.datatype in _CLASS_TYPES
-    return _spell_type(_words(_name(prop.id, prop.label))) == "INSTANCE_OF"
-
-
-def _name(key: str, label: str | None) -> str:
+def name_of(key: str, label: str | None) -> str:
     if label and label != key:
         return label
     local = re.split(r"[/#]", key.rstrip("/#"))[-1] if "://" in key else key

@@ -5,9 +5,10 @@ from typing import Any
 
 import msgspec
 
-from kbgraph.graph.derived.moments import Moment, read_moment
+from kbgraph.graph.derived.moments import Moment, last_day, read_moment
 from kbgraph.graph.derived.names import END, START, WHEN
-from kbgraph.graph.derived.vocabulary import Properties, Vocabulary
+from kbgraph.graph.derived.units import measure, unit_address
+from kbgraph.graph.derived.vocabulary import METHOD, Properties, Vocabulary
 from kbgraph.graph.entities import MAX_KEY_LENGTH, Statement
 from kbgraph.graph.values import finite_number
 
@@ -31,13 +32,46 @@ def derive_qualifiers(
         if prop.key not in _YEARS:
             if natives := _natives(values, moments):
                 edge[prop.key] = natives
+                edge = _units(prop.key, property_id, values, vocabulary) | edge
         elif moments:
             moment = (min if prop.key == START else max)(moments, key=lambda moment: moment[:3])
             edge |= {prop.key: moment.date} if moment.date else {_YEARS[prop.key]: moment.year}
+            if prop.key == END and (last := last_day(moment)) != moment.date:
+                edge["ended_by"] = last
             when = moment if prop.key == WHEN else when
         if prop.key == END and END not in edge and any(kind != "novalue" for kind, _ in values):
             edge["ended"] = True  # or it would read as still going on
     return edge, when
+
+
+def scope_of(qualifiers: str, vocabulary: Vocabulary) -> frozenset[tuple[str, str]]:
+    """The qualifiers that say what a figure is of, such as a part or an account.
+
+    Times, other figures and web addresses come with each new figure, as may its method.
+    """
+    return frozenset(
+        (key, text)
+        for key, values in qualifier_values(qualifiers)
+        if vocabulary.applied.roles.get(key) != METHOD
+        for kind, content in values
+        if kind not in ("time", "quantity") and not kind.endswith("value")
+        if "://" not in (text := _text(content))
+    )
+
+
+def _units(
+    key: str, property_id: str, values: list[tuple[str, Any]], vocabulary: Vocabulary
+) -> Properties:
+    """Lists that run beside the numbers of a quantity, if any has a unit."""
+    quantities = [content for kind, content in values if kind == "quantity"]
+    if not any(map(unit_address, quantities)):
+        return {}
+    names, amounts = [], []
+    for quantity in quantities:
+        label, amount = measure(_text(quantity), quantity, property_id, vocabulary)
+        names.append(label or (unit_address(quantity) or "").rpartition("/")[2])
+        amounts.append(amount)
+    return {f"{key}_unit": names} | ({} if None in amounts else {f"{key}_si": amounts})
 
 
 def _natives(values: list[tuple[str, Any]], moments: list[Moment]) -> list[Any]:

@@ -1,8 +1,10 @@
-"""Wikidata's common units, with their factors to SI."""
+"""Quantities in SI units, and the factors of Wikidata's common units."""
 
 import math
 
-from kbgraph.graph.derived.vocabulary import Unit
+from kbgraph.graph.derived.vocabulary import Properties, Unit, Vocabulary
+from kbgraph.graph.entities import MAX_KEY_LENGTH
+from kbgraph.graph.values import finite_number
 
 _DAY = 86_400
 _FOOT, _MILE, _POUND = 0.3048, 1609.344, 0.45359237
@@ -72,3 +74,23 @@ BUILT_IN = {
     "Q25224": Unit("pound sterling"),
     "Q550207": Unit("international dollar"),
 }
+
+
+def unit_address(quantity: Properties) -> str | None:
+    unit = quantity.get("unit", "1")
+    fits = isinstance(unit, str) and unit != "1" and 0 < len(unit) <= MAX_KEY_LENGTH
+    return unit if fits else None
+
+
+def measure(
+    amount: str, quantity: Properties, property_id: str, vocabulary: Vocabulary
+) -> tuple[str | None, float | None]:
+    """The name of its unit and its amount in SI units, where they are known."""
+    number = finite_number(amount)
+    if not (address := unit_address(quantity)):
+        return None, number
+    unit = vocabulary.applied.units.get(vocabulary.unit_id(address, property_id), Unit())
+    if unit.factor is None or number is None:
+        return unit.label, None
+    # 187 cm is 1.87 m, and not 1.8700000000000001.
+    return unit.label, float(f"{number * unit.factor + unit.offset:.15g}")

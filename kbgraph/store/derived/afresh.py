@@ -5,10 +5,7 @@ from functools import partial
 
 from more_itertools import sliced
 
-from kbgraph.graph.derived.names import gives_class
-from kbgraph.graph.derived.vocabulary import (
-    Vocabulary,
-)
+from kbgraph.graph.derived.vocabulary import Vocabulary
 from kbgraph.graph.sources import known_wikis
 from kbgraph.progress import task
 from kbgraph.store import codec
@@ -23,9 +20,7 @@ _PAGE = 250
 
 def read_vocabulary(db: Database) -> Vocabulary:
     applied = codec.decode_applied(db.read("derived/read_applied")[0]["applied"])
-    vocabulary = Vocabulary(applied, read_properties(db), known_wikis(read_sources(db)))
-    vocabulary.instance_of |= {p.id for p in vocabulary.properties.values() if gives_class(p)}
-    return vocabulary
+    return Vocabulary(applied, read_properties(db), known_wikis(read_sources(db)))
 
 
 def check_derived(db: Database, ids: Sequence[str], mend_under: Lease | None) -> list[str]:

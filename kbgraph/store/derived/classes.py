@@ -7,7 +7,7 @@ from kbgraph.graph.derived.names import label_for
 from kbgraph.graph.derived.vocabulary import Vocabulary
 from kbgraph.graph.ids import split_id
 from kbgraph.store.database import Database
-from kbgraph.store.resources import statement
+from kbgraph.store.read.in_use import read_named
 
 MOST_CLASSES = 100
 # A query on a label should not break because two classes of about one size change places.
@@ -22,11 +22,16 @@ def choose_classes(
 ) -> tuple[dict[str, str], list[str]] | None:
     """The labels by class, and the common classes that wait for a name; or None if as they were."""
     applied = vocabulary.applied
-    waiting = applied.unnamed_classes
+    waiting, resettled = applied.unnamed_classes, applied.chosen_for != applied.wanted_classes
+    recount |= resettled
     if not (recount or (waiting and db.read("derived/any_named", ids=waiting)[0]["found"])):
         return None
-    sizes, labels = _count(db, vocabulary)
-    wanted, held = applied.wanted_classes if applied.direct else {}, applied.classes
+    sizes, labels = count_classes(db, vocabulary)
+    wanted = applied.wanted_classes if applied.direct else {}
+    # What the settings gave goes with them, and what they now give to another class goes too.
+    outdated = {key for key, _ in applied.chosen_for.items() - wanted.items()}
+    given = set(wanted.values())
+    held = {k: v for k, v in applied.classes.items() if k not in outdated and v not in given}
     ranked = sorted(sizes, key=lambda k: (-sizes[k] * (_INCUMBENT if k in held else 1), len(k), k))
     # A key that is no wiki's id is a name in itself.
     named = [key for key in ranked if labels[key] or not split_id(key)]
@@ -39,25 +44,30 @@ def choose_classes(
     for key in chosen:
         if key not in classes:
             classes[key] = label_for(key, labels.get(key), set(classes.values()))
+    for key, label in classes.items():
+        plain = label_for(key, labels.get(key), ())
+        if label != applied.classes.get(key) and not wanted.get(key) and label != plain:
+            log.warning("The class %r is :%s, since :%s is taken.", key[:60], label, plain)
     if lost := [label for key, label in held.items() if key not in classes and sizes[key]]:
         log.info(
             "No longer among the commonest classes: :%s. [graph] classes keeps one.",
             ", :".join(lost[:10]),
         )
     waiting = [key for key in ranked[:_UNNAMED] if split_id(key) and not labels[key]]
-    return None if (classes, waiting) == (held, applied.unnamed_classes) else (classes, waiting)
+    unchanged = (classes, waiting) == (applied.classes, applied.unnamed_classes)
+    return None if unchanged and not resettled else (classes, waiting)
 
 
-def _count(db: Database, vocabulary: Vocabulary) -> tuple[Counter[str], dict[str, str | None]]:
+def count_classes(
+    db: Database, vocabulary: Vocabulary
+) -> tuple[Counter[str], dict[str, str | None]]:
+    """The sizes and the names of the commonest classes, and of the wanted ones."""
     sizes: Counter[str] = Counter()
-    labels = {}
+    labels, wanted = {}, list(vocabulary.applied.wanted_classes)
     for key in vocabulary.instance_of if vocabulary.applied.direct else ():
-        if edge_type := vocabulary.properties[key].type:
-            # Only a type in the text can use its index. It holds no backtick: see `names`.
-            cypher = statement("derived/class_sizes").replace(
-                "INSTANCE_OF", f"`{edge_type.replace('`', '')}`"
-            )
-            for class_id, label, size in db.stream(cypher, {"property": key}, write=False):
+        if (prop := vocabulary.properties.get(key)) and prop.type:
+            rows = read_named(db, "derived/class_sizes", prop.type, property=key, wanted=wanted)
+            for class_id, label, size in rows:
                 sizes[class_id] += size
                 labels[class_id] = label
     return sizes, labels

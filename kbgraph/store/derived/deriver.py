@@ -7,29 +7,19 @@ the next run finishes what a kill interrupted.
 from collections.abc import Iterable, Mapping
 
 from more_itertools import sliced
-from msgspec.structs import replace
 
-from kbgraph.errors import InputError
-from kbgraph.graph.derived import names
-from kbgraph.graph.derived.namer import PropertyNamer
-from kbgraph.graph.derived.vocabulary import (
-    CLASSES,
-    EVERYTHING,
-    EXTERNAL_ID,
-    NODES,
-    Property,
-)
+from kbgraph.graph.derived.vocabulary import CLASSES, EVERYTHING, NODES
 from kbgraph.graph.display import LONGEST_LABEL, label_key
 from kbgraph.graph.ids import bare_id
 from kbgraph.settings import Settings
-from kbgraph.settings.graph import GraphSettings
 from kbgraph.store import codec
 from kbgraph.store.database import Database
 from kbgraph.store.derived.afresh import read_vocabulary, rederive
 from kbgraph.store.derived.classes import choose_classes
+from kbgraph.store.derived.naming import PropertyNames
+from kbgraph.store.derived.settings import report_idle_settings, wanted_classes
 from kbgraph.store.derived.units import built_in, read_units
 from kbgraph.store.lease import Lease
-from kbgraph.store.names import write_properties
 from kbgraph.store.read.entities import count_tracked, held_ids
 from kbgraph.store.sources import read_sources
 
@@ -37,35 +27,23 @@ from kbgraph.store.sources import read_sources
 class Deriver:
     def __init__(self, db: Database, settings: Settings, *, ask_names: bool) -> None:
         self.vocabulary = read_vocabulary(db)
-        self.touched: set[str] = set()  # the properties whose statements this run has written
+        self.names = PropertyNames(db, self.vocabulary, settings.graph.types, self._save)
         self._db, self._applied = db, self.vocabulary.applied
         self._unnamed = 0 if ask_names else None
         self._mentioned: set[str] = set()
-        self._namer = PropertyNamer(self.vocabulary.properties.values(), settings.graph.types)
-        self._follow(settings)
-
-    def complete(self, properties: list[Property]) -> list[Property]:
-        """These properties with their types and keys. A name is fixed once it is from a label."""
-        known, completed = self.vocabulary.properties, []
-        for prop in sorted(properties, key=lambda p: (len(p.id), p.id)):
-            old = known.get(prop.id)
-            newly_named = old is not None and names.is_named(prop) and not names.is_named(old)
-            completed.append(self._namer.named(prop, anew=newly_named))
-        self.vocabulary.instance_of |= {prop.id for prop in completed if names.gives_class(prop)}
-        self.mark_stale(p.id for p in completed if p.id in known and _form(p) != _form(known[p.id]))
-        return completed
+        self._has_new_settings = self._follow(settings)
 
     def mention(self, items: set[str], units: set[str], labels: Mapping[str, str]) -> None:
         """Give qualifiers' items and units their nodes, and learn the units."""
         rows = []
         for key in (items | units) - self._mentioned:
-            label = labels.get(key) or built_in(key, self.vocabulary.wikis).label
+            label = labels.get(key) or built_in(key, self.vocabulary).label
             rows.append([key, label and label[:LONGEST_LABEL], label and label_key(label)])
         self._mentioned |= items | units
         for page in sliced(rows, 20_000):
             self._db.write("derived/mention", rows=page, unnamed=self._unnamed)
         if new := units - self._applied.units.keys():
-            self._applied.units |= read_units(self._db, new, self.vocabulary.wikis)
+            self._applied.units |= read_units(self._db, new, self.vocabulary)
             self._save()
 
     def mark_stale(self, keys: Iterable[str]) -> None:
@@ -75,18 +53,23 @@ class Deriver:
 
     def settle(self, lease: Lease) -> None:
         applied, db = self._applied, self._db
-        units = read_units(db, applied.units, self.vocabulary.wikis)
+        units = read_units(db, applied.units, self.vocabulary)
         moved = {key for key, unit in units.items() if unit != applied.units[key]}
         applied.units = units
         self.mark_stale(moved)
-        reconsider = bool(applied.stale or self.touched & self.vocabulary.instance_of)
+        reconsider = bool(applied.stale or self.names.uses.keys() & self.vocabulary.instance_of)
+        self._catch_up(lease)
+        self.names.settle()
         self._catch_up(lease)
         if classes := choose_classes(db, self.vocabulary, recount=reconsider):
             moved = {key for key, _ in classes[0].items() ^ applied.classes.items()}
             applied.classes, applied.unnamed_classes = classes
             applied.stale |= {f":{key}" for key in moved}
+            applied.chosen_for = applied.wanted_classes
             self._save()
             self._catch_up(lease)
+        if self._has_new_settings:
+            report_idle_settings(db, self.vocabulary)
 
     def _catch_up(self, lease: Lease) -> None:
         db, vocabulary, stale = self._db, self.vocabulary, self._applied.stale
@@ -105,7 +88,7 @@ class Deriver:
         if EVERYTHING not in stale and (classes or NODES in stale):
             members = held_ids(db, gone=True) if NODES in stale else self._members(classes)
             rederive(db, vocabulary, sorted(set(members) - set(ids)), (), lease)
-        self._applied.stale = set()
+        self._applied.stale, self._applied.former_types = set(), {}
         self._save()
 
     def _members(self, classes: list[str]) -> list[str]:
@@ -113,46 +96,33 @@ class Deriver:
         (found,) = self._db.read("derived/members", classes=by_id, properties=properties)
         return list(found["ids"])
 
-    def _follow(self, settings: Settings) -> None:
-        """Take on the settings, and mark what they outdate."""
-        graph, applied, known = settings.graph, self._applied, self.vocabulary.properties
+    def _follow(self, settings: Settings) -> bool:
+        """Take on the settings, and mark what they outdate. False if they are as they were."""
+        graph, applied = settings.graph, self._applied
         keeps = [settings.source.keep, *(spec.keep for spec in read_sources(self._db).values())]
         languages = tuple(sorted(filter(_is_language, {c for k in keeps for c in k.codes})))
-        classes = _wanted_classes(graph)
+        classes = wanted_classes(graph)
         outdated = {
             EVERYTHING: graph.direct != applied.direct,
             NODES: languages != applied.languages,
             CLASSES: classes != applied.wanted_classes,
         }
         retyped = {key for key, _ in graph.types.items() ^ applied.types.items()}
-        if not (retyped or any(outdated.values())):
-            return
+        recast = {key for key, _ in graph.roles.items() ^ applied.wanted_roles.items()}
+        if not (retyped or recast or any(outdated.values())):
+            return False
         applied.direct, applied.languages, applied.wanted_classes = graph.direct, languages, classes
-        if known or count_tracked(self._db):
+        applied.wanted_roles = dict(graph.roles)
+        if self.vocabulary.properties or count_tracked(self._db):
             applied.stale |= {mark for mark, is_outdated in outdated.items() if is_outdated}
         # The properties are stored first, since only the old overrides tell that they must change.
-        renewed = [known[key] for key in retyped if key in known]
-        self._namer.release(renewed)
-        untyped = [replace(prop, type=None) for prop in renewed]
-        write_properties(self._db, known, [], lambda _: self.complete(untyped))
+        self.names.follow_settings(retyped, recast)
         applied.types = graph.types
         self._save()
+        return True
 
     def _save(self) -> None:
         self._db.write("derived/write_applied", applied=codec.encode(self._applied))
-
-
-def _wanted_classes(graph: GraphSettings) -> dict[str, str]:
-    classes = graph.classes if isinstance(graph.classes, dict) else dict.fromkeys(graph.classes, "")
-    ours = names.OUR_TYPES & set(graph.types.values()) | names.OUR_LABELS & set(classes.values())
-    if ours:
-        raise InputError(f"kbgraph uses the name {min(ours)} itself. Give another under [graph].")
-    return classes
-
-
-def _form(prop: Property) -> object:
-    """What its statements derive from it."""
-    return prop.type, prop.key, prop.datatype == EXTERNAL_ID
 
 
 def _is_language(code: str) -> bool:

@@ -1,7 +1,8 @@
 """Compare what is derived on some entities with what their statements give, and close the gap.
 
-Each node and edge lists what was derived on it, in `kbgraph_derived`, and a direct edge has
-`kbgraph_from`. Anything else of the same name is the user's, and stays.
+Each node and edge lists what was derived on it, in `kbgraph_derived`. A direct edge has
+`kbgraph_from` and that property's type, and runs beside a statement. Anything else of the same name
+is the user's, and stays.
 """
 
 from collections import defaultdict
@@ -22,6 +23,8 @@ from kbgraph.store.write.leaves import leaf_properties
 
 # By id, the properties whose statements to look at. None stands for all.
 Scopes = Mapping[str, Collection[str] | None]
+
+_NATIVES = {"number", "date", "point"}
 
 
 @dataclass
@@ -45,11 +48,12 @@ class Gap:
 
 def rederive_writes(tx: Transaction, writes: Sequence[EntityWrite], vocabulary: Vocabulary) -> None:
     """In the transaction that makes these writes, and before their edges are dropped."""
-    scopes = {
+    scopes: dict[str, set[str] | None] = {
         w.id: w.attributes | {e.statement.property for e in (*w.create, *w.update, *w.remake)}
         for w in writes
         if w.terms or w.create or w.attributes or w.remake or w.status is not None
     }
+    scopes |= {w.id: None for w in writes if w.renamed_from}  # its statements hold its id
     dropped = {edge.ref for write in writes for edge in write.drop}
     find_gap(tx, scopes, vocabulary, dropped).close(tx)
 
@@ -64,8 +68,9 @@ def find_gap(
 ) -> Gap:
     """If `strict`, a leaf's derived property that a hand has changed is wrong, and not theirs."""
     gap = Gap()
+    instance_of = vocabulary.instance_of
     rows = [
-        {"id": key, "properties": scope if scope is None else [*scope, *vocabulary.instance_of]}
+        {"id": key, "properties": scope if scope is None else [*scope, *instance_of]}
         for key, scope in scopes.items()
     ]
     for record in tx.run("derived/read", rows=rows, pin=PIN, terms=codec.TERMS) if rows else ():
@@ -87,7 +92,7 @@ def _compare(
         if edge["origin"] in origins and kind != "RETIRED_ATTRIBUTE" and ref not in dropped
     ]
     writes = [write for *_, write in standing]
-    derived = list(zip(standing, derive_statements(writes, vocabulary), strict=True))
+    derived = list(zip(standing, derive_statements(entity_id, writes, vocabulary), strict=True))
 
     on_edges = {ref: its.edge for (ref, _, _), its in derived}
     on_leaves = {leaf: (write, its.leaf) for (_, leaf, write), its in derived}
@@ -96,18 +101,25 @@ def _compare(
         if isinstance(target, dict):
             write, wanted = on_leaves.get(target_ref, (None, {}))
             row["leaf"] = _changes(target, wanted, overwrite=strict)
-            # Format 2 had no date for a Julian day, a decade or a century.
-            if write and "year" in wanted and "date" not in target:
-                row["leaf"] |= {
-                    k: v for k, v in leaf_properties(write.statement.value).items() if k == "date"
-                }
+            # Format 2 read fewer spellings, and had no date for a Julian day or a decade.
+            if write and not ("date" in target or "point" in target):
+                natives = leaf_properties(write.statement.value)
+                row["leaf"] |= {k: natives[k] for k in _NATIVES & natives.keys() - target.keys()}
         if row["edge"] or row["leaf"]:
             gap.statements.append({"ref": ref, **row})
 
     wanted_edges = [
         (w.statement.property, target, its.type, ref) for (ref, target, w), its in derived
     ]
-    _compare_direct_edges(gap, (edge for edge in wanted_edges if edge[2]), directs)
+    # A copy of one of ours has the mark too, but another type or other ends.
+    targets = {target_ref for _, target_ref, *_ in edges}
+    ours_only = [
+        d
+        for d in directs
+        if d[1] == RETIRED_DIRECT
+        or (d[3] in targets and d[1] in vocabulary.direct_types(str(d[2])))
+    ]
+    _compare_direct_edges(gap, (edge for edge in wanted_edges if edge[2]), ours_only)
 
     held = {o: Entity(entity_id, codec.decode_terms(terms)) for o, terms in copies if terms}
     terms = visible(entity_id, held).terms if len(origins) > 1 else []

@@ -33,8 +33,9 @@ def upgrade(db: Database, settings: Settings, lease: Lease) -> None:
                 for kind, key in mentioned_by(edge.statement, vocabulary):
                     named[kind].add(key)
             advance(1)
+    deriver.names.count(dict[str, int](db.read("derived/uses")), named["property"])
     properties = map(Property, named["property"] | vocabulary.properties.keys())
-    names.write_properties(db, vocabulary.properties, properties, deriver.complete)
+    names.write_properties(db, vocabulary.properties, properties, deriver.names.complete)
     deriver.mention(named["item"], named["unit"], {})
     deriver.mark_stale([EVERYTHING])
     deriver.settle(lease)

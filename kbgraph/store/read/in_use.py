@@ -18,7 +18,6 @@ SAMPLE = 50_000  # statements
 
 _FACT_LABELS = ("Entity", "Tracked", "Gone", "Value")
 _BOOKKEEPING = OUR_LABELS.difference(_FACT_LABELS)
-_NEARLY_ALL = 0.9
 _PAGE = 25
 _MOST_ENTITIES = 2_000_000  # to choose a sample from
 _BUCKETS = 10_007  # as in sample.cypher
@@ -27,7 +26,7 @@ _BUCKETS = 10_007  # as in sample.cypher
 class NameInUse(NamedTuple):
     name: str
     size: int
-    ends: tuple[str, str] = ("", "")  # of a type: the label that nearly all have, if there is one
+    ends: tuple[str, str] = ("", "")  # of a type: the label that all have, if there is one
     ref: str | None = None  # an edge to give as its example
 
 
@@ -42,6 +41,7 @@ class GraphInUse:
     qualifiers: list[NameInUse] = field(default_factory=list)
     attributes: list[NameInUse] = field(default_factory=list)  # that have no direct edges
     sampled: bool = False  # whether the sizes of those two are estimates
+    has_merges: bool = False
 
 
 def read_in_use(db: Database, *, exact: bool) -> GraphInUse:
@@ -60,7 +60,7 @@ def read_in_use(db: Database, *, exact: bool) -> GraphInUse:
     for name in sizes.keys() - OUR_TYPES:
         # A topic is PART_OF another, and a story has edges of its own.
         if (size := sizes[name] - sum(starts[name][label] for label in _BOOKKEEPING)) > 0:
-            joined = _usual(starts[name], size, labels), _usual(ends[name], size, labels)
+            joined = _shared(starts[name], size, labels), _shared(ends[name], size, labels)
             types.append(NameInUse(name, size, joined))
     graph = GraphInUse(
         codec.decode_applied(db.read("derived/read_applied")[0]["applied"]),
@@ -71,14 +71,19 @@ def read_in_use(db: Database, *, exact: bool) -> GraphInUse:
         },
         _ranked([NameInUse(name, size) for name, size in labels.items() if name not in OUR_LABELS]),
         _ranked(types),
+        has_merges="MERGED_INTO" in sizes,
     )
     if sizes["ATTRIBUTE"]:
         _sample(db, graph, sizes["ATTRIBUTE"] if exact else SAMPLE)
     return graph
 
 
+def count_edges(db: Database, edge_type: str) -> int:
+    return int(read_named(db, "in_use/edge_count", edge_type)[0]["size"])
+
+
 def node_example(db: Database, label: str) -> str | None:
-    found = _read_named(db, "in_use/node", label, longest=200)
+    found = read_named(db, "in_use/node", label, longest=200)
     return found[0]["name"] if found else None
 
 
@@ -91,7 +96,7 @@ def edge_examples(db: Database, entries: list[NameInUse]) -> Iterator[dict[str, 
 
 
 def _any_edge(db: Database, edge_type: str) -> str | None:
-    found = _read_named(db, "in_use/edge", edge_type, ours=[*_BOOKKEEPING])
+    found = read_named(db, "in_use/edge", edge_type, ours=[*_BOOKKEEPING])
     return found[0]["ref"] if found else None
 
 
@@ -118,12 +123,12 @@ def _sample(db: Database, graph: GraphInUse, wanted: int) -> None:
     graph.qualifiers, graph.attributes = _ranked(qualifiers), _ranked(attributes)
 
 
-def _usual(at_end: Counter[str], edges: int, labels: Counter[str]) -> str:
-    """The narrowest label that nearly all the nodes at this end have."""
+def _shared(at_end: Counter[str], edges: int, labels: Counter[str]) -> str:
+    """The narrowest label that all the nodes at this end have."""
     fitting = [
         label
         for label, size in at_end.items()
-        if size >= _NEARLY_ALL * edges and (label in ("Entity", "Value") or label not in OUR_LABELS)
+        if size >= edges and (label in ("Entity", "Value") or label not in OUR_LABELS)
     ]
     return min(fitting, key=lambda label: (label in OUR_LABELS, labels[label], label), default="")
 
@@ -132,7 +137,7 @@ def _ranked(entries: list[NameInUse]) -> list[NameInUse]:
     return sorted(entries, key=lambda entry: (-entry.size, entry.name))
 
 
-def _read_named(db: Database, query: str, name: str, /, **parameters: Any) -> list[Record]:
+def read_named(db: Database, query: str, name: str, /, **parameters: Any) -> list[Record]:
     """Only a label or type in the text can use its index."""
     # Cypher reads \u0060 as a backtick, even between backticks.
     escaped = name.replace("\\", "\\u005C").replace("`", "``")

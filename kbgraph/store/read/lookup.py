@@ -36,6 +36,12 @@ def names_an_id(db: Database, text: str) -> str | None:
     return _find(db, [text], None) or _wiki_id(db, text)
 
 
+def held_id(db: Database, text: str) -> str | None:
+    """The node that an id names, in any case or as an address."""
+    wiki_id = _wiki_id(db, text.strip())
+    return _find(db, [text, wiki_id], None) if wiki_id and wiki_id != text else None
+
+
 def labelled(db: Database, label: str) -> str | None:
     return _find(db, [], label)
 

@@ -1,16 +1,18 @@
 """Run a saved query, or Cypher that the user wrote."""
 
 import json
+import logging
 import re
 import shlex
 from collections.abc import Generator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
 from neo4j import exceptions, graph, spatial, time
 
 from kbgraph.errors import InputError, KbgraphError
+from kbgraph.graph.derived.names import OUR_LABELS, OUR_TYPES
 from kbgraph.store.database import Database
 from kbgraph.store.failures import Unreachable, first_line
 from kbgraph.store.resources import CYPHER
@@ -20,6 +22,9 @@ from kbgraph.store.resources import CYPHER
 _PARAMETER = re.compile(
     r'(?P<value>"[^"\n]*"|\d+) /\* \$(?P<name>\w+)(?P<example>, for example)? \*/'
 )
+_EXPLAIN = "EXPLAIN /* kbgraph */ "
+_NO_SUCH_NAME = ("01N50", "01N51")  # of a label, and of a relationship type
+_QUOTED = re.compile(r"`([^`]+)`")
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ def run_query(
         with closing(db.stream(cypher, parameters, write=write)) as records:
             for record in records:
                 yield dict(zip(record.keys(), map(plain, record), strict=True))
+    except exceptions.BrokenRecordError as error:
+        raise _unreadable(error.__cause__) from error
     except KbgraphError as error:
         cause = error.__cause__
         if isinstance(error, Unreachable) or not isinstance(cause, exceptions.ClientError):
@@ -78,6 +85,23 @@ def run_query(
         raise InputError(f"Neo4j refused the query: {first_line(cause.message)}") from cause
     if write:
         db.write("write/tokens", names=True)
+
+
+def unknown_names(db: Database, cypher: str, parameters: Mapping[str, Any]) -> list[str]:
+    """The labels and types in a query that the graph has never had, as its planner finds them."""
+    # The driver would log each notification raw, with the query.
+    logging.getLogger("neo4j.notifications").addFilter(_is_not_ours)
+    options = {"notifications_min_severity": "WARNING"}
+    with suppress(KbgraphError), db.session(write=False, **options) as session:
+        statuses = session.run(_EXPLAIN + cypher, dict(parameters)).consume().gql_status_objects
+        said = [s.status_description for s in statuses if s.gql_status in _NO_SUCH_NAME]
+        names = {name for text in said for name in _QUOTED.findall(text)[:1]}
+        return sorted(names - OUR_LABELS - OUR_TYPES)
+    return []
+
+
+def _is_not_ours(record: logging.LogRecord) -> bool:
+    return _EXPLAIN not in record.getMessage()
 
 
 def plain(value: Any) -> Any:
@@ -93,4 +117,13 @@ def plain(value: Any) -> Any:
         return [plain(node) for node in value.nodes]
     if isinstance(value, Mapping):  # nodes and relationships too
         return {key: plain(item) for key, item in value.items()}
+    if error := getattr(value, "error", None):  # the driver's stand-in, within a map or a node
+        raise _unreadable(error)
     return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+def _unreadable(cause: object) -> InputError:
+    return InputError(
+        f"Python cannot hold a value of the result ({first_line(cause)}). "
+        "Dates must lie in the years 1 to 9999; return any other as toString(value)."
+    )

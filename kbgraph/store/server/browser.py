@@ -29,13 +29,21 @@ _HOOKS = {
     "kbgraph.read=(query,params,done)=>this.props.bus.self(g.ROUTED_CYPHER_READ_REQUEST,"
     "{query,params,queryType:m.NEO4J_BROWSER_USER_ACTION_QUERY,"
     "useDb:this.props.result.summary.database.name},done);",
-    # Expanding a node draws only so many edges. Its own plain facts go first, and its history last.
+    # Expanding a node draws only so many edges. It orders them as the saved `neighbourhood` does.
     "size([(a)--() | 1]) AS allNeighboursCount\\nMATCH path = (a)--(o) WHERE": (
         "size([(a)-[r]-() WHERE r.kbgraph_from IS NULL | 1]) AS allNeighboursCount\\n"
         "MATCH path = (a)-[r]-(o) WHERE r.kbgraph_from IS NULL AND"
     ),
-    "allNeighboursCount\\nORDER BY id(o)": "allNeighboursCount\\nORDER BY o:Change, "
-    "o.code IS NOT NULL, startNode(r) <> a, o:Entity AND o.label IS NULL, id(o)",
+    "RETURN path, allNeighboursCount\\nORDER BY id(o)": (
+        "WITH a, r, path, allNeighboursCount ORDER BY r.best DESC, o:Entity AND o.label IS NULL, "
+        "coalesce(r.point_in_time, r.start_time, date('0001')) DESC, id(o) "
+        "WITH allNeighboursCount, startNode(r) <> a AS inward, type(r) AS type, "
+        "r.property AS property, collect(path) AS paths UNWIND range(0, size(paths) - 1) AS place "
+        "WITH allNeighboursCount, inward, place, paths[place] AS path "
+        "WITH *, relationships(path)[0] AS r, nodes(path)[1] AS o "
+        "RETURN path, allNeighboursCount ORDER BY o:Change, "
+        "place >= 5 OR coalesce(r.best, true) = false, o.code IS NOT NULL, inward, place, id(o)"
+    ),
     # Room on an edge for a name and a period.
     "t.LINK_DISTANCE=45,": "t.LINK_DISTANCE=70,",
     "t.FORCE_CHARGE=-400,": "t.FORCE_CHARGE=-800,",

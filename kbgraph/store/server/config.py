@@ -9,6 +9,7 @@ from kbgraph.disk import replacing
 from kbgraph.errors import InputError
 
 ALLOWLIST = "dbms.security.procedures.allowlist"
+UNRESTRICTED = "dbms.security.procedures.unrestricted"
 
 _JAVA_FLAG = "server.jvm.additional"
 _LINE = re.compile(r"\s*([\w.-]+)\s*=[ \t]*(.*?)(?<!\\)[ \t]*")
@@ -33,10 +34,10 @@ _COMPLAINT = re.compile(
 
 
 def write(folder: Path, ours: Mapping[str, str], lines: Iterable[str]) -> None:
-    """A line of the user's replaces ours, but adds to the allowed procedures."""
+    """A line of the user's replaces ours, but adds to our lists, which APOC needs."""
     conf = dict(ours)
     for key, value in map(_parse, lines):
-        conf[key] = f"{conf[key]},{value}" if key == ALLOWLIST else value
+        conf[key] = f"{conf[key]},{value}" if key in (ALLOWLIST, UNRESTRICTED) else value
     conf.pop(_JAVA_FLAG, None)
     apocs = {key: conf.pop(key) for key in list(conf) if key.startswith("apoc.")}
     for name, entries in (("neo4j.conf", conf), ("apoc.conf", apocs)):

@@ -70,7 +70,7 @@ def configure(
         "dbms.security.auth_enabled": "true",
         "dbms.security.allow_csv_import_from_file_urls": "false",
         config.ALLOWLIST: ",".join(plugins.allowed()),
-        "dbms.security.procedures.unrestricted": "*",  # of those that are allowed
+        config.UNRESTRICTED: "*",  # of those that are allowed
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         "db.store.files.preallocate": "false",

@@ -137,7 +137,7 @@ def _edges(
     for write in writes:
         derived = [_NOT_YET] * len(write.create)
         if write.id in new:
-            derived = derive_statements(write.create, context.vocabulary)
+            derived = derive_statements(write.id, write.create, context.vocabulary)
         for edge, its in zip(write.create, derived, strict=True):
             creations[edge.type].add(write.id, edge, its)
         for edge in write.remake:

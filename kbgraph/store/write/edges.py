@@ -68,6 +68,7 @@ class Creation:
             fact.qualifiers,
             fact.references,
             bool(derived.edge),
+            derived.edge.get("subject"),
         )
         if (edge := self._edge_numbers.get(key)) is None:
             edge = self._edge_numbers[key] = len(self._edges)

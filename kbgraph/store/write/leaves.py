@@ -1,7 +1,5 @@
 """The properties of a leaf: its lossless text, and a native number, date or point that fits it."""
 
-import math
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +7,7 @@ import msgspec
 from neo4j.spatial import WGS84Point
 
 from kbgraph.graph import Value
+from kbgraph.graph.derived.literals import read_number, read_point
 from kbgraph.graph.derived.moments import read_moment
 from kbgraph.graph.stored import Edge, checksum
 
@@ -16,11 +15,6 @@ NATIVE_KEYS = ("number", "date", "point", "language", "unit")
 LEAF_KEYS = ("kind", "text", "written", "detail", *NATIVE_KEYS)
 
 _EARTH = "/Q2"
-# A leading zero marks a code, not a number.
-_NATIVE = re.compile(
-    r"(?P<number>[+-]?(?:0|[1-9][0-9]{0,30})(?P<fraction>\.[0-9]+)?)"
-    r"|Point\((?P<longitude>[-0-9.e]+) (?P<latitude>[-0-9.e]+)\)"
-)
 
 
 def leaf_properties(value: Value) -> dict[str, Any]:
@@ -36,10 +30,11 @@ def leaf_properties(value: Value) -> dict[str, Any]:
             leaf["unit"] = str(detail["unit"]).rpartition("/")[2]
     if value.kind in ("string", "monolingualtext"):
         return leaf
-    if match := _NATIVE.fullmatch(value.text):
-        with suppress(ValueError):
-            leaf |= _native(match, detail)
-    elif "-" in value.text[4:18] and (moment := read_moment(value.text, detail)) and moment.date:
+    if (number := read_number(value.text)) is not None:
+        leaf["number"] = number
+    elif (point := read_point(value.text)) and str(detail.get("globe", _EARTH)).endswith(_EARTH):
+        leaf["point"] = WGS84Point(point)
+    if (moment := read_moment(value.text, detail)) and moment.date:
         leaf["date"] = moment.date
     return leaf
 
@@ -51,12 +46,3 @@ def edited_natives(edge: Edge) -> dict[str, Any]:
     right = leaf_properties(edge.statement.value)
     held = zip(NATIVE_KEYS, edge.natives, strict=True)
     return {key: value for key, value in held if value != right.get(key)}
-
-
-def _native(match: re.Match[str], detail: dict[str, Any]) -> dict[str, Any]:
-    if text := match["number"]:
-        return {"number": float(text) if match["fraction"] or len(text) > 18 else int(text)}
-    longitude, latitude = float(match["longitude"]), float(match["latitude"])
-    on_earth = str(detail.get("globe", _EARTH)).endswith(_EARTH)
-    fits = on_earth and abs(latitude) <= 90 and math.isfinite(longitude)
-    return {"point": WGS84Point((longitude, latitude))} if fits else {}

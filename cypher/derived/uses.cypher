@@ -1,0 +1,3 @@
+MATCH (:Entity)-[r:ATTRIBUTE|DEPRECATED_ATTRIBUTE|SUPPRESSED_ATTRIBUTE]->()
+WHERE r.origin IS NOT NULL AND r.property IS :: STRING NOT NULL
+RETURN r.property AS property, count(*) AS uses

@@ -1,0 +1,2 @@
+// From the count store.
+MATCH ()-[r:NAME]->() RETURN count(r) AS size
