@@ -52,7 +52,8 @@ class RunWriter:
         datatypes: Mapping[str, str] = {},
         advance: Callable[[int], None] = lambda _: None,
     ) -> None:
-        self._writer.write(self.labels.ahead_of(writes, datatypes), advance)
+        writes = self.labels.ahead_of(writes, datatypes)
+        self._writer.write(writes, advance, self._deriver.write_mentions)
 
     def finish(self) -> None:
         """Bring the derived graph in line with the names that have come since it was written."""

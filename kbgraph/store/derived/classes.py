@@ -1,18 +1,25 @@
-"""Choose the classes that have a label: the commonest named ones, and those in the settings."""
+"""Class labels: for the commonest named classes, and those in the settings."""
 
 import logging
 from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import partial
+
+from more_itertools import sliced
 
 from kbgraph.graph.derived.names import label_for
 from kbgraph.graph.derived.vocabulary import Vocabulary
 from kbgraph.graph.ids import split_id
-from kbgraph.store.database import Database
+from kbgraph.graph.stored import PIN
+from kbgraph.store.database import Database, Transaction
+from kbgraph.store.lease import Lease
 from kbgraph.store.read.in_use import read_named
 
 MOST_CLASSES = 100
 # A query on a label should not break because two classes of about one size change places.
 _INCUMBENT = 2
 _UNNAMED = 200
+_PAGE = 10_000
 
 log = logging.getLogger(__name__)
 
@@ -71,3 +78,27 @@ def count_classes(
                 sizes[class_id] += size
                 labels[class_id] = label
     return sizes, labels
+
+
+def read_members(
+    db: Database, vocabulary: Vocabulary, classes: Collection[str]
+) -> dict[str, list[str]]:
+    """By entity, those of these classes that it is an instance of."""
+    by_id, properties = dict.fromkeys(classes, True), vocabulary.instance_of
+    return dict(db.read("derived/members", classes=by_id, properties=properties, pin=PIN)[0][0])
+
+
+def label_members(
+    db: Database, vocabulary: Vocabulary, classes: Collection[str], lease: Lease
+) -> None:
+    """For classes that had no label."""
+
+    def write(page: Sequence[object], tx: Transaction) -> None:
+        lease.renew(tx)
+        tx.run("write/derived_new_labels", rows=page)
+
+    labels = vocabulary.applied.classes
+    members = read_members(db, vocabulary, classes) if classes else {}
+    rows = [[key, list({labels[each] for each in its})] for key, its in members.items()]
+    for page in sliced(rows, _PAGE):
+        db.transact(partial(write, page))

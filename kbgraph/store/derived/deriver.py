@@ -15,7 +15,7 @@ from kbgraph.settings import Settings
 from kbgraph.store import codec
 from kbgraph.store.database import Database
 from kbgraph.store.derived.afresh import read_vocabulary, rederive
-from kbgraph.store.derived.classes import choose_classes
+from kbgraph.store.derived.classes import choose_classes, label_members, read_members
 from kbgraph.store.derived.naming import PropertyNames
 from kbgraph.store.derived.settings import report_idle_settings, wanted_classes
 from kbgraph.store.derived.units import built_in, read_units
@@ -31,20 +31,25 @@ class Deriver:
         self._db, self._applied = db, self.vocabulary.applied
         self._unnamed = 0 if ask_names else None
         self._mentioned: set[str] = set()
+        self._unwritten: dict[str, str | None] = {}  # labels, by id
         self._has_new_settings = self._follow(settings)
 
     def mention(self, items: set[str], units: set[str], labels: Mapping[str, str]) -> None:
-        """Give qualifiers' items and units their nodes, and learn the units."""
-        rows = []
-        for key in (items | units) - self._mentioned:
-            label = labels.get(key) or built_in(key, self.vocabulary).label
-            rows.append([key, label and label[:LONGEST_LABEL], label and label_key(label)])
+        """Learn the units, and note the qualifiers' items for `write_mentions`."""
+        if new := units - self._mentioned:
+            self._write_mentions(
+                {k: labels.get(k) or built_in(k, self.vocabulary).label for k in new}
+            )
+        self._unwritten |= {key: labels.get(key) for key in items - units - self._mentioned}
         self._mentioned |= items | units
-        for page in sliced(rows, 20_000):
-            self._db.write("derived/mention", rows=page, unnamed=self._unnamed)
         if new := units - self._applied.units.keys():
             self._applied.units |= read_units(self._db, new, self.vocabulary)
             self._save()
+
+    def write_mentions(self) -> None:
+        """Call it between two batches: an open one has locked many of these nodes."""
+        self._write_mentions(self._unwritten)
+        self._unwritten = {}
 
     def mark_stale(self, keys: Iterable[str]) -> None:
         if new := set(keys) - self._applied.stale:
@@ -63,13 +68,23 @@ class Deriver:
         self._catch_up(lease)
         if classes := choose_classes(db, self.vocabulary, recount=reconsider):
             moved = {key for key, _ in classes[0].items() ^ applied.classes.items()}
+            new = classes[0].keys() - applied.classes.keys()
             applied.classes, applied.unnamed_classes = classes
             applied.stale |= {f":{key}" for key in moved}
             applied.chosen_for = applied.wanted_classes
             self._save()
+            if new == moved:  # as after a first load: nothing has to be compared or taken off
+                label_members(db, self.vocabulary, new, lease)
+                applied.stale = set()
+                self._save()
             self._catch_up(lease)
         if self._has_new_settings:
             report_idle_settings(db, self.vocabulary)
+
+    def _write_mentions(self, labels: Mapping[str, str | None]) -> None:
+        rows = [[k, v and v[:LONGEST_LABEL], v and label_key(v)] for k, v in labels.items()]
+        for page in sliced(rows, 20_000):
+            self._db.write("derived/mention", rows=page, unnamed=self._unnamed)
 
     def _catch_up(self, lease: Lease) -> None:
         db, vocabulary, stale = self._db, self.vocabulary, self._applied.stale
@@ -86,15 +101,12 @@ class Deriver:
             ids = db.read("derived/affected", properties=by_id, units=units)[0]["ids"]
         rederive(db, vocabulary, ids, None, lease)
         if EVERYTHING not in stale and (classes or NODES in stale):
-            members = held_ids(db, gone=True) if NODES in stale else self._members(classes)
+            members = (
+                held_ids(db, gone=True) if NODES in stale else read_members(db, vocabulary, classes)
+            )
             rederive(db, vocabulary, sorted(set(members) - set(ids)), (), lease)
         self._applied.stale, self._applied.former_types = set(), {}
         self._save()
-
-    def _members(self, classes: list[str]) -> list[str]:
-        by_id, properties = dict.fromkeys(classes, True), list(self.vocabulary.instance_of)
-        (found,) = self._db.read("derived/members", classes=by_id, properties=properties)
-        return list(found["ids"])
 
     def _follow(self, settings: Settings) -> bool:
         """Take on the settings, and mark what they outdate. False if they are as they were."""

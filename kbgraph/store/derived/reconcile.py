@@ -160,7 +160,7 @@ def _changes(
     mark = held.get(codec.DERIVED)
     if not (wanted or mark or labels):
         return {}
-    marks, _ = codec.decode_derived(mark)
+    marks, _ = listed = codec.decode_derived(mark)
     intact = {k for k in marks if k in held and codec.derived_checksum(held[k]) == marks[k]}
     edited = {key for key in marks if key in held} - intact
     ours = {
@@ -172,7 +172,8 @@ def _changes(
     changes |= {
         k: v for k, v in ours.items() if k not in intact or marks[k] != codec.derived_checksum(v)
     }
-    if (new_mark := codec.encode_derived(ours, labels)) != mark:
+    new_mark = codec.encode_derived(ours, labels)
+    if new_mark != mark and (not new_mark or codec.decode_derived(new_mark) != listed):
         changes[codec.DERIVED] = new_mark
     return changes
 

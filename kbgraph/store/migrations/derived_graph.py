@@ -37,5 +37,6 @@ def upgrade(db: Database, settings: Settings, lease: Lease) -> None:
     properties = map(Property, named["property"] | vocabulary.properties.keys())
     names.write_properties(db, vocabulary.properties, properties, deriver.names.complete)
     deriver.mention(named["item"], named["unit"], {})
+    deriver.write_mentions()
     deriver.mark_stale([EVERYTHING])
     deriver.settle(lease)

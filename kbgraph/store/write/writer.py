@@ -37,7 +37,10 @@ class Writer:
         self.overtaken: set[str] = set()  # left as they are: somebody edited them since the plan
 
     def write(
-        self, writes: Iterable[EntityWrite], advance: Callable[[int], None] = lambda _: None
+        self,
+        writes: Iterable[EntityWrite],
+        advance: Callable[[int], None] = lambda _: None,
+        before_batch: Callable[[], None] = lambda: None,
     ) -> None:
         """Commit them in order. Each batch is prepared while the last is with the server."""
         with bulk_work(), self._db.background() as thread:
@@ -47,6 +50,7 @@ class Writer:
                 if running:
                     running.result()
                     self._mind_deadline()
+                before_batch()
                 running = thread.submit(self._commit, prepared, batch)
                 advance(len(batch))
             if running:
