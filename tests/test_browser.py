@@ -115,6 +115,20 @@ def test_b2_expanding_an_entity_gives_each_fact_once_with_a_caption(page):
     assert {"Q999", "no value", "1952-03-11", "172 centimetre"} < {*captions(frame, "node")}
 
 
+def test_expanding_an_entity_draws_each_property_before_more_of_one(page, graph):
+    crowd = "(e)-[:ATTRIBUTE {property: 'P1082', best: true}]->(:Crowd {text: toString(n)})"
+    cypher(graph, f"CREATE (e:Crowd:Hub) FOREACH (n IN range(1, 150) | CREATE {crowd})")
+    mayors = "FOREACH (best IN [false, true] | CREATE (e)-[:ATTRIBUTE {property: 'P6', best: best}]"
+    cypher(graph, f"MATCH (e:Hub) {mayors}->(:Crowd:Mayor))")
+    cypher(graph, "MATCH (e:Hub) CREATE (e)<-[:ATTRIBUTE {property: 'P19'}]-(:Crowd:Native)")
+    frame = run(page, "MATCH (e:Hub) RETURN e")
+    frame.locator("g.node").dispatch_event("dblclick")
+    expect(frame.locator("g.node")).to_have_count(101)
+    expect(frame.get_by_text("Native (1)")).to_be_visible()
+    expect(frame.get_by_text(re.compile(r"Mayor \(\d\)"))).to_be_visible()
+    cypher(graph, "MATCH (n:Crowd) DETACH DELETE n")
+
+
 def test_a_fact_is_drawn_as_the_query_asked_for_it(page):
     for pattern, edges in {
         "(:Human)-[:PLACE_OF_BIRTH]->()": ["PLACE_OF_BIRTH"],
