@@ -8,6 +8,7 @@ from kbgraph.graph import Value, canonical_json
 from kbgraph.graph.derived import namer
 from kbgraph.sources.snaks import format_snak
 from kbgraph.store.derived import classes
+from kbgraph.store.migrations import derived_graph
 from tests.helpers import cypher
 
 NAMES = {
@@ -296,6 +297,15 @@ def test_verify_finds_what_is_not_derived_as_it_should_be(kb, load, damage):
     assert kb.verify(repair=True).ok
     assert (cypher(kb, whole), kb.verify().ok) == ([(2, date(1, 1, 1))], True)
     assert cypher(kb, "MATCH (v:Value|RetiredValue) RETURN count(v)") == [(1,)]
+
+
+def test_the_upgrade_adds_the_native_values_that_older_formats_lacked(kb, table):
+    kb.load(table(("Q1", "a", "1.65e0"), ("Q1", "b", "1952-03"), ("Q1", "c", "POINT(2 48)")))
+    cypher(kb, "MATCH (v:Value) REMOVE v.number, v.date, v.point")
+    with kb.workspace.lease as lease:
+        derived_graph.upgrade(kb.db, kb.settings, lease)
+    natives = "MATCH (v:Value) RETURN max(v.number), max(v.date), max(v.point.y)"
+    assert (cypher(kb, natives), kb.verify().ok) == ([(1.65, date(1952, 3, 1), 48)], True)
 
 
 def test_hostile_names_many_attributes_and_a_huge_value_do_no_harm(kb, table, dump, monkeypatch):
