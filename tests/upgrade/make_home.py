@@ -1,4 +1,4 @@
-"""Fill a home, and write down what it answers: python make_home.py FOLDER
+"""Fill a home, and write down what it answers: python make_home.py FOLDER WIKI
 
 This is run by the released code, and so uses only what that has.
 """
@@ -39,13 +39,15 @@ def table(path, *rows):
     return path
 
 
-def main(folder):
+def main(folder, wiki):
     example = write_example(folder / "example", entities=200)
     with KnowledgeBase(folder / "home") as kb:
         kb.load(example.folder, as_of="2025-07-01")
         kb.seeds(example.log, as_of="2025-07-01")
         kb.train()
         kb.score(as_of="2025-07-01")
+        (query := folder / "lamps.rq").write_text("SELECT ?item { ?item wdt:P901 'lamp' }")
+        kb.load(source=wiki, sparql=query, name="lamps")
         kb.pin("Q5", "website", "https://mine.example")
         kb.suppress("Q7", "label")
         kb.query(
@@ -68,4 +70,4 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2])

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from kbgraph import KnowledgeBase
+from kbgraph.refresh.sets.keeping import keep_true
+from kbgraph.refresh.source import SourceOptions
 from kbgraph.store.codec import VERSION
 from kbgraph.store.migrations import source_specs
 from tests.helpers import cypher
@@ -18,8 +20,11 @@ RELEASE = "46365cb"
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
+@pytest.fixture
+def released(tmp_path_factory, wiki):
+    wiki.edit("Q900", label="Gullwick")
+    for key in ("Q901", "Q902"):
+        wiki.edit(key, label=f"lamp {key}", P901="lamp", P902="Q900")
     folder = tmp_path_factory.mktemp("released")
     (code := folder / "code").mkdir()
     archive = subprocess.run(
@@ -28,17 +33,18 @@ def released(tmp_path_factory):
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=code, check=True)
     (folder / "home").mkdir()
     (folder / "home" / "kbgraph.toml").write_text(
-        "[sync]\nbudget = 50\n[source]\nlanguages = ['en', 'de']\n[server]\nheap_mb = 800"
+        "[sync]\nbudget = 50\n[source]\nlanguages = ['en', 'de']\n"
+        "contact = 'operator@example.org'\n[server]\nheap_mb = 800"
     )
     try:
-        script = [sys.executable, HERE / "make_home.py", folder]
+        script = [sys.executable, HERE / "make_home.py", folder, wiki.url]
         subprocess.run(script, cwd=code, env=os.environ | {"PYTHONPATH": str(code)}, check=True)
         yield folder
     finally:
         KnowledgeBase(folder / "home").db_stop()
 
 
-def test_it_opens_whole_after_an_upgrade_that_was_interrupted(released, monkeypatch):
+def test_it_opens_whole_after_an_upgrade_that_was_interrupted(released, wiki, monkeypatch):
     before = json.loads((released / "answers.json").read_text())
     rows, calls = source_specs._entity_row, iter(range(2))
     with monkeypatch.context() as patch:
@@ -70,6 +76,15 @@ def test_it_opens_whole_after_an_upgrade_that_was_interrupted(released, monkeypa
         assert len({row["update_probability"] for row in scores}) > 20
         assert "counted" not in str(kb.explain("Q5"))
         assert kb.seeds(released / "example" / "queries.log").queries == 0
+
+        # Its query has become a set, and a new reader of `changes` is told of every entity.
+        wiki.edit("Q900", label="Skerry", description="a rock")
+        wiki.edit("Q902", P901="ruin")
+        wiki.edit("Q903", P901="lamp")
+        assert kb.sync(name="lamps").counts["renamed"] == 1
+        assert keep_true(kb.workspace, SourceOptions(name="lamps")) == 1
+        assert [(row["name"], row["size"]) for row in kb.sets()] == [("lamps", 2)]
+        assert {row["entity"] for row in kb.changes()} == {entity.id for entity in kb.entities()}
 
         # What the faults had stored is healed.
         assert kb.sync(released / "ratings" / "2024-02-01.csv").counts["older"] == 1
