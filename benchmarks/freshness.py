@@ -3,11 +3,12 @@
     python -m benchmarks.freshness $KBGRAPH_DATA
 
 A random half of the questions is the log, and the gold entities of the other half are scored.
-Change rates are counted, as `sync` counts them before any model is trained.
+Change rates are the default model's, trained on the windows before the replay.
 """
 
 import sys
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,21 +22,25 @@ from kbgraph.demand.linking.index import NameIndex
 from kbgraph.demand.linking.linker import Linker
 from kbgraph.evaluate.commands import replay_history
 from kbgraph.evaluate.contents import Report
-from kbgraph.evaluate.freshness import BUDGETS, ReplayDemand, replay, replay_start
-from kbgraph.evaluate.sections import with_topics
+from kbgraph.evaluate.forward import split_history
+from kbgraph.evaluate.freshness import ReplayDemand, replay, replay_start
+from kbgraph.evaluate.sections import predicted_rates, with_topics
 from kbgraph.predict.runtime import Runtime
+from kbgraph.predict.training import train
 from kbgraph.settings import Settings
 from kbgraph.settings.schedule import ScheduleSettings
 
 SETS = ("webqsp", "mintaka-en", "simplequestions")
-SPLITS = 5
-TOPIC_WEIGHTS = (0, 0.05, 1, 5)
+SPLITS, BUDGETS = 3, (0.02, 0.1)
+TOPIC_WEIGHTS = (0, 1, 5)
+COLUMNS = ("stale_share", "after_refresh", "kl_bits")
 SETTINGS = Settings()
 
 
-def compare(data, timeline, topic, subtopic):
-    """The figures of each split, by who linked the log, policy and budget."""
-    index = NameIndex.build(named_in(timeline, replay_start(timeline)), SETTINGS.demand.languages)
+def compare(data, timeline, topic, subtopic, trained):
+    """The figures of each split, by policy and budget."""
+    start = replay_start(timeline)
+    index = NameIndex.build(named_in(timeline, start), SETTINGS.demand.languages)
     linker = Linker(index, SETTINGS.demand)
     position = {id: i for i, id in enumerate(timeline.ids)}
     hot = [position[id] for id in read_hot_list(data / "hot/enwiki-most-viewed-2021.jsonl", index)]
@@ -49,33 +54,46 @@ def compare(data, timeline, topic, subtopic):
 
     figures = defaultdict(list)
 
-    def note(links, name, row):
-        figures[links, name, row["budget"]].append((row["stale_share"], row["kl_bits"]))
+    def note(audience, seed, variant="", settings=SETTINGS.schedule, **options):
+        options |= {"only": ["kbgraph"]} if variant else {}
+        for row in replay(
+            timeline, audience, topic, subtopic, settings, budgets=BUDGETS, seed=seed, **options
+        ):
+            name = f"kbgraph, {variant}" if variant else row["policy"]
+            figures[name, row["budget"]].append([row[key] for key in COLUMNS])
 
+    one_rate = np.full(len(position), np.mean(trained(timeline.seen(timeline.checks.at <= start))))
     for seed in range(SPLITS):
         log, scored = np.array_split(np.random.default_rng(seed).permutation(len(asked)), 2)
-        for links, entities in ("gold", gold), ("linker", linked):
-            audience = ReplayDemand(demand(entities, log), demand(gold, scored), hot)
-            for row in replay(timeline, audience, topic, subtopic, SETTINGS.schedule, seed=seed):
-                note(links, row["policy"], row)
+        audience = ReplayDemand(demand(linked, log), demand(gold, scored), hot)
+        note(audience, seed, predictor=trained)
+        note(audience, seed, "counted rates")
+        note(audience, seed, "one rate for all", predictor=lambda _: one_rate)
+        note(replace(audience, asked=demand(gold, log)), seed, "counted, gold log")
         for weight in TOPIC_WEIGHTS:
             settings = ScheduleSettings(topic_weight=weight)
-            for row in replay(timeline, audience, topic, subtopic, settings, only=["kbgraph"]):
-                note("linker", f"kbgraph, topic_weight {weight}", row)
+            note(audience, seed, f"counted, topic_weight {weight}", settings)
     return figures
 
 
 def show(figures):
-    print(f"{'log read by':12}{'policy':30}" + "".join(f"{budget:>26.0%}" for budget in BUDGETS))
-    for links, name in dict.fromkeys(key[:2] for key in figures):
-        cells = (np.array(figures[links, name, budget]).T for budget in BUDGETS)
-        texts = (f"{s.mean():.1%} ± {s.std(ddof=1):.1%}, {kl.mean():.2f} bits" for s, kl in cells)
-        print(f"{links:12}{name:30}" + "".join(f"{text:>26}" for text in texts))
+    print("Stale answers over the window (just after a refresh), and KL")
+    print(f"{'policy':36}" + "".join(f"{budget:>36.0%}" for budget in BUDGETS))
+    for name in dict.fromkeys(name for name, _ in figures):
+        cells = (np.array(figures[name, budget]).T for budget in BUDGETS)
+        texts = (
+            f"{s.mean():.1%} ± {s.std(ddof=1):.1%} ({after.mean():.1%}), {kl.mean():.2f} bits"
+            for s, after, kl in cells
+        )
+        print(f"{name:36}" + "".join(f"{text:>36}" for text in texts))
 
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
     kb = KnowledgeBase(settings=SETTINGS)
     history = replay_history(kb.workspace, folder / "history" / "notable", fewest=2)
-    _, placing = with_topics(Report(title=""), history, Runtime.of(kb.workspace, "cpu"))
-    show(compare(folder, history, *map(number_topics, placing)))
+    runtime = Runtime.of(kb.workspace, "cpu")
+    _, placing = with_topics(Report(title=""), history, runtime)
+    model = train("default", split_history(history, runtime)[0], runtime)
+    rates = predicted_rates(model.predictor, runtime)
+    show(compare(folder, history, *map(number_topics, placing), rates))

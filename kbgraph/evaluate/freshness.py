@@ -1,8 +1,8 @@
 """Replay a history under each refresh policy, and count the answers that would have been stale.
 
 The copy is whole and current until 70% of the windows have passed. In each later window a policy
-refetches its budget, learns what those checks found and nothing else, and is then asked the next
-period's questions.
+refetches its budget, and learns what those checks found and nothing else. The next period's
+questions are asked just before each refresh and just after it, since people ask all the time.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +32,7 @@ from kbgraph.refresh.schedule import Candidates, counted_rate, divergence
 from kbgraph.settings import Settings
 from kbgraph.settings.schedule import ScheduleSettings
 
-BUDGETS = (0.05, 0.1, 0.2)
+BUDGETS = (0.02, 0.05, 0.1, 0.2)
 _KNOWN_SHARE = 0.7
 
 # Change rates a day for all of a timeline's entities, from that timeline alone.
@@ -93,6 +93,7 @@ def replay(
 ) -> list[dict[str, Any]]:
     """Rows of `policy`, `budget`, `stale_share` and `kl_bits`, each a mean over the windows.
 
+    `stale_share` is over the whole window: the mean of `before_refresh` and `after_refresh`.
     A budget is the share of the copy refetched in a window. Topics are numbered from 0, with -1
     for none. Without a `predictor`, change rates are counted.
     """
@@ -102,12 +103,14 @@ def replay(
     with task("Replaying", len(policies) * len(budgets)) as advance:
         for name, policy in policies.items():
             for budget in budgets:
-                stale, bits = zip(*run.windows(policy, budget), strict=True)
+                before, after, bits = zip(*run.windows(policy, budget), strict=True)
                 rows.append(
                     {
                         "policy": name,
                         "budget": budget,
-                        "stale_share": float(np.mean(stale)),
+                        "stale_share": float(np.mean([before, after])),
+                        "before_refresh": float(np.mean(before)),
+                        "after_refresh": float(np.mean(after)),
                         "kl_bits": None if None in bits else float(np.mean(bits)),
                     }
                 )
@@ -144,8 +147,8 @@ class _Replay:
         hot = list(self.audience.hot or ())
         self.hot_rank[hot] = np.arange(len(hot))
 
-    def windows(self, policy: Policy, share: float) -> Iterator[tuple[float, float | None]]:
-        """Each window's share of stale answers, and the divergence of what was refetched."""
+    def windows(self, policy: Policy, share: float) -> Iterator[tuple[float, float, float | None]]:
+        """Each window's share of stale answers before and after its refresh, and that one's KL."""
         checks, size = self.timeline.checks, len(self.timeline.ids)
         rng = np.random.default_rng(self.seed)
         made: Mask = checks.at <= self.start
@@ -155,12 +158,14 @@ class _Replay:
         stale = np.zeros(size, dtype=bool)
         budget = max(round(share * self.in_copy.sum()), 1)
         questions = self.audience.asked_next * self.in_copy
+        shares = questions / questions.sum()
 
         times = self.timeline.times[self.timeline.times >= self.start]
         for before, now in pairwise(times):
             rows = np.flatnonzero((checks.at == now) & self.in_copy[checks.entity])
             offered = checks.entity[rows]
             stale[offered] |= checks.changed[rows]
+            stale_before = shares @ stale
             watched = (checked_at - self.first_seen) / DAY
             if self.predictor and policy in PREDICTING:
                 rate = self.predictor(self.timeline.seen(made))
@@ -185,4 +190,4 @@ class _Replay:
             checked_at[chosen], stale[chosen] = now, False
             if policy is hot_list:  # Its divergence is the list's own, without the filling.
                 chosen = chosen[np.isfinite(self.hot_rank[chosen])]
-            yield questions @ stale / questions.sum(), divergence(self.topic, questions, chosen)
+            yield stale_before, shares @ stale, divergence(self.topic, questions, chosen)

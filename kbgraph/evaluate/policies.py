@@ -42,6 +42,15 @@ def likeliest_to_change(view: PolicyInputs, budget: int) -> Ints:
     return _best(view, budget, stale_chance(view.candidates.rate, view.candidates.age))
 
 
+def most_asked_first(view: PolicyInputs, budget: int) -> Ints:
+    return _best(view, budget, view.asked, view.candidates.age)
+
+
+def everything(view: PolicyInputs, budget: int) -> Ints:
+    """No policy, but the best that any could do with one refresh a window."""
+    return np.arange(len(view.asked))
+
+
 def hot_list(view: PolicyInputs, budget: int) -> Ints:
     """The list from its top. What is left of the budget goes to the oldest."""
     return _best(view, budget, -view.hot_rank, view.candidates.age)
@@ -89,9 +98,11 @@ POLICIES: dict[str, Policy] = {
     "oldest first": oldest_first,
     "likeliest to change": likeliest_to_change,
     "hot list": hot_list,
+    "most asked first": most_asked_first,
     "paper": paper,
     "Cho and LambdaCrawl": lambda_crawl,
     "kbgraph": kbgraph,
+    "refresh everything": everything,
 }
 # The others never read a predicted rate, which is costly to make.
 PREDICTING = (likeliest_to_change, paper, kbgraph)

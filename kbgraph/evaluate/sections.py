@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from kbgraph.demand.guess import number_topics
 from kbgraph.evaluate.contents import Curve, Report, Table
-from kbgraph.evaluate.freshness import ReplayDemand, replay, replay_start
+from kbgraph.evaluate.freshness import RateEstimator, ReplayDemand, replay, replay_start
 from kbgraph.evaluate.topic_map import map_points
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.predictor import Predictor
@@ -69,6 +69,10 @@ def with_topics(
     return drawn, TopicAssignment(topics, subtopics)
 
 
+def predicted_rates(predictor: Predictor, runtime: Runtime) -> RateEstimator:
+    return lambda known: predictor.predict(known, known.latest, runtime).rate.astype(np.float64)
+
+
 def with_replay(
     report: Report,
     timeline: Timeline,
@@ -78,9 +82,7 @@ def with_replay(
     runtime: Runtime,
     settings: ScheduleSettings,
 ) -> Report:
-    def rates(known: Timeline) -> np.ndarray:
-        return predictor.predict(known, known.latest, runtime).rate.astype(np.float64)
-
+    rates = predicted_rates(predictor, runtime)
     topic, subtopic = map(number_topics, assignment)
     rows = replay(
         timeline, audience, topic, subtopic, settings, predictor=rates, seed=runtime.settings.seed
@@ -95,6 +97,9 @@ def with_replay(
         )
         for policy in dict.fromkeys(row["policy"] for row in rows)
     ]
-    note = "A replay of the test windows. A policy learns only from the checks that it pays for."
+    note = (
+        "A replay of the test windows, as the mean of just before and just after each refresh. "
+        "A policy learns only from the checks that it pays for."
+    )
     tables = [*report.tables, Table("Stale answers", rows, note)]
     return replace(report, tables=tables, staleness=lines, staleness_note=note)

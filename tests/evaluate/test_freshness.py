@@ -33,19 +33,23 @@ def run(timeline, asked, asked_next=None, hot=None, topic=None, **options):
     return {row["policy"]: row for row in rows}
 
 
-def test_answers_are_scored_after_each_refresh_by_the_next_periods_questions():
+def test_answers_are_scored_over_the_whole_window_by_the_next_periods_questions():
     always = history(np.ones((4, 11)))
     rows = run(always, [9, 0, 0, 0], [3, 1, 0, 0], hot=[1], budgets=[0.25])
-    assert rows["kbgraph"]["stale_share"] == rows["paper"]["stale_share"] == 0.25
-    assert rows["hot list"]["stale_share"] == 0.75
-    assert {row["stale_share"] for row in run(always, [1] * 4, budgets=[1]).values()} == {0}
+    for policy in ("kbgraph", "paper", "most asked first"):
+        figures = [rows[policy][key] for key in ("before_refresh", "after_refresh", "stale_share")]
+        assert figures == [1, 0.25, 0.625]
+    assert (rows["hot list"]["after_refresh"], rows["refresh everything"]["stale_share"]) == (
+        0.75,
+        0.5,
+    )
 
 
 def test_a_change_stays_stale_until_it_is_fetched_and_an_unseen_entity_cannot_be():
     changed, seen = np.zeros((2, 11)), np.ones((2, 11))
     changed[0, 8], seen[1, 8:] = 1, 0
-    assert run(history(changed), [0, 9], [1, 0], budgets=[0.5])["paper"]["stale_share"] == 1
-    assert run(history(changed, seen), [0, 9], [1, 0], budgets=[0.5])["paper"]["stale_share"] == 0
+    assert run(history(changed), [0, 9], [1, 0], budgets=[0.5])["paper"]["after_refresh"] == 1
+    assert run(history(changed, seen), [0, 9], [1, 0], budgets=[0.5])["paper"]["after_refresh"] == 0
 
 
 def test_a_predictor_sees_only_the_checks_that_were_paid_for():
@@ -72,8 +76,8 @@ def synthetic():
 
 def test_the_scheduler_leaves_the_fewest_stale_answers(synthetic):
     stale = {policy: row["stale_share"] for policy, row in synthetic().items()}
-    assert min(stale, key=stale.get) == "kbgraph"
-    assert stale["kbgraph"] < stale["Cho and LambdaCrawl"] < stale["oldest first"] / 2
+    assert sorted(stale, key=stale.get)[:2] == ["refresh everything", "kbgraph"]
+    assert stale["kbgraph"] < stale["Cho and LambdaCrawl"] < stale["oldest first"]
 
 
 def test_the_topic_term_lowers_the_divergence(synthetic):
