@@ -8,7 +8,8 @@ from pathlib import Path
 
 from kbgraph import demand, predict, topics
 from kbgraph.errors import InputError
-from kbgraph.refresh.commands import label, load, sync
+from kbgraph.refresh.commands import label, sync
+from kbgraph.refresh.loading import load
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.settings import Settings
 from kbgraph.store.migrations import clear

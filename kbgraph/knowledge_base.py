@@ -162,7 +162,7 @@ class KnowledgeBase:
             hold_back=hold_back,
             as_of=as_of,
         )
-        return refresh.commands.load(self.workspace, given, dry_run=dry_run)
+        return refresh.loading.load(self.workspace, given, dry_run=dry_run)
 
     def sync(
         self,

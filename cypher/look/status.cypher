@@ -6,7 +6,7 @@ RETURN
   COUNT { (:Gone) } AS gone,
   COUNT { (e:Entity) WHERE e.named_at > 0 } + COUNT { (p:Property) WHERE p.named_at > 0 } AS names,
   COUNT { (e:Entity) WHERE e.named_at = 0 } AS unnamed,
-  COUNT { (e:Entity) WHERE e.named_at = 1 } + COUNT { (p:Property {named_at: 1}) } AS names_in_doubt,
+  COUNT { (e:Entity) WHERE e.named_at IN [1, 2] } + COUNT { (p:Property) WHERE p.named_at IN [1, 2] } AS names_in_doubt,
   COUNT { (:Change) } AS changes,
   COUNT { (:Topic) } AS topics,
   COUNT { (:Model) } AS models,

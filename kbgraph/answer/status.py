@@ -15,9 +15,11 @@ def status(
 ) -> Row:
     allowed = None if max_age is None else parse_duration(max_age).total_seconds()
     db, moment = workspace.db, workspace.now(as_of)
-    times = [known_right_at(db, spec) for spec in read_sources(db).values()]
-    right_at, now = min(filter(None, times), default=0), seconds(moment)
+    times = {name: known_right_at(db, spec) for name, spec in read_sources(db).items()}
+    right_at, stalest = min(((at, name) for name, at in times.items() if at), default=(0, None))
+    now = seconds(moment)
     status = read_status(db, now) | {"age_seconds": max(now - right_at, 0) if right_at else None}
+    status["stalest_source"] = stalest
     if allowed is not None:
         status["fresh"] = bool(right_at) and now - right_at <= allowed
     return status | {"stale_answers": stale_share(db, workspace.settings, moment, right_at)}

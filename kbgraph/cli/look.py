@@ -39,9 +39,12 @@ def status(
         print()
         print_rows(runs, output, ("id", "at", "command", "origin", "outcome", "edited"))
     if max_age is not None and not figures["fresh"]:
-        age = figures["age_seconds"]
-        known = "is empty" if age is None else f"was last known to be right {age:,} s ago"
-        raise KbgraphError(f"The copy {known}. See that `kbgraph watch` runs, or run a sync.")
+        if figures["age_seconds"] is None:
+            raise KbgraphError("The graph is empty. Run `kbgraph load` first.")
+        raise KbgraphError(
+            "The copy of {stalest_source!r} was last known to be right {age_seconds:,} s ago. "
+            "Run a sync, or if `watch` is running, read what it has logged.".format(**figures)
+        )
 
 
 @app.command(epilog='Example: kbgraph show "Douglas Adams" --as-of 2026-01-01')

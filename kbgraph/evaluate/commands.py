@@ -12,7 +12,7 @@ from kbgraph.evaluate.paper import reproduce
 from kbgraph.evaluate.report import write_report
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.runtime import Runtime
-from kbgraph.refresh.commands import load
+from kbgraph.refresh.loading import load
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.sources.snapshots import find_snapshots
 from kbgraph.store.read.entities import held_ids

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 # In place of the time at which something was last found level.
 NEVER, DOUBTED = 0, 1
-FOUND_LEVEL = 2  # earlier than any real time, and later than those two
+WAITING = 2  # a name that was asked for, and for which the wiki has nothing to take yet
+FOUND_LEVEL = 3  # earlier than any real time, and later than those three
 
 
 class Bookmark(Struct, frozen=True, omit_defaults=True):

@@ -31,6 +31,7 @@ class SourceSpec(Struct, frozen=True, omit_defaults=True):
     files: tuple[FileSet, ...] = ()  # the files that it is, and those that top it up
     version: int = 0  # the highest that any of its files has had
     names: str = ""  # the path of its names file
+    names_digest: int = 0  # of the labels that its files last gave to mentions
     whole: bool = False  # its files were loaded with no filter
     keep: Keep = Keep()
     complete: bool = False

@@ -2,6 +2,7 @@ from . import backfill as backfill
 from . import choose as choose
 from . import commands as commands
 from . import corrections as corrections
+from . import loading as loading
 from . import members as members
 from . import sets as sets
 from . import undo as undo

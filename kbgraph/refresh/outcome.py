@@ -23,6 +23,7 @@ class Outcome:
     bytes: int = 0
     read_as: str = ""  # which files were read, and how
     preview: list[Row] = field(default_factory=list)  # the first entities, in a load's dry run
+    has_new_names: bool = False  # its files label mentions otherwise than at the last reading
     set_name: str | None = None  # of the set that a load is remembered as
     stopped: str | None = None  # why it ended early, with its work kept
 

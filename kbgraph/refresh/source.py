@@ -143,7 +143,7 @@ def resolve_access(
         place=place,
         layout={k: said[k] for k in _LAYOUT if k in said},
         ids=members.get("ids", ()),
-        claims=said.get("claims", ()),
+        claims=members.get("claims", ()),
         sparql=members.get("sparql", given.default_sparql),
         follow=members.get("follow", ()),
         depth=members.get("depth"),

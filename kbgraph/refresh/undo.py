@@ -1,5 +1,6 @@
 """undo and prune."""
 
+import logging
 from datetime import timedelta
 
 from msgspec.structs import replace
@@ -18,8 +19,10 @@ from kbgraph.store.database import Database
 from kbgraph.store.read.entities import held_ids
 from kbgraph.store.runs import PastRun, find_run, mark_undone, recorded
 from kbgraph.store.sources import keep_source_for_undo, read_sources, save_source, source_before
-from kbgraph.store.subsets import undo_sets
+from kbgraph.store.subsets import read_sets, undo_sets
 from kbgraph.workspace import Row, Workspace
+
+log = logging.getLogger(__name__)
 
 
 def undo(
@@ -63,6 +66,13 @@ def undo(
                 if spec and first.is_first_load and not held_ids(db, spec.name, gone=True):
                     save_source(db, replace(spec, emptied=True))
                     db.write_in_batches("derived/forget_mentions")
+            members = read_sets(db, first.origin).members
+            if kept := sum(write.status == "" and write.id in members for write in plan):
+                log.warning(
+                    "A set holds %s of these, so `run` or `watch` will track them again. "
+                    "`untrack` is for good. To take back an earlier run, give its number.",
+                    f"{kept:,}",
+                )
         return list(edit_rows(plan))
 
 

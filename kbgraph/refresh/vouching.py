@@ -9,10 +9,14 @@ from msgspec.structs import replace
 
 from kbgraph.graph.bookmark import FOUND_LEVEL, Bookmark
 from kbgraph.graph.stored import SourceState
+from kbgraph.graph.times import seconds
 from kbgraph.sources.wikibase import Touch
 from kbgraph.store.bookmarks import count_ids, ids_after
 from kbgraph.store.database import Database
+from kbgraph.store.mentions import Named
 from kbgraph.store.read.entities import Held, held_ids, merged_in, read_states
+
+_REPLICA_LAG = 5  # seconds, as `maxlag` bounds it
 
 
 class Standing(NamedTuple):
@@ -38,9 +42,11 @@ def live_revision(state: SourceState) -> int | None:
     return state.revision if state.state == "tracked" else None
 
 
-def is_known(touch: Touch, revision: int | None) -> bool:
-    """Whether the graph has this edit already."""
-    return 0 < touch.revision <= (revision or 0)
+def is_known(touch: Touch, revision: int | None, named: Named | None) -> bool:
+    """Whether the graph has this edit already: by its revision, or for a name by its time."""
+    if named and named.node and named.node["named_at"] > seconds(touch.time) + _REPLICA_LAG:
+        return not named.as_property
+    return 0 < touch.revision <= (revision or 0) and not named
 
 
 def with_merged(db: Database, ids: Iterable[str]) -> list[str]:

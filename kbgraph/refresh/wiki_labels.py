@@ -1,12 +1,12 @@
 """Ask a wiki for the names of its properties, and of its entities that are only mentioned."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from more_itertools import sliced
 
-from kbgraph.graph.bookmark import DOUBTED, NEVER
+from kbgraph.graph.bookmark import DOUBTED, NEVER, WAITING
 from kbgraph.graph.derived.derive import derive_node
 from kbgraph.graph.derived.vocabulary import Property, Vocabulary
 from kbgraph.graph.display import Display
@@ -34,26 +34,29 @@ class WikiLabels:
     _asked: set[str] = field(default_factory=set)
     _new: set[str] = field(default_factory=set)  # properties
 
-    def ask(self, held: Mapping[str, Named]) -> dict[str, Name | None]:
-        """None for an id that the wiki does not answer for. Nothing is written."""
+    def ask(self, held: Mapping[str, Named]) -> Iterator[tuple[str, Name | None]]:
+        """Last come the ids that the wiki does not answer for, with None. Nothing is written."""
 
         def is_news(name: Name) -> bool:
             return self.is_news(name, held[self._in_graph(name.id)])
 
-        found = self.wiki.names(map(bare_id, held), is_news)
-        return dict.fromkeys(held) | {self._in_graph(name.id): name for name in found}
+        unanswered = dict.fromkeys(held)
+        for name in self.wiki.names(map(bare_id, held), is_news):
+            unanswered.pop(key := self._in_graph(name.id), None)
+            yield key, name
+        yield from unanswered.items()
 
     def is_news(self, name: Name, held: Named) -> bool:
         return bool(held.news(self._shown(name), self._target(name)))
 
     def write(self, labels: LabelResolver, found: Mapping[str, Name | None], now: int) -> None:
         namings, properties, unanswered = [], [], []
-        for key, held in mentions.read_named(self.db, list(found)).items():
+        for key, held in mentions.read_named(self.db, self.id_space, found).items():
             if not (name := found[key]):
                 unanswered.append(key)
-                properties += [Property(key, named_at=DOUBTED)] * bool(held.as_property)
+                properties += [Property(key, named_at=WAITING)] * bool(held.as_property)
                 continue
-            shown, at = self._shown(name), DOUBTED if name.waits else now
+            shown, at = self._shown(name), WAITING if name.waits else now
             if held.as_property:
                 properties.append(Property(key, shown.get("label"), name.datatype, at))
             was_named = (held.node or held.as_property or {}).get("label", key) != key
@@ -63,9 +66,15 @@ class WikiLabels:
         labels.write(properties)
 
     def name(self, labels: LabelResolver, ids: Iterable[str], now: int) -> None:
-        for page in sliced([key for key in ids if key not in self._asked], _AT_ONCE):
+        # Young names are judged together, unless the run may end before that.
+        at_once = BATCH if self.wiki.may_stop else _AT_ONCE
+        for page in sliced([key for key in ids if key not in self._asked], at_once):
             self._asked.update(page)
-            self.write(labels, self.ask(mentions.read_named(self.db, page)), now)
+            found: dict[str, Name | None] = {}
+            try:
+                found.update(self.ask(mentions.read_named(self.db, self.id_space, page)))
+            finally:  # what came before a stop is kept
+                self.write(labels, found, now)
 
     def name_new_properties(self, labels: LabelResolver, ids: Iterable[str], now: int) -> None:
         """So that each is born with its label, from which its edges take their type."""
@@ -74,7 +83,7 @@ class WikiLabels:
         for page in sliced(new, _AT_ONCE):
             self._asked.update(page)
             self._new.update(page)
-            found = self.ask(dict.fromkeys(page, unknown))
+            found = dict(self.ask(dict.fromkeys(page, unknown)))
             labels.write(
                 Property(key, name and self._shown(name).get("label"), name and name.datatype)
                 for key, name in found.items()

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from more_itertools import chunked
 
-from kbgraph.graph.bookmark import DOUBTED, Bookmark
+from kbgraph.graph.bookmark import DOUBTED, WAITING, Bookmark
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.store import codec
 from kbgraph.store.database import Database, Transaction
@@ -26,7 +26,12 @@ def save_bookmark(
     cleared: Collection[str] = (),
 ) -> None:
     """The `cleared` ids have been found level. The caller holds the lease."""
-    keys = {"source": source, "level": codec.source_keys(source).level, "doubted": DOUBTED}
+    keys = {
+        "source": source,
+        "level": codec.source_keys(source).level,
+        "doubted": DOUBTED,
+        "waiting": WAITING,
+    }
 
     def write(tx: Transaction) -> None:
         for name, ids in (("feed/clear", cleared), ("feed/doubt", doubted)):
@@ -40,7 +45,8 @@ def save_bookmark(
 def known_right_at(db: Database, spec: SourceSpec) -> int | None:
     """When all that a source holds was last known to be right: by its feed, or by checks."""
     prefix = f"{spec.id_space}:" if spec.id_space else ""
-    found = db.read("look/oldest_check", origin=spec.name, prefix=prefix, with_names=bool(spec.url))
+    names = {"with_names": bool(spec.url), "prefix": prefix, "waiting": WAITING}
+    found = db.read("look/oldest_check", origin=spec.name, **names)
     check, name = found[0]
     return check and max(read_bookmark(db, spec.name).fresh_at, min(check, name or check))
 

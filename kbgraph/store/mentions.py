@@ -1,11 +1,12 @@
 """What a wiki has named in the graph: entities that are only mentioned, and properties."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from more_itertools import sliced
 
-from kbgraph.graph.bookmark import DOUBTED
+from kbgraph.graph.bookmark import WAITING
+from kbgraph.graph.ids import split_id
 from kbgraph.graph.journal import Entry
 from kbgraph.store import codec, journal
 from kbgraph.store.database import Database, Transaction
@@ -51,8 +52,9 @@ class Naming(NamedTuple):
     named_at: int
 
 
-def read_named(db: Database, ids: Sequence[str]) -> dict[str, Named]:
-    """Those of these ids that a wiki is to name."""
+def read_named(db: Database, id_space: str, ids: Iterable[str]) -> dict[str, Named]:
+    """Those of these ids that this wiki is to name."""
+    ids = [key for key in ids if (parts := split_id(key)) and parts[0] == id_space]
     pages = (db.read("names/read", ids=page) for page in sliced(ids, _PAGE))
     return {key: Named(*rest) for page in pages for key, *rest in page}
 
@@ -75,7 +77,7 @@ def write_names(db: Database, namings: Sequence[Naming], unanswered: Sequence[st
         {"id": each.id, "set": each.held.changes(each.shown) | {"named_at": each.named_at}}
         for each in nodes
     ]
-    rows += [{"id": key, "set": {"named_at": DOUBTED}} for key in unanswered]
+    rows += [{"id": key, "set": {"named_at": WAITING}} for key in unanswered]
     descriptions = [
         {"id": each.id, "description": each.shown.get("description")}
         for each in namings

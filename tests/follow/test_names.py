@@ -85,6 +85,20 @@ def test_a_mentions_description_does_not_outlive_its_tracking(live, wiki, sync):
     assert (live.verify().problems, live.verify().edits, live.status()["conflicts"]) == ([], [], 0)
 
 
+def test_under_a_cap_names_make_progress_and_the_copy_is_not_called_fresh(live, wiki, sync):
+    cypher(live, "MATCH (n) WHERE n.named_at > 9 SET n.named_at = n.named_at - 600")
+    for number in range(2, 201):
+        wiki.edit(f"Q{number}", label="new", at=hours_ago(0.01))
+    renamed = []
+    while sync(max_requests=8).stopped:
+        renamed += cypher(live, "MATCH (e:Entity {label: 'new'}) RETURN count(e)")
+        assert len(renamed) == len(set(renamed)) < 6
+        assert renamed[-1] == (199,) or not live.status(max_age="5m")["fresh"]
+        if renamed[-1] == (199,):
+            break
+    assert renamed and name(live, "Q200")[0] == "new"
+
+
 @pytest.fixture
 def large(live, wiki):
     live.load(source=wiki.url, ids=list(items(wiki, 1200, P1="old", **OLD)))

@@ -10,6 +10,7 @@ from kbgraph.sources.options import ReadOptions
 from tests.follow.support import name, runs, settings, tracked, value
 from tests.helpers import cypher, empty, exported, picture
 from tests.sources.support import as_exported, fetch, items
+from tests.wikibase import ANONYMOUS
 
 CYCLE = "[run]\nretrain_days = 0\n"
 
@@ -150,6 +151,34 @@ def test_those_that_leave_stay_until_they_are_untracked(live, cli, configure, wi
     items(wiki, 30, P1="ruin")
     assert "untrack --left" in str(live.run().errors["new_members"])
     assert len(tracked(live)) == 39
+
+
+def test_no_member_leaves_by_an_edit_that_waits(live, configure, wiki, query):
+    configure(settings(sync="untrack_left = true") + CYCLE)
+    items(wiki, 2, P1="lamp")
+    live.load(source=wiki.url, sparql=query("lamp"))
+    wiki.edit("Q1", P1="graffiti", user=ANONYMOUS)
+    run(live)
+    assert sizes(live) == {"members": (2, 0)}
+
+
+def test_a_tables_own_ids_and_a_second_file_with_the_same_claim(kb, cli, table, tmp_path):
+    trees = table(
+        ("oak", "parent", "tree"),
+        ("tree", "parent", "plant"),
+        ("plant", "a", "b"),
+        ("ash", "a", "b"),
+    )
+    done = cli("load", trees, "--ids", "oak,elm", "--follow", "parent+", "--follow", "prent")
+    assert (tracked(kb), "'elm'" in done.err, "'prent'" in done.err) == (
+        {"oak", "tree", "plant"},
+        True,
+        True,
+    )
+    assert cli("load", trees, "--ids", "lost.txt").code == 2
+    for key in ("lamp", "boat"):
+        cli("load", table((key, "kind", "thing")), "--claim", "kind=thing")
+    assert sizes(kb)["kind=thing"] == (2, 0)
 
 
 def test_untrack_is_for_good_keeps_the_users_data_and_can_be_undone(live, wiki, classes):

@@ -25,7 +25,7 @@ from tests.follow.support import (
 )
 from tests.helpers import cypher, write_table
 from tests.sources.support import hours_ago, items
-from tests.wikibase import ANONYMOUS, faults
+from tests.wikibase import ANONYMOUS, StandIn, faults
 
 OLD = {"at": hours_ago(99)}
 
@@ -131,6 +131,54 @@ def test_a_graph_that_is_put_back_under_it_is_swept(streamed, wiki):
         with streamed.workspace.writing():
             cypher(streamed, "MATCH (s:KbgraphSource) SET s.bookmark = $old", old=backup)
         eventually(lambda: value(streamed, "Q1") == "new")
+
+
+def test_two_wikis_and_a_table_are_followed_though_the_stream_has_only_one(
+    streamed, configure, wiki, table
+):
+    configure(settings(wiki, 'recheck = "1s"'))
+    with StandIn() as museum:
+        museum.stream.domain = "museum.example"
+        museum.edit("Q2", label="vase", **OLD)
+        museum.edit("Q1", label="hall", P7="Q2", **OLD)
+        streamed.load(source=museum.url, ids=["Q1"], name="museum")
+        streamed.load(table(("oak", "rating", "1")))
+        with watching(streamed):
+            museum.edit("Q2", label="urn")
+
+            def is_renamed():
+                wiki.edit("Q22", P1="busy")
+                return name(streamed, "museum:Q2")[0] == "urn"
+
+            eventually(is_renamed)
+            is_fresh(streamed)
+    assert (streamed.status()["names_in_doubt"], name(streamed, "Q21")[0]) == (0, "item 21")
+
+
+def test_a_dumps_source_that_goes_live_is_followed_live(kb, configure, wiki, dump):
+    items(wiki, 2, P1="old", **OLD)
+    configure(settings())
+    kb.load(dump("wiki.jsonl", *at_the_wiki(wiki, ["Q1", "Q2"]).values()))
+    with watching(kb):
+        kb.load(source=wiki.url, ids=["Q1"], name="wikidata")
+        wiki.edit("Q2", P1="new")
+        eventually(lambda: value(kb, "Q2") == "new")
+
+
+def test_files_are_not_vouched_for_until_a_refusal_is_settled(kb, tmp_path):
+    rows = [(f"e{n}", f"a{k}", "Q1") for n in range(20) for k in range(4)]
+    (names := tmp_path / "labels.csv").write_text("id,label\nQ1,oak\n")
+    kb.load(file := write_table(tmp_path / "t.csv", rows), names=names, as_of="2020-01-01")
+    write_table(file, rows[::4])
+    with watching(kb, every="0.1s"):
+        time.sleep(1.5)
+        assert not kb.status(max_age="1h")["fresh"]
+        kb.sync(force=True)
+        is_fresh(kb)
+        names.write_text("id,label\nQ1,ash\n")
+        eventually(lambda: name(kb, "Q1")[0] == "ash")
+        write_table(file, rows[:48:4])
+        eventually(lambda: not kb.status(max_age="2s")["fresh"])
 
 
 def test_sets_are_kept_true(kb, configure, wiki, tmp_path):

@@ -49,7 +49,11 @@ def _site_info(wiki):
         spaces[str(number)] = {"id": number, "name": name}
         spaces[str(number)]["defaultcontentmodel"] = f"wikibase-{model}"
     general = {"time": stamp(datetime.now(UTC)), "wikibase-sparql": wiki.sparql_url}
-    general |= {"wikibase-conceptbaseuri": ENTITY, "wikiid": WIKI_ID}
+    general |= {
+        "wikibase-conceptbaseuri": ENTITY,
+        "wikiid": WIKI_ID,
+        "servername": wiki.stream.domain,
+    }
     return {"general": general, "namespaces": spaces}
 
 

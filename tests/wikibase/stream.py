@@ -12,6 +12,7 @@ STREAM = "mediawiki.page_change.v1"
 
 class Stream:
     def __init__(self):
+        self.domain = "wiki.example"
         self.events = []  # each a time, and the bytes to send
         self.centre = "eqiad"
         self.refusals = []  # the statuses for the next connections
@@ -21,7 +22,7 @@ class Stream:
         self._cuts = 0
         self._news = threading.Condition()
 
-    def publish(self, title, kind, revision, at=None, *, wiki_id=WIKI_ID, domain="wiki.example"):
+    def publish(self, title, kind, revision, at=None, *, wiki_id=WIKI_ID, domain=None):
         if not self.enabled:
             return
         at, topic = at or datetime.now(UTC), f"{self.centre}.{STREAM}"
@@ -29,7 +30,7 @@ class Stream:
             "meta": {
                 "id": str(uuid.uuid4()),
                 "dt": at.isoformat(),
-                "domain": domain,
+                "domain": domain or self.domain,
                 "topic": topic,
             },
             "wiki_id": wiki_id,

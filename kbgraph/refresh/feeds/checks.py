@@ -12,7 +12,7 @@ from kbgraph.refresh import vouching
 from kbgraph.refresh.feeds.feed import ALL, Chooser
 from kbgraph.sources.wikibase import Touch
 from kbgraph.sources.wikibase.api import BATCH
-from kbgraph.store.bookmarks import count_ids, read_bookmark
+from kbgraph.store.bookmarks import count_ids, known_right_at, read_bookmark
 from kbgraph.store.mentions import named_before, read_named
 from kbgraph.store.read.entities import count_held, held_ids
 from kbgraph.workspace import Workspace
@@ -40,6 +40,8 @@ def plan_checks(
 ) -> Checks:
     db, source = workspace.db, feed.spec.name
     bookmark, held = read_bookmark(db, source), count_held(db, source)
+    # What this sync puts in doubt must not make the copy seem fresher than it was.
+    bookmark = replace(bookmark, fresh_at=known_right_at(db, feed.spec) or 0)
     if budget >= held and budget >= len(held_ids(db, source, gone=True)):
         budget = ALL
     allowed = math.ceil(min(budget, count_ids(db)) / BATCH)
@@ -74,10 +76,10 @@ def _by_feed(
     assert feed.level
     db, space = workspace.db, feed.spec.id_space or ""
     vouched, doubtful = vouching.standing(db, feed.spec.name, bookmark, feed.is_whole)
-    keys = feed.in_graph(touch.id for touch in touches)
-    news = zip(keys, touches, strict=True)
+    news = list(zip(feed.in_graph(touch.id for touch in touches), touches, strict=True))
+    named = read_named(db, space, {key for key, _ in news})
     touched = vouching.with_merged(
-        db, {key for key, touch in news if not vouching.is_known(touch, vouched.get(key))}
+        db, {key for key, t in news if not vouching.is_known(t, vouched.get(key), named.get(key))}
     )
     moved = set(touched) & {*vouched, *doubtful}
 
@@ -96,7 +98,7 @@ def _by_feed(
     old = named_before(db, space, DOUBTED, max(bookmark.since, FOUND_LEVEL), share)
     return Checks(
         ids + rotated,
-        list(dict.fromkeys([*read_named(db, touched + turn), *old])),
+        list(dict.fromkeys([*old, *read_named(db, space, touched + turn)])),
         replace(bookmark, cursor=max(bookmark.cursor, feed.level)),
         is_whole=len(ids) == owed and len(old) < share,
         by_feed=True,
@@ -107,7 +109,6 @@ def _by_feed(
 
 def _in_order(feed: "WikiFeed", ids: list[str], budget: int, by_priority: Chooser) -> list[str]:
     """Order matters only where they may not all be reached."""
-    may_stop = feed.access.max_requests or feed.access.given.deadline
-    if not ids or (len(ids) <= budget and not may_stop):
+    if not ids or (len(ids) <= budget and not feed.wiki.may_stop):
         return ids
     return by_priority(min(budget, len(ids)), set(ids)) if budget > 0 else []

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from kbgraph.graph import Gone, Reading
 from kbgraph.graph.ids import in_space
 from kbgraph.graph.sources import FileSet, SourceSpec
+from kbgraph.graph.stored import digest
 from kbgraph.graph.times import from_seconds
 from kbgraph.progress import task
 from kbgraph.refresh.feeds.feed import Feed
@@ -31,6 +32,7 @@ from kbgraph.sources.files import display_name
 from kbgraph.sources.table_reader import read_names
 from kbgraph.store.bookmarks import read_bookmark, save_bookmark
 from kbgraph.store.read.entities import count_among, count_held, held_ids
+from kbgraph.store.sources import read_sources, save_source
 from kbgraph.workspace import Workspace
 
 MOST_FILE_SETS = 30
@@ -76,6 +78,8 @@ class FilesFeed(Feed):
 
     def account(self, tally: PlanTally, ids: Sequence[str] | None, outcome: Outcome) -> None:
         outcome.read_as = self._read_as()
+        self._names_digest = digest(self.labels) if self.labels else self.spec.names_digest
+        outcome.has_new_names = self._names_digest != self.spec.names_digest
         if ids is not None:  # the plan met only some of what the files hold
             known, seen = count_among(self.db, self.spec.name, list(self.listing.ids))
             tally.entities["tracked"] = seen + len(self._lacking)
@@ -109,7 +113,11 @@ class FilesFeed(Feed):
         return replace(spec, files=tuple(speaking.values()) or spec.files)
 
     def finish(self, writer: RunWriter, tally: PlanTally, outcome: Outcome) -> None:
-        writer.labels.name_from_file(everything=self.access.given.loading and self.access.is_last)
+        everything = self.access.is_last and (self.access.given.loading or outcome.has_new_names)
+        writer.labels.name_from_file(everything=everything)
+        if everything and outcome.has_new_names:
+            saved = read_sources(self.db)[self.spec.name]
+            save_source(self.db, replace(saved, names_digest=self._names_digest))
         if self.spec.url and tally.entities["new"]:  # which the wiki has yet to be asked about
             bookmark = read_bookmark(self.db, self.spec.name)
             save_bookmark(self.db, self.spec.name, replace(bookmark, fresh_at=0))

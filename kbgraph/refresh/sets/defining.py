@@ -18,16 +18,19 @@ from kbgraph.store.subsets import read_sets
 from kbgraph.workspace import Workspace
 
 _NAME = re.compile(r"\w[\w .:@=,\[\]-]{0,99}")
+_WIKI_ID = re.compile(r"(?i)\b[QP][1-9][0-9]*\b")
+_FILE_NAME = re.compile(r"(?i)-|[^:]*\.(txt|csv|tsv|json|xlsx)")
 
 
 def described(spec: SourceSpec, access: Access) -> Definition | None:
     """None for a load of whole files."""
     given, query = access.given, ""
+    is_wiki = access.place.url or access.place.is_json(access.layout.get("format"))
     ids = list(given.reading.ids or ()) if given.reading else []
     if access.place.custom:
         ids = list(map(str, access.ids))
     elif access.ids and not ids:
-        ids = sources.wikibase.parse_ids(access.ids)
+        ids = sources.wikibase.parse_ids(access.ids) if is_wiki else _keys(access.ids)
     if access.sparql and access.place.url:
         with open_text(access.sparql) as file:
             query = file.read()
@@ -43,7 +46,7 @@ def described(spec: SourceSpec, access: Access) -> Definition | None:
             raise InputError("A set needs members to start from. Add --ids, --sparql or --claim.")
         return None
     paths = Paths(access.follow, access.depth)
-    if access.place.url or access.place.is_json(access.layout.get("format")):
+    if is_wiki:
         paths.require_wiki_properties()
     if unkept := [p for p in paths.properties - {"*"} if not spec.keep.keeps_property(p)]:
         raise InputError(
@@ -105,6 +108,23 @@ def is_in_settings(workspace: Workspace, name: str) -> bool:
     own = workspace.settings.sources.get(name)
     in_section = own and (own.ids or own.sparql or own.claims)
     return bool(in_section or run_query(workspace, name))
+
+
+def _keys(given: Sequence[Path | str]) -> list[str]:
+    """A table or RDF may have ids of its own, which are given as they are, or one on a line."""
+    ids: list[str] = []
+    for item in map(str, given):
+        is_file = len(item) < 250 and Path(item).is_file()
+        if is_file and Path(item).suffix.lower() in ("", ".txt"):
+            with open_text(item) as file:
+                words = [line.strip() for line in file if not line.startswith("#")]
+        else:
+            words = [word.strip() for word in item.split(",")]
+            words = [] if is_file or _FILE_NAME.fullmatch(item) else words
+        own = [word for word in words if word]
+        is_wikis = not own or any(_WIKI_ID.search(word) for word in own)
+        ids += sources.wikibase.parse_ids([item]) if is_wikis else own
+    return ids
 
 
 def _stem(given: Sequence[Path | str]) -> str:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from msgspec.structs import replace as altered
 
 from kbgraph.errors import KbgraphError, StoppedEarly
-from kbgraph.graph import Reading
+from kbgraph.graph import Gone, Reading
 from kbgraph.graph.paths import Paths
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.spool import Spool
@@ -54,6 +54,7 @@ class Finder:
     def evaluate(self, name: str, subset: Subset, selected: frozenset[str] | None) -> Subset:
         definition, limit = subset.definition, self.workspace.settings.sync.follow_limit
         selected = subset.selected if selected is None else selected
+        selected |= self._held_back(subset.selected - selected)
         roots = selected if definition.claims else selected.union(definition.ids)
         walked = Paths(definition.follow, definition.depth).walk(roots, self.looking, limit)
         if walked.stopped:
@@ -66,6 +67,15 @@ class Finder:
         subset = moved_on(altered(subset, selected=selected), walked.ids)
         heirs = _brought_by_merges(self.workspace.db, self.spec.name, subset.left)
         return altered(subset, left=subset.left.union(heirs) - subset.members)
+
+    def _held_back(self, leaving: frozenset[str]) -> set[str]:
+        """A query sees an edit at once, but no member leaves by one that waits."""
+        if not (self.feed and leaving):
+            return set()
+        held = list(read_states(self.workspace.db, self.spec.name, sorted(leaving)))
+        found = self.feed.read(held, "sync")
+        passed = {r.id for r in found if isinstance(r, Gone) or not r.held_back}
+        return set(held) - passed
 
 
 @contextmanager

@@ -63,14 +63,17 @@ class Checker:
 
     def look(self, ids: Sequence[str]) -> Found:
         db, feed = self._workspace.db, self.feed()
-        held, named = read_states(db, self.spec.name, ids), read_named(db, ids)
+        held, named = (
+            read_states(db, self.spec.name, ids),
+            read_named(db, self.spec.id_space or "", ids),
+        )
         readings = list(feed.read(list(held), "sync"))
         if feed.failure:
             raise feed.failure
         found = Found(feed.level, dict.fromkeys([*named, *held]))
         if named:
             names = feed.names(read_vocabulary(db))
-            for key, name in names.ask(named).items():
+            for key, name in names.ask(named):
                 if name:
                     is_own = name.revision and not (name.merged_into or name.waits)
                     found.revisions[key] = name.revision if is_own else 0

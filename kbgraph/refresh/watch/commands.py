@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import timedelta
 
 from kbgraph.errors import InputError, KbgraphError
@@ -13,13 +12,13 @@ from kbgraph.refresh.opening import find_source
 from kbgraph.refresh.source import SourceOptions, readable_sources
 from kbgraph.refresh.watch.files import FilesFollower
 from kbgraph.refresh.watch.follower import Follower
-from kbgraph.refresh.watch.sets import SetsFollower
 from kbgraph.refresh.watch.wiki import WikiFollower
 from kbgraph.sources.wikibase.transport import Pace
 from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Workspace
 
 _SHORTEST = timedelta(milliseconds=100)
+_LOOK_SECONDS = 5
 _GRACE_SECONDS = 8  # for work under way. What is cut off is taken up at the next start
 
 log = logging.getLogger(__name__)
@@ -36,7 +35,8 @@ def watch(
         raise InputError("Give an --every of 0.1s or more.")
     parse_duration(workspace.settings.sync.recheck)
     stop, seconds = stop or threading.Event(), interval.total_seconds()
-    threads: dict[str, list[threading.Thread]] = {}
+    running: dict[str, tuple[str, threading.Event]] = {}  # by source: its wiki, and its own stop
+    threads: list[threading.Thread] = []
     crashes: list[BaseException] = []
 
     def run(follower: Follower) -> None:
@@ -48,24 +48,33 @@ def watch(
 
     def start_new() -> None:
         for name in _sources(workspace):
-            if name not in threads:
-                given = SourceOptions(name=name, contact=contact, pace=Pace())
-                followers = list(_followers(workspace, given, seconds, stop))
-                threads[name] = [
-                    threading.Thread(target=run, args=[each], daemon=True) for each in followers
-                ]
-                for thread in threads[name]:
-                    thread.start()
+            given = SourceOptions(name=name, contact=contact, pace=Pace())
+            url = find_source(workspace, given)[1].place.url
+            if name in running and running[name][0] != url:  # as when a dump's source goes live
+                running.pop(name)[1].set()
+            if name not in running:
+                followers = list(
+                    _followers(workspace, given, url, seconds, own := threading.Event())
+                )
+                running[name] = url, own
+                for follower in followers:
+                    threads.append(threading.Thread(target=run, args=[follower], daemon=True))
+                    threads[-1].start()
 
     try:
         start_new()
-        while not stop.wait(seconds):
-            with suppress(KbgraphError):  # the followers tell of an outage
+        said = ""
+        while not stop.wait(min(seconds, _LOOK_SECONDS)):
+            try:
                 start_new()
+            except KbgraphError as error:  # the followers tell of an outage
+                if isinstance(error, InputError) and str(error) != said:
+                    log.error("%s", said := str(error))
     finally:
-        stop.set()
+        for _, own in running.values():
+            own.set()
         until = time.monotonic() + _GRACE_SECONDS
-        for thread in (thread for its in threads.values() for thread in its):
+        for thread in threads:
             thread.join(max(until - time.monotonic(), 0))
     if crashes:
         raise crashes[0]
@@ -80,10 +89,9 @@ def _sources(workspace: Workspace) -> list[str]:
 
 
 def _followers(
-    workspace: Workspace, given: SourceOptions, every: float, stop: threading.Event
+    workspace: Workspace, given: SourceOptions, url: str, every: float, stop: threading.Event
 ) -> Iterator[Follower]:
-    _, access = find_source(workspace, given)
-    if not access.place.url:
+    if not url:
         log.info("%s: watching its files, every %g s.", given.name, every)
         yield FilesFollower(workspace, given, every, stop)
         return
@@ -93,4 +101,4 @@ def _followers(
         yield wiki.listener
     else:
         log.info("%s: asking for its recent changes, every %g s.", given.name, every)
-    yield SetsFollower(workspace, given, every, stop)
+    yield wiki.sets

@@ -17,10 +17,12 @@ from kbgraph.refresh.source import SourceOptions
 from kbgraph.refresh.watch.follower import Follower
 from kbgraph.refresh.watch.telling import tell_of_members, tell_of_run
 from kbgraph.store.bookmarks import read_bookmark, save_bookmark
+from kbgraph.store.journal import Page, last_page
 from kbgraph.store.read.entities import held_ids
 from kbgraph.workspace import Workspace
 
 _STILL_SECONDS = 2.0
+_UNSEEN = 0.1  # real snapshots always lack a few entities that earlier ones had
 
 log = logging.getLogger(__name__)
 
@@ -34,18 +36,25 @@ class FilesFollower(Follower):
         super().__init__(given.name or "", stop)
         self._workspace, self._given, self._every = workspace, given, every
         self._seen: Signature | None = None
-        self._is_level = False
+        self._is_level, self._stamped = False, 0
+        self._page: Page | None = None  # the journal's last, when the files were last read
 
     def step(self) -> None:
-        now, found = self._workspace.now(), self._signature()
-        if found != self._seen:
+        workspace = self._workspace
+        now, found = workspace.now(), self._signature()
+        page = last_page(workspace.db)
+        # Another run may have forced what was refused, and a restore takes the graph back.
+        is_mended = not self._is_level and page != self._page
+        is_restored = read_bookmark(workspace.db, self.name).fresh_at < self._stamped
+        if found is not None and (found != self._seen or is_mended or is_restored):
             if self.stop.wait(min(self._every, _STILL_SECONDS)) or self._signature() != found:
                 return
-            self._is_level, self._seen = self._take(), found
-        if self._is_level:
-            with self._workspace.writing():
-                bookmark = read_bookmark(db := self._workspace.db, self.name)
-                save_bookmark(db, self.name, replace(bookmark, fresh_at=seconds(now)))
+            self._is_level, self._seen, self._page, self._stamped = self._take(), found, page, 0
+        if found is not None and self._is_level:
+            with workspace.writing():
+                bookmark = read_bookmark(workspace.db, self.name)
+                save_bookmark(workspace.db, self.name, replace(bookmark, fresh_at=seconds(now)))
+            self._stamped = seconds(now)
         self.stop.wait(self._every)
 
     def _take(self) -> bool:
@@ -53,9 +62,9 @@ class FilesFollower(Follower):
         workspace, given = self._workspace, self._given
         try:
             outcome = sync(workspace, given, everything=True, dry_run=True)
-            if outcome.edits:
+            if outcome.edits or outcome.has_new_names:
                 tell_of_run(outcome := sync(workspace, given, everything=True))
-            if outcome.counts["untracked"]:
+            if outcome.counts.get("untracked"):
                 self._track_new(outcome.counts["untracked"])
             tell_of_members(self.name, keep_true(workspace, given))
         except StoppedEarly as error:
@@ -63,9 +72,14 @@ class FilesFollower(Follower):
         except (InputError, GuardError) as error:
             log.error("%s: %s", self.name, error)
             return False
-        if not outcome.compared and outcome.passed_over:
-            log.error("%s: its files lack its entities, or have them older.", self.name)
-        return outcome.compared >= outcome.passed_over
+        if outcome.passed_over:
+            log.warning(
+                "%s: its files lack %s of its entities, or have them older. To retire what they "
+                "lack, run `sync --complete`.",
+                self.name,
+                f"{outcome.passed_over:,}",
+            )
+        return outcome.passed_over <= _UNSEEN * (outcome.compared + outcome.passed_over)
 
     def _track_new(self, count: int) -> None:
         workspace = self._workspace
@@ -85,10 +99,13 @@ class FilesFollower(Follower):
                     "%s: its files have %s entities that are not tracked.", self.name, f"{count:,}"
                 )
 
-    def _signature(self) -> Signature:
+    def _signature(self) -> Signature | None:
+        """None once the source is followed live."""
         spec, access = find_source(self._workspace, self._given)
+        if access.place.url:
+            return None
         given = {*access.place.paths, *(path for each in spec.files for path in each.paths)}
-        paths = [Path(path) for path in given]
+        paths = [Path(path) for path in (*given, *filter(None, [spec.names]))]
         files = [file for path in paths for file in (path.iterdir() if path.is_dir() else [path])]
         stats = [(file, file.stat()) for file in files if file.is_file() and file.name[0] != "."]
         return {(file, stat.st_size, stat.st_mtime_ns) for file, stat in stats}

@@ -1,5 +1,6 @@
 """Read a wiki's stream on a thread of its own, and hand on what it hears."""
 
+import math
 import queue
 import threading
 from collections.abc import Callable
@@ -15,7 +16,7 @@ LONGEST_REPLAY = 3600
 _WAITING = 10_000  # events. While the graph is out of reach, the rest wait at the stream
 _PAUSE_SECONDS = 0.5
 
-Heard = tuple[int, Touch | None]
+Heard = tuple[int, Touch]
 
 
 class Listener(Follower):
@@ -26,14 +27,16 @@ class Listener(Follower):
         super().__init__(f"{name}'s stream", stop)
         self._wiki, self._position = wiki, position
         self._heard: queue.Queue[Heard] = queue.Queue(_WAITING)
-        self.heard_at = 0.0  # a reading of `monotonic`
+        self.heard_at = -math.inf  # a reading of `monotonic`
 
     def step(self) -> None:
         if start := self._position():
             for time, touch in self._wiki.stream(from_seconds(start)):
                 self.recovered()
-                self.heard_at, reached = monotonic(), max(start, seconds(time))
-                self._hand_on((reached, touch))
+                reached = max(start, seconds(time))
+                if touch:  # other wikis' events do not show that the stream carries this one's
+                    self.heard_at = monotonic()
+                    self._hand_on((reached, touch))
                 if self.stop.is_set() or self._position() > reached + LONGEST_REPLAY:
                     return
         self.stop.wait(_PAUSE_SECONDS)

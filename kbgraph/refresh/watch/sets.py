@@ -4,7 +4,7 @@ import logging
 import threading
 from time import monotonic
 
-from kbgraph.errors import GuardError, InputError, StoppedEarly
+from kbgraph.errors import GuardError, InputError, KbgraphError, StoppedEarly
 from kbgraph.graph.ids import bare_id
 from kbgraph.graph.journal import Entry
 from kbgraph.graph.paths import ANY, Paths
@@ -35,6 +35,7 @@ class SetsFollower(Follower):
         self._links_moved = False
         self._queries_at = self._paths_at = 0.0
         self._said = ""
+        self.is_failing = False  # then members may be missing, so the copy is not known to be right
 
     def step(self) -> None:
         while not self._has_work():
@@ -47,7 +48,12 @@ class SetsFollower(Follower):
             if str(error) != self._said:
                 log.warning("%s: %s", self._source, error)
             self._said = str(error)
+            self.is_failing |= isinstance(error, InputError)
+        except KbgraphError:
+            self.is_failing = True
+            raise
         else:
+            self.is_failing &= not with_queries
             tell_of_members(self._source, joined)
         finally:
             took = monotonic() - start

@@ -21,6 +21,7 @@ from kbgraph.refresh.watch.agenda import Agenda
 from kbgraph.refresh.watch.checking import Checker, Found
 from kbgraph.refresh.watch.follower import Follower
 from kbgraph.refresh.watch.listener import LONGEST_REPLAY, Listener
+from kbgraph.refresh.watch.sets import SetsFollower
 from kbgraph.sources.wikibase import Touch
 from kbgraph.sources.wikibase.api import BATCH
 from kbgraph.store.bookmarks import count_ids, read_bookmark, save_bookmark
@@ -55,6 +56,7 @@ class WikiFollower(Follower):
         self._doubted: set[str] = set()
         self._unsettled: set[str] = set()
         self._poll_at = self._commit_at = self._rotate_at = 0.0
+        self.sets = SetsFollower(workspace, given, every, stop)
         wiki = self._checker.wiki
         self.listener = Listener(self.name, wiki, self._position, stop) if wiki.stream_url else None
 
@@ -92,7 +94,7 @@ class WikiFollower(Follower):
         if not listener:
             self.stop.wait(wait)
         elif heard := listener.take(wait):
-            self._heard += [touch for _, touch in heard if touch]
+            self._heard += [touch for _, touch in heard]
             self._streamed = min(heard[-1][0], now + 1)
 
     def _poll(self, now: int) -> None:
@@ -116,17 +118,14 @@ class WikiFollower(Follower):
             return
         db = self._workspace.db
         ids = list({in_space(self._space, touch.id) for touch in self._heard})
-        held, named = read_states(db, self.name, ids), read_named(db, ids)
+        held, named = read_states(db, self.name, ids), read_named(db, self._space, ids)
         news = {}
         for touch in self._heard:
             key = in_space(self._space, touch.id)
             revision = vouching.live_revision(held[key].state) if key in held else None
             is_ours = key in held or key in named
-            if (
-                is_ours
-                and not vouching.is_known(touch, revision)
-                and self._agenda.touch(key, touch)
-            ):
+            is_news = is_ours and not vouching.is_known(touch, revision, named.get(key))
+            if is_news and self._agenda.touch(key, touch):
                 news[key] = touch
         self._agenda.brought |= dict.fromkeys(vouching.with_merged(db, news)[len(news) :])
         self._heard = []
@@ -219,7 +218,7 @@ class WikiFollower(Follower):
             new = replace(new, rotation=ours.rotation, rotated_at=ours.rotated_at)
         if is_swept := not (agenda.sweep or self._needs_sweep):
             new = replace(new, since=FOUND_LEVEL)
-            if settled and not self._unsettled:
+            if settled and not (self._unsettled or self.sets.is_failing):
                 behind = max(self._wiki_time() - settled, 0)
                 new = replace(new, fresh_at=seconds(self._workspace.now()) - behind)
         save_bookmark(db, self.name, new, doubted=self._doubted, cleared=self._cleared)

@@ -1,5 +1,6 @@
 """The client that the rest of kbgraph uses."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
@@ -139,6 +140,11 @@ class Wikibase:
             return {}
         waiting, self._hold_back.waiting = self._hold_back.waiting, {}
         return waiting
+
+    @property
+    def may_stop(self) -> bool:
+        """Whether it has a cap or a deadline."""
+        return min(self._transport.requests_left, self._transport.seconds_left) < math.inf
 
     def keeping_back(self, requests: int) -> AbstractContextManager[None]:
         """Stop early enough to leave room for these, under the cap and before the deadline."""

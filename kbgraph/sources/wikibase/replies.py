@@ -53,6 +53,7 @@ class Namespace(Struct):
 class General(Struct):
     time: datetime | None = None
     wikiid: str = ""
+    servername: str = ""
     sparql: str = field(name="wikibase-sparql", default="")
     concept_base: str = field(name="wikibase-conceptbaseuri", default="")
 

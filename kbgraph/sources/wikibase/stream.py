@@ -60,7 +60,8 @@ def follow(
         topics[meta.topic] = now, meta.dt
         topics = {name: last for name, last in topics.items() if last[0] > now - _ACTIVE_SECONDS}
         touch = None
-        is_ours = event.wiki_id == site.info.general.wikiid and meta.domain != "canary"
+        general = site.info.general  # a canary's domain is not the wiki's
+        is_ours = (event.wiki_id, meta.domain) == (general.wikiid, general.servername)
         if is_ours and (entity_id := site.entity_id(event.page.page_title)):
             is_edit = event.page_change_kind in ("create", "edit")
             touch = Touch(entity_id, meta.dt, event.revision.rev_id * is_edit, meta.id)
