@@ -74,8 +74,8 @@ def run(workspace: Workspace, *, deadline: str | None = None, as_of: When | None
         outcome.require_success()
         return cycle.stages[name]
 
-    def members(name: str, selections: dict[str, Any] | None, given: SourceOptions) -> Any:
-        joined = refresh.sets.keeping.keep_true(workspace, given, selections)
+    def members(name: str, select: bool, given: SourceOptions) -> Any:
+        joined = refresh.sets.keeping.keep_true(workspace, given, select=select)
         return cycle.stages.get(name, 0) + joined
 
     def label(given: SourceOptions) -> int:
@@ -86,7 +86,7 @@ def run(workspace: Workspace, *, deadline: str | None = None, as_of: When | None
         suffixes = {name: f" {name}" if len(names) > 1 else "" for name in names}
         # The sync is what matters, so the stages before it leave it half of the time.
         for name in (live := refresh.sets.defining.live_sources(workspace)):
-            stage(key := f"new_members{suffixes[name]}", partial(members, key, None), 0.5, name)
+            stage(key := f"new_members{suffixes[name]}", partial(members, key, True), 0.5, name)
         if settings.logs:
             stage(
                 "new_queries", lambda _: demand.commands.read_configured_logs(workspace, as_of), 0.5
@@ -101,7 +101,7 @@ def run(workspace: Workspace, *, deadline: str | None = None, as_of: When | None
             sets, key = read_sets(workspace.db, name).by_name.values(), f"new_members{suffix}"
             moved = f"sync{suffix}" not in cycle.errors and key not in cycle.errors
             if moved and any(name not in live or each.definition.follow for each in sets):
-                stage(key, partial(members, key, {} if name in live else None), 1, name)
+                stage(key, partial(members, key, name not in live), 1, name)
         if keep:
             stage("pruned", lambda _: refresh.undo.prune(workspace, keep, as_of=as_of), 1)
     return cycle

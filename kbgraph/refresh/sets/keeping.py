@@ -1,6 +1,5 @@
 """Load a set, and keep each set true to its definition."""
 
-import logging
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -27,8 +26,6 @@ from kbgraph.store.read.entities import read_states
 from kbgraph.store.sources import read_sources
 from kbgraph.store.subsets import change_sets, read_barred, read_links, read_sets
 from kbgraph.workspace import Workspace
-
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -111,11 +108,12 @@ def moved_on(subset: Subset, members: Collection[str]) -> Subset:
 def keep_true(
     workspace: Workspace,
     given: SourceOptions,
-    selections: Mapping[str, frozenset[str]] | None = None,
+    *,
+    select: bool = True,
 ) -> int:
     """Track what has joined a source's sets, note what has left, and count the first.
 
-    With `selections`, the results of queries by their text, no query is run.
+    Without `select`, queries and claims give what they gave last, and only the paths are walked.
     """
     assert given.name
     query = run_query(workspace, given.name)
@@ -125,9 +123,9 @@ def keep_true(
     with finding(workspace, spec, access, [each.definition for each in sets.values()]) as finder:
         failure = None
         for name, subset in sets.items():
-            selected = (selections or {}).get(subset.definition.sparql)
+            selected = None
             try:
-                selected = finder.select(subset.definition) if selections is None else selected
+                selected = finder.select(subset.definition) if select else None
             except KbgraphError as error:  # one broken query must not hold up the other sets
                 failure = failure or type(error)(f"The set {name!r}: {error}")
             sets[name] = finder.evaluate(name, subset, selected)

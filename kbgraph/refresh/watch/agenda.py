@@ -1,9 +1,8 @@
 """Which ids a follower has to check, and when."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from time import monotonic
 
 from kbgraph.graph.times import seconds
@@ -14,6 +13,7 @@ from kbgraph.sources.wikibase.feed import OVERLAP
 # A replica may not have an edit yet when its event comes.
 RETRY_SECONDS = (1, 2, 4, 8, 16, 32)
 _AT_ONCE = 10 * BATCH
+_REST_WAITS_SECONDS = 2
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Agenda:
     rotation: dict[str, None] = field(default_factory=dict)
     later: dict[str, datetime] = field(default_factory=dict)  # such as when a hold-back ends
     _seen: dict[Touch, None] = field(default_factory=dict)
+    _rest_at: float = 0
 
     def touch(self, entity_id: str, touch: Touch) -> bool:
         """Say whether it is a new event."""
@@ -50,14 +51,25 @@ class Agenda:
         """Only the events within the overlap can come twice."""
         self._seen = {touch: None for touch in self._seen if touch.time > time - 2 * OVERLAP}
 
-    def next(self, now: datetime) -> list[str]:
-        """What was touched goes first, and alone, so that nothing makes it wait."""
+    def has_work(self, now: datetime) -> bool:
+        return bool(self._pressing(now) or self._rest())
+
+    def take(self, now: datetime) -> list[str]:
+        """What was touched goes first, and alone. On a busy wiki the rest still gets its turns."""
+        pressing = self._pressing(now)
+        if pressing and monotonic() < self._rest_at:
+            return pressing
+        self._rest_at = monotonic() + _REST_WAITS_SECONDS
+        return list(dict.fromkeys(pressing + self._rest()))
+
+    def _pressing(self, now: datetime) -> list[str]:
         clock = monotonic()
         due = (key for key, each in self.touched.items() if each.due <= clock)
         aged = (key for key, at in self.later.items() if at <= now)
-        queues: list[tuple[Iterable[str], int]] = [(due, _AT_ONCE), (aged, _AT_ONCE)]
-        queues += [(queue, BATCH) for queue in (self.brought, self.sweep, self.rotation)]
-        return next(filter(None, (list(islice(queue, most)) for queue, most in queues)), [])
+        return list(dict.fromkeys(islice(chain(due, aged), _AT_ONCE)))
+
+    def _rest(self) -> list[str]:
+        return list(islice(chain(self.brought, self.sweep, self.rotation), BATCH))
 
     def checked(self, entity_id: str, revision: int | None, is_news: bool) -> bool:
         """`revision` is the newest that the wiki showed, or 0 for none, or None with no answer.

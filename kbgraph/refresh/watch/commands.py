@@ -96,9 +96,9 @@ def _followers(
         yield FilesFollower(workspace, given, every, stop)
         return
     yield (wiki := WikiFollower(workspace, given, every, stop))
-    if wiki.listener:
+    if listener := wiki.hearing.listener:
         log.info("%s: following its stream of changes.", given.name)
-        yield wiki.listener
+        yield listener
     else:
         log.info("%s: asking for its recent changes, every %g s.", given.name, every)
     yield wiki.sets

@@ -43,7 +43,7 @@ class SetsFollower(Follower):
                 return
         start, with_queries = monotonic(), monotonic() >= self._queries_at
         try:
-            joined = keep_true(self._workspace, self._given, None if with_queries else {})
+            joined = keep_true(self._workspace, self._given, select=with_queries)
         except (StoppedEarly, GuardError, InputError) as error:  # trying sooner would not help
             if str(error) != self._said:
                 log.warning("%s: %s", self._source, error)

@@ -1,7 +1,6 @@
 """Follow a live wiki: hear what was touched, check it, and keep the bookmark."""
 
 import logging
-import math
 import threading
 from collections.abc import Sequence
 from datetime import timedelta
@@ -9,7 +8,6 @@ from time import monotonic
 
 from msgspec.structs import replace
 
-from kbgraph.errors import KbgraphError
 from kbgraph.graph.bookmark import FOUND_LEVEL, NEVER
 from kbgraph.graph.ids import in_space
 from kbgraph.graph.times import from_seconds, parse_duration, seconds
@@ -20,18 +18,16 @@ from kbgraph.refresh.source import SourceOptions
 from kbgraph.refresh.watch.agenda import Agenda
 from kbgraph.refresh.watch.checking import Checker, Found
 from kbgraph.refresh.watch.follower import Follower
-from kbgraph.refresh.watch.listener import LONGEST_REPLAY, Listener
+from kbgraph.refresh.watch.hearing import Hearing
 from kbgraph.refresh.watch.sets import SetsFollower
-from kbgraph.sources.wikibase import Touch
 from kbgraph.sources.wikibase.api import BATCH
-from kbgraph.store.bookmarks import count_ids, read_bookmark, save_bookmark
+from kbgraph.store.bookmarks import read_bookmark, save_bookmark
 from kbgraph.store.journal import Tail
 from kbgraph.store.mentions import named_before, read_named
 from kbgraph.store.read.entities import read_states
 from kbgraph.workspace import Workspace
 
 _IDLE_SECONDS = 0.2
-_LEAST_POLL_REQUESTS = 5
 _ROTATION_STEPS, _LONGEST_ROTATION_STEP = 20, 600
 _DOUBT = timedelta(minutes=10)  # until what could not be settled is asked about again
 
@@ -48,17 +44,14 @@ class WikiFollower(Follower):
         self._space = self._checker.spec.id_space or ""
         self._agenda, self._tail = Agenda(), Tail(workspace.db)
         self._bookmark = read_bookmark(workspace.db, self.name)
-        self._heard: list[Touch] = []  # and not yet told from the other entities' events
-        # By the wiki's clock: how far each way has been read, and the cursor that we last stored.
-        self._polled = self._streamed = self._committed = 0
+        self._committed = 0  # the cursor that we last stored
         self._needs_sweep, self._is_sweeping, self._swept = True, False, 0
         self._cleared: set[str] = set()  # since the last commit, as is the next
         self._doubted: set[str] = set()
         self._unsettled: set[str] = set()
-        self._poll_at = self._commit_at = self._rotate_at = 0.0
+        self._commit_at = self._rotate_at = 0.0
         self.sets = SetsFollower(workspace, given, every, stop)
-        wiki = self._checker.wiki
-        self.listener = Listener(self.name, wiki, self._position, stop) if wiki.stream_url else None
+        self.hearing = Hearing(self.name, self._checker.wiki, self._bookmark.cursor, every, stop)
 
     def step(self) -> None:
         self._hear()
@@ -67,7 +60,7 @@ class WikiFollower(Follower):
         if self._needs_sweep:
             self._plan_sweep()
         self._rotate()
-        if ids := self._agenda.next(self._workspace.now()):
+        if ids := self._agenda.take(self._workspace.now()):
             self._check(ids)
         if monotonic() >= self._commit_at or (self._is_sweeping and not self._agenda.sweep):
             with self._workspace.writing():
@@ -76,51 +69,24 @@ class WikiFollower(Follower):
     def close(self) -> None:
         self._checker.wiki.close()
 
-    def _position(self) -> int:
-        return max(self._polled, self._streamed)
-
-    def _wiki_time(self) -> int:
-        if not (now := self._checker.wiki.time):
-            raise KbgraphError("The wiki does not tell its time, so its feed cannot be followed.")
-        return seconds(now)
-
     def _hear(self) -> None:
-        """From the stream while that speaks, and else from recent changes."""
-        now, listener = self._wiki_time(), self.listener
-        is_silent = not listener or monotonic() > listener.heard_at + self._every
-        if now - self._position() > LONGEST_REPLAY or (is_silent and monotonic() >= self._poll_at):
-            self._poll(now)
-        wait = 0 if self._agenda.next(self._workspace.now()) else _IDLE_SECONDS
-        if not listener:
-            self.stop.wait(wait)
-        elif heard := listener.take(wait):
-            self._heard += [touch for _, touch in heard]
-            self._streamed = min(heard[-1][0], now + 1)
-
-    def _poll(self, now: int) -> None:
-        db, touches = self._workspace.db, None
-        if start := self._position() or self._bookmark.cursor:
-            most = max(math.ceil(count_ids(db) / BATCH), _LEAST_POLL_REQUESTS)
-            is_recent = now - self._position() <= LONGEST_REPLAY
-            touches = self._checker.wiki.changed_since(
-                from_seconds(start), most, is_recent=is_recent
-            )
-        if touches is None:
-            with self._workspace.writing():
-                save_bookmark(db, self.name, read_bookmark(db, self.name).after_gap(now))
-            self._needs_sweep, self._committed = True, now
-        self._heard += touches or ()
-        self._polled, self._streamed, self._poll_at = now, 0, monotonic() + self._every
+        workspace, hearing = self._workspace, self.hearing
+        hearing.hear(workspace.db, 0 if self._agenda.has_work(workspace.now()) else _IDLE_SECONDS)
+        if until := hearing.gap_until:
+            with workspace.writing():
+                bookmark = read_bookmark(workspace.db, self.name)
+                save_bookmark(workspace.db, self.name, bookmark.after_gap(until))
+            self._needs_sweep, self._committed, hearing.gap_until = True, until, None
 
     def _sort_out(self) -> None:
         """Put the events that are about our entities, and are not old news, on the agenda."""
-        if not self._heard:
+        if not self.hearing.touches:
             return
         db = self._workspace.db
-        ids = list({in_space(self._space, touch.id) for touch in self._heard})
+        ids = list({in_space(self._space, touch.id) for touch in self.hearing.touches})
         held, named = read_states(db, self.name, ids), read_named(db, self._space, ids)
         news = {}
-        for touch in self._heard:
+        for touch in self.hearing.touches:
             key = in_space(self._space, touch.id)
             revision = vouching.live_revision(held[key].state) if key in held else None
             is_ours = key in held or key in named
@@ -128,7 +94,7 @@ class WikiFollower(Follower):
             if is_news and self._agenda.touch(key, touch):
                 news[key] = touch
         self._agenda.brought |= dict.fromkeys(vouching.with_merged(db, news)[len(news) :])
-        self._heard = []
+        self.hearing.touches = []
 
     def _read_journal(self) -> None:
         for page in self._tail.pages(self._workspace.db):
@@ -146,6 +112,7 @@ class WikiFollower(Follower):
             if self._checker.is_outdated:
                 self._checker.wiki.close()
                 self._checker, self._needs_sweep = Checker(self._workspace, self._given), True
+                self.hearing.wiki = self._checker.wiki
 
     def _plan_sweep(self) -> None:
         """Of all that the feed cannot vouch for, by priority."""
@@ -187,6 +154,9 @@ class WikiFollower(Follower):
         agenda, news, refused = self._agenda, found.news, self._checker.refused
         waiting = self._checker.wiki.take_waiting()
         ages = {in_space(self._space, key): at for key, at in waiting.items()}
+        # What the guard refused is tried again all at once, to be weighed as a sync would weigh it.
+        now = self._workspace.now()
+        together = now.replace(minute=0, second=0) + timedelta(hours=2)
         for key in ids:
             if key not in found.revisions or (key in refused and found.revisions[key] is None):
                 agenda.drop(key)
@@ -198,7 +168,7 @@ class WikiFollower(Follower):
                 self._unsettled.discard(key)
             elif key not in ages:
                 self._unsettled.add(key)
-                agenda.later |= {} if key in refused else {key: self._workspace.now() + _DOUBT}
+                agenda.later[key] = together if key in refused else now + _DOUBT
             is_level = is_settled and key not in ages
             (self._cleared if is_level else self._doubted).add(key)
             (self._doubted if is_level else self._cleared).discard(key)
@@ -210,16 +180,16 @@ class WikiFollower(Follower):
         db, agenda, ours = self._workspace.db, self._agenda, self._bookmark
         new = stored = read_bookmark(db, self.name)
         if stored.cursor < self._committed:  # as when a backup is restored under us
-            new, self._tail = stored.after_gap(self._wiki_time()), Tail(db)
+            new, self._tail = stored.after_gap(self.hearing.now()), Tail(db)
         self._needs_sweep |= new.since > ours.since
-        if settled := agenda.settled_to(self._position()):
+        if settled := agenda.settled_to(self.hearing.position()):
             new = replace(new, cursor=max(new.cursor, settled))
         if not agenda.rotation and ours.rotated_at >= stored.rotated_at:
             new = replace(new, rotation=ours.rotation, rotated_at=ours.rotated_at)
         if is_swept := not (agenda.sweep or self._needs_sweep):
             new = replace(new, since=FOUND_LEVEL)
             if settled and not (self._unsettled or self.sets.is_failing):
-                behind = max(self._wiki_time() - settled, 0)
+                behind = max(self.hearing.now() - settled, 0)
                 new = replace(new, fresh_at=seconds(self._workspace.now()) - behind)
         save_bookmark(db, self.name, new, doubted=self._doubted, cleared=self._cleared)
         if is_swept and self._is_sweeping:
