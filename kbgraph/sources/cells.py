@@ -30,6 +30,7 @@ class CellMaker(ABC):
     ) -> None:
         """Without `iris`, a Wikibase's IRIs stay as they are."""
         self._table, self._layout, self._names, self._iris = table, layout, names, iris
+        self.edges: set[str] = set()  # the ids of statements, which no entity has
         self._entity, self._attribute = cache(self._entity_key), cache(self._attribute_key)
 
     def entity_of(self, row: Cells) -> str | None:

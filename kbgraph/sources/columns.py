@@ -23,7 +23,10 @@ _ATTRIBUTES = ("attribute", "predicate", "relation", "property", "prop", "属性
 _MAYBE_ATTRIBUTES = ("p", "r", "rel", "relationship", "pid", "key", "field", "variable")
 _VALUES = ("value", "object", "tail", "值", "属性值", "o", "t", "target", "to")
 
-_TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt", "合计", "总计")
+_TOTALS = re.compile(
+    r"(grand|sub)?total(s|e|es|général|general|geral)?|sum(me)?|(ins)?gesamt(ergebnis|summe)?"
+    r"|totaal|合计|总计|合計|総計|итого"
+)
 
 _ADDRESS = re.compile(r"https?://\S+/entity/[QP][1-9][0-9]*")
 _DESCRIBING = re.compile(r"(.+?)[ _;]?(altlabel|label|description)", re.IGNORECASE)
@@ -47,7 +50,8 @@ class Layout(NamedTuple):
 
     def __str__(self) -> str:
         if self.attribute is None:
-            return f"a row for each entity, with its id in {self.entity!r}"
+            column = repr(self.entity) if self.entity.strip() else "the column with no name"
+            return f"a row for each entity, with its id in {column}"
         if self.is_bare:
             return "triples with no header"
         return f"a row for each statement, in {self.entity!r}, {self.attribute!r}, {self.value!r}"
@@ -77,7 +81,14 @@ def find_layout(table: RowFile, options: ReadOptions) -> Layout:
     if shape != "wide":
         if names := triple_columns([column_name(column) for column in table.columns], options):
             entity, attribute, value = table.require(*names)
-            return Layout(entity, attribute, value)
+            layout = Layout(entity, attribute, value)
+            if shape is None and given[1:] == TRIPLE[1:] and _may_be_wide(table, layout):
+                raise _ask(
+                    table,
+                    "give --shape wide if each row is an entity, or --shape long if each is "
+                    f"a statement in {entity}, {attribute}, {value}",
+                )
+            return layout
         if shape == "long" or given[1:] != TRIPLE[1:]:
             raise _ask(
                 table, "name the three with --entity-column, --attribute-column, --value-column"
@@ -86,7 +97,7 @@ def find_layout(table: RowFile, options: ReadOptions) -> Layout:
         column: str | None = table.require(given[0])[0]
     else:
         column = id_column(table)
-    if shape is None and given[0] == TRIPLE[0] and _are_triples(table, has_id=bool(column)):
+    if shape is None and given[0] == TRIPLE[0] and _are_triples(table, has_id=column is not None):
         return _bare(table)
     if shape is None and _may_be_long(table, column):
         raise _ask(
@@ -94,29 +105,48 @@ def find_layout(table: RowFile, options: ReadOptions) -> Layout:
             "name its columns with --entity-column, --attribute-column and --value-column, "
             "or give --shape wide if each row is an entity",
         )
+    if column is None and table.columns == [""]:
+        raise LayoutError(f"{table.name} has values with no names; write each row as an object")
     if column is None:
         bare = ", or give --shape triples if it has no header"
         other = bare if len(table.columns) == 3 else ", and add a header if it has none"
+        if is_unnamed(table.columns[0]) and table.sampled(table.columns[0]):
+            other = ", or call the first column id in the file"
         raise _ask(table, f"name the column of ids with --entity-column{other}")
-    return Layout(table.require(column)[0])
+    return Layout(column if is_unnamed(column) else table.require(column)[0])
 
 
 def id_column(table: RowFile) -> str | None:
     """The column that plainly holds the entities' ids."""
     columns = [c for c in table.columns if not is_unnamed(c)]
-    if named := by_name(columns, ID_NAMES):
-        return named
-    if (named := by_name(columns, _WIKI_ID_NAMES)) and (
-        holds_wiki_ids(table, named) or not table.sample
-    ):
-        return named
     # Any later one may as well hold what the entities link to.
     first = next((column for column in columns if not described(column, table.find)), None)
-    if first is None or is_id(first.strip()):
-        return None
-    found = table.sampled(first)
-    is_unique = bool(_SOME_ID.fullmatch(first.strip())) and len(set(found)) == len(found)
-    return first if is_unique or holds_wiki_ids(table, first) else None
+    item = by_name(columns, _WIKI_ID_NAMES)
+    if named := by_name(columns, ID_NAMES):
+        # A query's `?id` is some other identifier of its `?item`.
+        subjects = (c for c in (item, first) if c and _is_query_subject(table, c))
+        return named if holds_wiki_ids(table, named) else next(subjects, named)
+    if item and (holds_wiki_ids(table, item) or not table.sample):
+        return item
+    index = next(filter(is_unnamed, table.columns), None)
+    if index is not None and holds_wiki_ids(table, index):
+        return index
+    if first and _SOME_ID.fullmatch(first.strip()) and _is_unique(table, first):
+        return first
+    # The index of pandas, or R's row names, unless they only number the rows.
+    keys = [] if index is None else table.sampled(index)
+    if len(set(keys)) == len(table.sample) > 0 and not any(map(is_number, keys)):
+        return index
+    return first if first and not is_id(first.strip()) and holds_wiki_ids(table, first) else None
+
+
+def _is_query_subject(table: RowFile, column: str) -> bool:
+    return bool(label_column(table, column)) and any(map(is_address, table.sampled(column)))
+
+
+def _is_unique(table: RowFile, column: str) -> bool:
+    found = table.sampled(column)
+    return len(set(found)) == len(found)
 
 
 def is_unnamed(column: str) -> bool:
@@ -161,7 +191,7 @@ def _given(options: ReadOptions) -> tuple[str, str, str]:
 
 def is_total(entity: str, cells: Iterable[object]) -> bool:
     """Whether a row adds up those above it."""
-    is_named = plain_name(entity) in _TOTALS
+    is_named = _TOTALS.fullmatch(plain_name(entity)) is not None
     return is_named and not any(re.search(r"[^\W\d]", str(cell)) for cell in cells)
 
 
@@ -183,6 +213,19 @@ def triple_columns(names: list[str], options: ReadOptions) -> tuple[str, ...] | 
     )
     is_measured = found[0] == "id" and len(found[1]) == 1 and found[1].isascii()  # id, p, t
     return found if all(found) and len(set(found)) == 3 and not is_measured else None
+
+
+def _may_be_wide(table: RowFile, layout: Layout) -> bool:
+    """Whether names like `field` and `value` may be just two of an entity's attributes."""
+    attribute = layout.attribute or ""
+    if column_name(attribute) in ("attribute", "predicate", KGTK[1], "属性"):
+        return False
+    key = id_column(table)
+    if key is None or not _is_unique(table, key):
+        return False
+    others = (c for c in table.columns if c not in (key, *layout.columns) and not is_unnamed(c))
+    has_others = any(not described(column, table.find) for column in others)
+    return has_others and not all(_is_key(it) or is_term(it) for it in table.sampled(attribute))
 
 
 def _may_be_long(table: RowFile, entity: str | None) -> bool:

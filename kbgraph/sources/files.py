@@ -28,6 +28,8 @@ MAX_TEXT_LENGTH = 100_000_000  # of a file that is read whole
 
 _COMPRESSED = {".gz", ".gzip", ".bz2", ".bzip2", ".zst", ".zstd", ".xz", ".zip"}
 _START = 2**16
+# The query service has sent its status by the time that it fails, so it ends the result with this.
+_QUERY_FAILED = "SPARQL-QUERY: queryStr="
 
 
 def display_name(path: Path | str) -> str:
@@ -116,7 +118,7 @@ def open_text(
 class _BoundedText(io.TextIOWrapper):
     def __init__(self, file: io.BufferedReader, encoding: str, errors: str, name: str) -> None:
         super().__init__(file, encoding, errors, newline="")
-        self._name, self._numbers = name, count(1)
+        self._name, self._numbers, self._tail = name, count(1), ""
 
     def __iter__(self) -> Iterator[str]:  # type: ignore[override]
         lines = iter(partial(self.readline, MAX_LINE_LENGTH + 1), "")
@@ -126,11 +128,23 @@ class _BoundedText(io.TextIOWrapper):
                     f"{self._name}, line {number}: it is over {MAX_LINE_LENGTH:,} characters; "
                     "check that this is the right file"
                 )
+            if _QUERY_FAILED in line:
+                raise self._query_failed()
             yield line
+
+    def _query_failed(self) -> InputError:
+        return InputError(
+            f"{self._name} is cut short: it ends in the query service's error, as after a "
+            "timeout. Run the query again, or in smaller parts"
+        )
 
     def read(self, size: int | None = -1) -> str:
         if size is not None and size >= 0:
-            return super().read(size)
+            text = super().read(size)
+            if _QUERY_FAILED in self._tail + text:
+                raise self._query_failed()
+            self._tail = text[-len(_QUERY_FAILED) :]
+            return text
         text = super().read(MAX_TEXT_LENGTH + 1)
         if len(text) > MAX_TEXT_LENGTH:
             raise InputError(

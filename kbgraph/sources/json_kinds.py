@@ -26,7 +26,11 @@ def is_wikibase_json(start: bytes) -> bool:
     if "\0" in text:  # UTF-16, in which only a table is read
         return False
     records = first_values(text)
-    return any(map(_is_entity, records)) if records else bool(_SIGNS.search(text) or not text)
+    return _are_entities(records) if records else bool(_SIGNS.search(text) or not text)
+
+
+def _are_entities(records: list[Any]) -> bool:
+    return any(map(_is_entity, records)) or all(map(_may_be_entity, records))
 
 
 def _is_entity(record: Any) -> bool:
@@ -34,13 +38,19 @@ def _is_entity(record: Any) -> bool:
         return False
     if isinstance(inner := record.get("entities"), dict | list) and "id" not in record:
         entities = list(inner.values() if isinstance(inner, dict) else inner)
-        return not entities or any(map(_is_entity, entities))
+        return _are_entities(entities)
     parts = [record[key] for key in _PARTS & record.keys()]
     if "lastrevid" in record or "kbgraph" in record or any(map(_has_terms_or_snaks, parts)):
         return True
-    if parts and record.get("type") in _KINDS and all(isinstance(part, dict) for part in parts):
-        return True
-    # With nothing that Wikibase has no place for, it loses nothing by being read as that.
+    is_typed = bool(parts) and record.get("type") in _KINDS
+    return is_typed and all(isinstance(part, dict) for part in parts)
+
+
+def _may_be_entity(record: Any) -> bool:
+    """With nothing that Wikibase has no place for, it loses nothing by being read as that."""
+    if not isinstance(record, dict):
+        return False
+    parts = [record[key] for key in _PARTS & record.keys()]
     is_wikis = record["type"] in _KINDS if "type" in record else "title" not in record or parts
     return bool(
         record.keys() <= _KEYS

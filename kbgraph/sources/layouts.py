@@ -12,7 +12,7 @@ from kbgraph.sources.cells import CellMaker, single, term_texts
 from kbgraph.sources.columns import Layout
 from kbgraph.sources.delimited import column_name
 from kbgraph.sources.grouping import NOTHING, Cell, TableRow
-from kbgraph.sources.rows.base import Cells, RowFile, values
+from kbgraph.sources.rows.base import BadRow, Cells, RowFile, values
 from kbgraph.sources.rows.literals import TaggedText, kgtk_texts
 from kbgraph.sources.spreadsheet import unescape_cell
 from kbgraph.sources.wiki_iris import WikiIris
@@ -24,6 +24,8 @@ _PARTS = frozenset(
     {STATEMENTS, "label", "description", "alias", "summary", "sitelink", "popularity"}
 )
 _EDGE_ID = re.compile(r"[QP]\d+-P\d+-")
+_ERROR = re.compile(r"(?i)errors?(\..+)?")
+QUALIFIERS = "qualifiers of KGTK's edges"
 
 
 def cell_maker(
@@ -89,10 +91,14 @@ class KgtkCells(QueryCells):
     def read(self, row: Cells) -> Iterable[TableRow]:
         subject = single(self._pick(row)[0])
         if _EDGE_ID.match(subject) or subject == self._last_edge != "":
-            self._table.skipped["qualifiers of KGTK's edges"] += 1
+            self._table.skipped[QUALIFIERS] += 1
             return ()
         if edge_ids := self._table.find("id"):
-            self._last_edge = row[self._table.key(edge_ids)]
+            edge = single(row[self._table.key(edge_ids)])
+            # Rows and entities may both be numbered from 1.
+            self._last_edge = "" if edge == subject or edge.isdecimal() else edge
+            if not _EDGE_ID.match(edge):
+                self.edges.add(self._last_edge)
         return super().read(row)
 
     def _cells(self, attribute: str, value: Cells) -> list[Cell]:
@@ -115,6 +121,8 @@ class WideCells(CellMaker):
         self._is_query = any(map(columns.is_address, table.sampled(layout.entity)))
         self._met: set[str] = set()  # a later record may have fields that the first ones lack
         self._meaning = cache(self._find_meaning)
+        # Whether a row with nothing but an error stands out.
+        self._has_values = sum(not _ERROR.fullmatch(column) for column in table.columns) > 1
         self._has_label = bool(columns.label_column(table, layout.entity)) or any(
             column_name(column).partition("@")[0] == "label" for column in table.columns
         )
@@ -135,6 +143,8 @@ class WideCells(CellMaker):
         if cells and columns.is_total(key, (cell.value for cell in cells)):
             self._table.skipped["rows of totals"] += 1
             return ()
+        if self._has_values and cells and all(_ERROR.fullmatch(c.attribute) for c in cells):
+            raise BadRow("it has an error in the place of its values")
         return [(key, cell) for cell in cells or [NOTHING]]
 
     def silent_parts(self) -> frozenset[str]:

@@ -10,7 +10,7 @@ from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.cells import clean_key, single, term_texts
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.grouping import TableRow
-from kbgraph.sources.layouts import IsHeld, cell_maker
+from kbgraph.sources.layouts import QUALIFIERS, IsHeld, cell_maker
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.rows.base import SURE, Cells, RowFile
 from kbgraph.sources.rows.opening import RowFormat, open_rows
@@ -26,6 +26,7 @@ class TableReader:
         self.read_as: list[str] = []
         self.read_anew = False
         self.silent_parts: list[frozenset[str]] = []  # of each table
+        self._edges: set[str] = set()
         self._options, self._is_held = options, is_held
         # Tables use the bare ids, unless those are another wiki's, and claim them for none.
         self._iris = WikiIris(iris.known, None if "" in iris.known.values() else "")
@@ -38,12 +39,16 @@ class TableReader:
             cells = cell_maker(table, layout, self.names, self._iris, self._is_held)
             yield from table.convert(cells.read, self.broken, cells.entity_of)
             self.skipped += table.skipped
+            self._edges |= cells.edges
             self.read_as.append(f"{table.kind}, {layout}")
             self.read_anew |= table.read_anew
             self.silent_parts.append(cells.silent_parts())
 
     def described(self, contents: Contents) -> Contents:
         """Add what was found in reading their rows."""
+        if qualified := contents.ids & self._edges:  # a qualifier may stand anywhere
+            contents.ids = contents.ids - qualified
+            self.skipped[QUALIFIERS] += len(qualified)
         contents.skipped += self.skipped
         contents.broken.add(self.broken)
         contents.names.update(self.names)
@@ -60,14 +65,17 @@ def read_names(path: Path) -> dict[str, str]:
         return SURE if {"id", "label"} <= set(found) else columns.rate_ids(found)
 
     with open_rows(path, rate) as table:
-        table.only(wanted := _name_columns(table))
-        ids, labels = map(table.key, wanted)
+        entity, label = _name_columns(table)
+        pairs = {label: entity} | _other_pairs(table, entity)
+        table.only([*pairs, *pairs.values()])
+        keys = [(table.key(ids), table.key(labels)) for labels, ids in pairs.items()]
 
         def read(row: Cells) -> Iterator[tuple[str, str]]:
-            for label in term_texts(row[labels])[:1]:
-                # Where there is no label, the query service gives the id.
-                if label != (key := iris.key(clean_key(single(row[ids]), "id"))):
-                    yield key, unescape_cell(str(label))
+            for position, (ids, labels) in enumerate(keys):
+                for text in term_texts(row[labels])[:1] if row[ids] or not position else ():
+                    # Where there is no label, the query service gives the id.
+                    if text != (key := iris.key(clean_key(single(row[ids]), "id"))):
+                        yield key, unescape_cell(str(text))
 
         names = dict(table.convert(read, broken))
     broken.warn(touching=False)
@@ -76,7 +84,13 @@ def read_names(path: Path) -> dict[str, str]:
 
 def _name_columns(table: RowFile) -> list[str]:
     entity = table.find("id") if table.find("label") else None
-    if entity := entity or columns.id_column(table):
+    if (entity := entity or columns.id_column(table)) is not None:
         label = table.find("label") or columns.label_column(table, entity) or table.find("name")
         return table.require(entity, label or "label")
     return table.require("id", "label")
+
+
+def _other_pairs(table: RowFile, entity: str) -> dict[str, str]:
+    """Each further `xLabel`, with its column of ids."""
+    found = {columns.label_column(table, c): c for c in table.columns if c.strip() and c != entity}
+    return {label: c for label, c in found.items() if label and columns.holds_wiki_ids(table, c)}

@@ -11,7 +11,7 @@ ENTITY = "http://www.wikidata.org/entity/"
 def test_f11_what_a_broken_line_touches_loses_nothing(cli, kb, tmp_path):
     path = write_table(tmp_path / "t.csv", [(e, a, "1") for e in "abcd" for a in "xy"][:-1])
     kb.load(path, complete=True)
-    rows = [("a", "x", "1"), ("a", "", "1"), ("a", "z", "2"), ("b", "x", "2"), ("d", "x", "1", "1")]
+    rows = [("a", "x", "1"), ("a", "", "1"), ("a", "z", "2"), ("b", "x", "2"), ("d", "x")]
     write_table(path, rows)
     assert "Skipped 2 broken lines" in cli("sync", "--force").err
     assert [" ".join(row[:3]) for row in exported(kb)] == [

@@ -51,7 +51,7 @@ def zipped(**members):
         ("a.csv", "id,label,height\na,Ash,3\nb,Birch,\n"),
         ("a.csv", "Our trees, May\n\nLabel;height;ID\nAsh;3;a\n;;\nBirch; ;b\n\nFrom the survey\n"),
         ("a.csv", ",tree_id,label,height\n0,a,Ash,3\n1,b,Birch,\n"),
-        ("a.csv", "id,label,height\na,Ash,3\nb,Birch\nb\n"),
+        ("a.csv", "id,label,height\na,Ash,3\n" + "b,Birch\nb\n" * 3),
         ("a.csv", "id,label,height\na,Ash,3\n\ufeffid,label,height\nb,Birch,\n"),
         ("a.csv", "Subject,Predicate,Object\na,label,Ash\na,height,3\nb,label,Birch\n"),
         ("a.csv", "实体,属性,值\na,label,Ash\na,height,3\nb,label,Birch\n"),
@@ -150,7 +150,7 @@ def test_a_query_names_its_entities_and_their_values(read, file):
     ]
     assert [fact.value.kind for fact in found["Q2"].facts] == ["somevalue"]
     assert contents_of(path).names == {"Q7": "Erewhon"}
-    assert read_names(path) == {"Q1": "Ash"}
+    assert read_names(path) == {"Q1": "Ash", "Q7": "Erewhon"}
 
 
 @pytest.mark.parametrize(
@@ -266,10 +266,13 @@ def test_f24_triples_need_no_header(read, file):
         ("a.csv", LONG + "a,x,1\nc,x\nb,x,3\n", {"c"}, False),
         ("a.csv", LONG + 'a,x,1\nc,x,"open\nb,x,3\n', {"c"}, False),
         ("a.csv", LONG + "a,x,1\n,x,2\nb,x,3\n", {"a", "b"}, True),
-        ("a.csv", "id,x\na,1\nc,2,2\nb,3\n", {"c"}, False),
+        ("a.csv", "id,x\na,1\nc,2d,2\nb,3\n", {"a", "b", "c"}, True),
+        ("a.jsonl", '{"id": "a"}\n\n{"id": "c", {"id": "d"}\n{"id": "b"}\n', {*"abc"}, True),
+        ("a.jsonl", '{"id": "a"}\n\n{"by": {"id": "u"}, "id\n{"id": "b"}\n', {*"abu"}, True),
+        ("a.jsonl", '{"id":"a","x":1}\n\n{"id":"Q2","error":"late"}\n{"id":"b"}\n', {"Q2"}, False),
         ("a.jsonl", '{"id": "a"}\n{"id": "b"}\n{"id": "c", "x": \n{"id": "b"}\n', {"c"}, False),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_f11_a_broken_line_is_skipped_and_traced(file, name, content, touched, untraced):
     contents = contents_of(file(name, content))
@@ -293,8 +296,8 @@ def test_a_workbook(read, file):
     sheet = book.create_sheet("Trees")
     for row in (
         ["Survey of 2026"],
-        ["ID", "day", "at", "size", "old", "code", "sum"],
-        [1, date(2026, 1, 2), datetime(2026, 1, 2, 3, 4), 0.1 + 0.2, True, 42, "=D3*2"],
+        ["ID", "day", "at", "size", "old", "code"],
+        [1, date(2026, 1, 2), datetime(2026, 1, 2, 3, 4), 0.1 + 0.2, True, 42],
     ):
         sheet.append(row)
     sheet["F3"].number_format = "0000"
@@ -305,7 +308,7 @@ def test_a_workbook(read, file):
         **{"day": "2026-01-02", "at": "2026-01-02T03:04:00"},
         **{"size": "0.3", "old": "true", "code": "0042"},
     }
-    assert all(word in str(contents_of(path).skipped) for word in ("Other", "formulas", "above"))
+    assert all(word in str(contents_of(path).skipped) for word in ("Other", "above"))
     assert said(read(path, sheet="Other")) == {"z": [("x", "2")]}
 
 

@@ -13,7 +13,8 @@ from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.files import display_name, open_text, read_start, read_start_text
 from kbgraph.sources.rows.base import SURE, values
 from kbgraph.sources.rows.grid import Grid
-from kbgraph.sources.rows.json_stream import BrokenJson, IsRecord, JsonStream, holds_records
+from kbgraph.sources.rows.json_shapes import IsRecord
+from kbgraph.sources.rows.json_stream import BrokenJson, JsonStream, holds_records
 from kbgraph.sources.rows.opening import RowFormat, binary_format, open_rows
 
 _IN_A_LIST = re.compile(r"\.\d+\.")

@@ -111,7 +111,7 @@ class RdfContents(Contents):
         elif self._is_wanted(key) and all(c.is_made_by(statements) for c in self._claims):
             kept = [s for s in statements if self._options.keeps_property(s.property)]
             entity = Entity(key, terms, kept, self._revision(notes))
-            entity.omits = self._omitted(terms, stated=has_page or bool(statements), paged=has_page)
+            entity.omits = self._omitted(terms, statements, is_wikis=is_wikis, paged=has_page)
             self.links.update(s.property for s in kept if s.value.kind == "entity")
             self._give(entity)
 
@@ -151,11 +151,15 @@ class RdfContents(Contents):
         numbers = [text for text in (*versions, notes.get(idioms.VERSION, "")) if text.isdecimal()]
         return max((int(text) for text in numbers if len(text) < 19), default=None)
 
-    def _omitted(self, terms: list[Statement], *, stated: bool, paged: bool) -> tuple[str, ...]:
-        if not stated:
-            return STATEMENTS, *sorted(TERM_KINDS - set(map(part_of, terms)))
-        if not terms:  # names often come in a file of their own
-            return tuple(sorted(TERM_KINDS))
+    def _omitted(
+        self, terms: list[Statement], statements: list[Statement], *, is_wikis: bool, paged: bool
+    ) -> tuple[str, ...]:
+        absent = tuple(sorted(TERM_KINDS - set(map(part_of, terms))))
+        if not (paged or statements):
+            return STATEMENTS, *absent
+        # Names often come in a file of their own, and a query gives only what it was asked for.
+        if not terms or (is_wikis and not paged):
+            return absent
         if not paged:
             return ()
         # A truthy dump has no sitelinks.

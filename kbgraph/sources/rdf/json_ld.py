@@ -15,6 +15,7 @@ from kbgraph.sources.rdf.limits import MAX_DEPTH
 from kbgraph.sources.rdf.pieces import BASE, fault_of
 
 _BATCH = 2**18
+_OF_THE_PAGE = (f"<{BASE}#", f"<{BASE}>")
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org(/|/docs/jsonldcontext\.json(ld)?)?")
 # Most JSON-LD in the wild names that one context, and this is the gist of it.
 _SCHEMA_CONTEXT = {
@@ -29,10 +30,13 @@ _encode = msgspec.json.encode
 
 
 def parse_json_ld(records: Iterable[JsonRecord], name: str) -> Iterator[Quad]:
+    fragments: set[str] = set()
     for record in records:
         try:
-            for document in _documents(record[1]):
-                yield from parse(document, RdfFormat.JSON_LD, base_iri=BASE, lenient=True)
+            whole = _decode(record[1])
+            for page in whole if isinstance(whole, list) else [record[1]]:
+                earlier = fragments if b'"@context"' in bytes(page) else set()
+                yield from _quads(page, earlier, f"{name}, line {record[0]}")
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             fault = "is nested too deep" if isinstance(error, RecursionError) else "is broken"
             raise InputError(
@@ -45,6 +49,22 @@ def parse_json_ld(records: Iterable[JsonRecord], name: str) -> Iterator[Quad]:
                     "Put the context itself in the place of its address"
                 ) from error
             raise InputError(f"{name}, line {record[0]} on: {fault_of(error)}; mend it") from error
+
+
+def _quads(page: bytes | Raw, earlier: set[str], place: str) -> Iterator[Quad]:
+    """`#product` is a part of its own page, so in two documents it need not be one thing."""
+    own = set()
+    for document in _documents(page):
+        for quad in parse(document, RdfFormat.JSON_LD, base_iri=BASE, lenient=True):
+            if (subject := str(quad.subject)).startswith(_OF_THE_PAGE):
+                own.add(subject[len(BASE) + 1 : -1])
+            yield quad
+    if shared := own & earlier:
+        raise InputError(
+            f"{place}: two documents have the relative @id {min(shared)[:60]!r}; write each in "
+            "full, or give each document its page's address as @base in its @context"
+        )
+    earlier |= own
 
 
 def _documents(text: bytes | Raw) -> Iterator[bytes]:

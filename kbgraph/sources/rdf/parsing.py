@@ -26,6 +26,9 @@ _NOT_RDF = {
     "is OWL/XML, which is not RDF; save it as RDF/XML or Turtle": re.compile(
         r"(?s)\s*(<[?!].{0,9999}?)?<Ontology\s+xmlns"
     ),
+    "is in OWL's functional or Manchester syntax, which is not RDF; save it as Turtle": re.compile(
+        r"(?:\s|#.*+)*+(Prefix|Ontology)(\s*\(|:\s)"
+    ),
 }
 _FORMATS = {"trig": RdfFormat.TRIG, "n3": RdfFormat.N3, "rdfxml": RdfFormat.RDF_XML}
 

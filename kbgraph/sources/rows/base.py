@@ -30,6 +30,7 @@ class BadRow(ValueError):
 class BrokenRow(NamedTuple):
     why: str
     cells: Cells  # as far as they can be guessed, to tell whose row it was
+    is_one_row: bool = True  # else it may have run into another entity's row, or be a scrap of one
 
 
 NumberedRow = tuple[int, Any]  # its Cells, or a BrokenRow
@@ -133,9 +134,10 @@ class RowFile(ABC):
                         follows_untraced = False
                     continue
             entity = entity_of(row.cells)
-            follows_untraced |= not entity
-            near = filter(None, [entity or (last and entity_of(last))])
-            broken.skip(self.name, number, row.why, *near, traced=bool(entity), unit=self.unit)
+            traced = bool(entity) and row.is_one_row
+            follows_untraced |= not traced
+            near = filter(None, [entity, entity_of(last) if last and not traced else None])
+            broken.skip(self.name, number, row.why, *near, traced=traced, unit=self.unit)
         broken.end_file(count)
 
 

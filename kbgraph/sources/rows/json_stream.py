@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from io import StringIO
 from itertools import chain
@@ -12,10 +12,9 @@ from typing import Any, NamedTuple, TextIO
 from kbgraph.errors import InputError
 from kbgraph.sources.files import LINE_ENDS, MAX_LINE_LENGTH
 from kbgraph.sources.rows.base import cut_short
+from kbgraph.sources.rows.json_shapes import IsRecord, lists_in, own_fields, record_lists, table_in
 
 CHUNK = 2**20
-_REPLY_KEYS = ("data", "items", "records", "result", "results", "rows", "features")
-_WRAPPERS = 4  # how deep in a reply its records may lie
 
 # Numbers stay as they are written, and the NaN that Python and pandas write is no value.
 _decoder = json.JSONDecoder(
@@ -28,8 +27,6 @@ _DOCUMENT = re.compile(
     r'[\s\ufeff]*(\[\s*(\{|"[^"\n]*"\s*[,\]])|\{\s*\n|\{\s*".*(:\s*\[\s*\{|[,\[{]\s*\n))'
 )
 _OBJECT_LINE = re.compile(r"\ufeff?\{.*\},?\s*")
-
-IsRecord = Callable[[dict[str, Any]], bool]
 
 
 class BrokenJson(NamedTuple):
@@ -53,8 +50,8 @@ def holds_records(start: str, is_record: IsRecord) -> bool:
     """Whether a file that starts so is JSON with its records inside, and not one on each line."""
     if is_json_lines(start) or not _DOCUMENT.match(start):
         found = [value for value in first_values(start) if isinstance(value, dict)]
-        is_pages = bool(found) and all(any(_lists_in(value, _WRAPPERS)) for value in found)
-        return is_pages and not any(map(is_record, found))
+        is_alone = len(found) == 1
+        return bool(found) and all(record_lists(it, is_record, is_alone=is_alone) for it in found)
     try:
         first = decode(start.partition("\n")[0])
     except (ValueError, RecursionError):
@@ -114,43 +111,41 @@ class JsonStream:
     def _unwrapped(
         self, line: int, value: Any, *, is_alone: bool = False
     ) -> Iterator[tuple[int, Any]]:
-        is_object = isinstance(value, dict)
-        # A reply may have an id of its own.
-        is_reply = is_alone and is_object and any(k in _REPLY_KEYS for k, _ in _lists_in(value, 0))
-        if not is_object or (self._is_record(value) and not is_reply):
+        if not isinstance(value, dict):
             records = value if isinstance(value, list) else [value]
-        elif lists := dict(_lists_in(value, _WRAPPERS)):
+        elif not is_alone and self._is_record(value):
+            records = [value]
+        elif lists := self._lists_of_reply(value, is_alone=is_alone):
             best = max(lists, key=lambda key: (self._is_record(lists[key][0]), len(lists[key])))
             records = lists.pop(best)
             self._skip(lists)
-        elif value.get("results") == {"bindings": []}:
-            records = []
-        elif value and all(isinstance(item, dict) for item in value.values()):
-            records = self._keyed(value)
-        else:
+        elif self._is_record(value):
             records = [value]
+        else:
+            table = table_in(value, self._is_record, self._name)
+            records = [value] if table is None else table
         return ((line, record) for record in records)
 
-    def _keyed(self, objects: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
-        """Records by their ids, or else columns by their names, as pandas writes a table."""
-        rows = next(iter(objects.values())).keys()
-        is_numbered = all(map(str.isdecimal, rows)) and (
-            "0" in rows or self._is_record(dict.fromkeys(objects, ""))
-        )
-        if rows and is_numbered and all(cells.keys() == rows for cells in objects.values()):
-            return [{name: cells[row] for name, cells in objects.items()} for row in rows]
-        return [{"id": key} | item for key, item in objects.items()]
+    def _lists_of_reply(self, value: dict[str, Any], *, is_alone: bool) -> dict[str, list[Any]]:
+        lists = record_lists(value, self._is_record, is_alone=is_alone)
+        if lists and (own := own_fields(value, lists)):
+            self.skipped[f"fields beside the records ({', '.join(own)[:200]})"] += len(own)
+        return lists
 
     def _skip(self, lists: dict[str, list[Any]]) -> None:
         self.skipped.update({f"records under {key!r}": len(it) for key, it in lists.items()})
 
     def _reply_start(self) -> str | None:
-        """The text before an object's first list of records, if it is too long to decode whole."""
+        """The text before a reply's first list of records, if it is too long to decode whole."""
         try:
             _decoder.raw_decode(self._text, self._at)
         except (ValueError, RecursionError):
             match = _RECORDS_START.search(self._text, self._at)
-            return match and self._text[self._at : match.end()]
+            before = self._text[self._at : match.end()] if match else ""
+            for depth in range(1, 6) if before else ():
+                with suppress(ValueError, RecursionError):
+                    start = _decoder.decode(before + "[{}]" + "}" * depth)
+                    return before if self._lists_of_reply(start, is_alone=True) else None
         return None
 
     def _long_reply(self, before: str) -> Iterator[tuple[int, Any]]:
@@ -159,7 +154,7 @@ class JsonStream:
         self._text, self._at = f"{before}[]{self._text[self._at :]}", 0
         self._line -= before.count("\n")
         rest = self._value()
-        self._skip(dict(_lists_in(rest, _WRAPPERS)))
+        self._skip(dict(lists_in(rest)))
 
     def _array(self) -> Iterator[tuple[int, Any]]:
         self._move(self._at + 1)
@@ -213,14 +208,6 @@ class JsonStream:
         more = self._file.read(max(CHUNK, min(held, MAX_LINE_LENGTH + 1 - held)))
         self._text, self._at, self._ended = self._text[self._at :] + more, 0, not more
         return bool(more)
-
-
-def _lists_in(reply: dict[str, Any], depth: int) -> Iterator[tuple[str, list[Any]]]:
-    for key, item in reply.items():
-        if isinstance(item, list) and item and isinstance(item[0], dict):
-            yield key, item
-        elif isinstance(item, dict) and depth:
-            yield from ((f"{key}.{path}", it) for path, it in _lists_in(item, depth - 1))
 
 
 def _fault(error: Exception) -> str:

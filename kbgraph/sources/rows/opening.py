@@ -31,6 +31,7 @@ ROW_EXTENSIONS: dict[str, RowFormat] = {
 _JSON = re.compile(rb'[\s\[]*\{\s*["}]|\s*\[\s*\]?\s*$')
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _MARKUP = re.compile(rb"(?i)\s*<(\?xml|!doctype|html)")
+_RDF_JSON = re.compile(rb'\s*(\{\s*"https?://[^"]*"\s*:\s*){2}\[\s*\{\s*"(type|value)"')
 
 
 def row_format(path: Path | str) -> RowFormat:
@@ -38,6 +39,8 @@ def row_format(path: Path | str) -> RowFormat:
     name, start = display_name(path), read_start(path).removeprefix(BOM_UTF8)
     if _MARKUP.match(start):
         raise InputError(f"{name} is a web page or XML; download it as CSV, TSV or JSON")
+    if _RDF_JSON.match(start):
+        raise InputError(f"{name} is RDF/JSON, which is not read; get it as Turtle or JSON-LD")
     shown = binary_format(name, start) or ("records" if _JSON.match(start) else None)
     return shown or ROW_EXTENSIONS.get(extension(path), "csv")
 

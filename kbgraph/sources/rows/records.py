@@ -54,7 +54,8 @@ class JsonRows(RowFile):
         for number, value in self._stream:
             if isinstance(value, BrokenJson):
                 pairs = reversed(_PAIR.findall(value.text))
-                yield number, BrokenRow(value.why, Record({k: a or b for k, a, b in pairs}))
+                guessed = Record({key: text or digits for key, text, digits in pairs})
+                yield number, BrokenRow(value.why, guessed, value.text.count("{") == 1)
                 continue
             record = Record()
             try:

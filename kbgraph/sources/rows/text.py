@@ -10,6 +10,7 @@ from typing import TextIO
 from kbgraph.errors import InputError
 from kbgraph.sources.delimited import Header, column_name, read_head, split_line
 from kbgraph.sources.files import LINE_ENDS, MAX_VALUE_LENGTH
+from kbgraph.sources.rows import r_tables
 from kbgraph.sources.rows.base import (
     SURE,
     BrokenRow,
@@ -26,11 +27,12 @@ _KINDS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with ba
 _BATCH = 2**15  # characters
 _QUOTED_CELL = re.compile(r'(?:^|\t) ?"')
 _IRI_CELL = re.compile(r"(?:^|\t)<https?://[^\s<>]+>(?:\t|\r?$)")
+_RULE = re.compile(r"[\s|+:]*---[\s|+:-]*")  # below the header in Markdown, and in psql's output
 
 
 class TextRows(Grid):
     def __init__(self, name: str, file: TextIO, rate: HeaderRating) -> None:
-        self.name, head = name, read_head(file)
+        self.name, head = name, r_tables.with_whole_header(read_head(file), name, rate)
         (rating, *_), separator, index = max(
             (_fit(head, separator, rate) for separator in _KINDS), key=lambda fit: fit[0]
         )
@@ -39,6 +41,8 @@ class TextRows(Grid):
         self._layout = header = Header(index, separator, split_line(head[0], separator))
         self.kind = _KINDS[separator]
         lines = chain(head, file)
+        # In `entity, attribute, value`, every value stays as it is written.
+        self._is_from_r = rating <= SURE and r_tables.quotes_all_text(head, separator)
         # SPARQL's own TSV writes its cells as RDF does.
         has_iris = rating < SURE and any(map(_IRI_CELL.search, head[1:2]))
         is_sparql = all(re.fullmatch(r"\?\w+", name) for name in trimmed(header.names) or [""])
@@ -47,6 +51,11 @@ class TextRows(Grid):
             rows = _as_rdf((self._quoted if is_resaved else self._split)(lines, index + 1))
         elif separator == "\t" and {"node1", "node2"} <= {*header.names} and '"' not in head[0]:
             rows = self._split(lines, index + 1)  # KGTK's quotes mark its strings
+        elif separator == "|" and any(map(_RULE.fullmatch, head[1:2])):
+            ruled = self._split(("" if _RULE.fullmatch(it) else it for it in lines), index + 1)
+            rows = ((number, [*map(str.strip, row)]) for number, row in ruled if row != [""])
+        elif self._is_from_r:
+            rows = self._quoted(lines, index + 1)
         else:
             rows = chain.from_iterable(self._batches(head, file))
         super().__init__(name, above, rows)
@@ -106,12 +115,15 @@ class TextRows(Grid):
         for number, cells, raw in quoted_rows(lines, header, first, self.name):
             self.is_open_ended = not raw[-1].endswith(LINE_ENDS)
             if isinstance(cells, list):
+                if self._is_from_r and "NA" in cells:
+                    (cells,) = header.reader([r_tables.without_na("".join(raw))])
                 yield number, cells
                 continue
             if "end of data" in str(cells) and self.is_open_ended:
                 raise cut_short(self.name, number, "its quotes are never closed")
             guessed = [cell.strip('"\r\n') for cell in raw[0].split(header.separator)]
-            yield number, BrokenRow(f"{cells}; check its quotes", guessed)
+            is_one_row = len(guessed) <= len(header.cells)
+            yield number, BrokenRow(f"{cells}; check its quotes", guessed, is_one_row)
 
 
 def open_text_rows(name: str, file: TextIO, rate: HeaderRating) -> TextRows:

@@ -1,8 +1,7 @@
 """A sheet of an xlsx workbook, streamed, with its cells as text."""
 
-import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
 from itertools import chain, islice
@@ -16,31 +15,50 @@ from kbgraph.errors import InputError, KbgraphError, LayoutError
 from kbgraph.sources.archives import check_packing
 from kbgraph.sources.delimited import HEAD_LINES
 from kbgraph.sources.files import MAX_VALUE_LENGTH
-from kbgraph.sources.rows.base import HeaderRating, NumberedRow, cell_too_long
+from kbgraph.sources.rows.base import BrokenRow, HeaderRating, NumberedRow, cell_too_long
 from kbgraph.sources.rows.grid import Grid, locate_header, trimmed
+from kbgraph.sources.rows.sheet_marks import SheetMarks
 
 MAX_ROWS = 2**20  # Excel's own limit
 MAX_PART_BYTES = 256 * 2**20  # of what is read whole: the shared texts, the styles
-
-_UNCOMPUTED = re.compile(rb'<c (?![^<>]*t="str")[^<>]*><f[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 class SheetRows(Grid):
     unit = "row"
     is_padded = True
+    advice_on_more_cells = "give each column a name, all in one row"
+
+    def __init__(
+        self, name: str, above: list[list[str]], rows: Iterator[NumberedRow], marks: SheetMarks
+    ) -> None:
+        super().__init__(name, above, marks.with_header_joined(rows))
+        self._uncomputed, self._used = marks.uncomputed, set(range(len(self.columns)))
+
+    def only(self, columns: Sequence[str]) -> None:
+        super().only(columns)
+        self._used = set(map(self.columns.index, columns))
+
+    def _checked(self, rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
+        """A value that is unknown is not an empty one."""
+        why = "it has a formula with no result; open the workbook in a spreadsheet and save it"
+        return super()._checked(
+            (n, row if self._used.isdisjoint(self._uncomputed.get(n, ())) else BrokenRow(why, row))
+            for n, row in rows
+        )
 
 
 def open_sheet(name: str, file: IO[bytes], rate: HeaderRating, wanted: str | None) -> SheetRows:
     """The sheet of that name, or else the first of those that look most like the table."""
     with _reading(name), warnings.catch_warnings(action="ignore"):  # of styles that it drops
-        uncomputed = _check_parts(name, ZipFile(file))
+        _check_parts(name, archive := ZipFile(file))
         book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheets = {sheet.title: sheet for sheet in book.worksheets}
+        marks = {title: SheetMarks(archive, it._worksheet_path) for title, it in sheets.items()}
     if wanted and wanted not in sheets:
         raise LayoutError(f"{name} has no sheet {wanted!r}, but has {', '.join(sheets)[:200]}")
     found = {}
     for title, sheet in sheets.items():
-        head = list(islice(rows := _rows(name, sheet), HEAD_LINES))
+        head = list(islice(rows := marks[title].unmerged(_rows(name, sheet)), HEAD_LINES))
         if widest := max((len(cells) for _, cells in head), default=0):
             rating, index = locate_header([cells for _, cells in head], rate)
             worth = (title == wanted, sheet.sheet_state == "visible", rating, widest > 1)
@@ -48,12 +66,10 @@ def open_sheet(name: str, file: IO[bytes], rate: HeaderRating, wanted: str | Non
     if not found or (wanted and wanted not in found):
         raise InputError(f"{name} is empty, or has nothing in its first rows")
     title = max(found, key=lambda title: found[title][0])
-    table = SheetRows(name, *found.pop(title)[1:])
+    table = SheetRows(name, *found.pop(title)[1:], marks[title])
     table.kind = f"xlsx, sheet {title!r}"
     if found and not wanted:
         table.skipped[f"other sheets ({', '.join(found)[:200]}), which --sheet reads"] = len(found)
-    if uncomputed:
-        table.skipped["formulas with no result, until a spreadsheet saves it"] = uncomputed
     return table
 
 
@@ -71,20 +87,16 @@ def _reading(name: str) -> Iterator[None]:
         ) from error
 
 
-def _check_parts(name: str, archive: ZipFile) -> int:
-    """Refuse a bomb, and count the formulas that a program wrote and nothing has computed."""
+def _check_parts(name: str, archive: ZipFile) -> None:
+    """Refuse a bomb."""
     check_packing(name, archive.infolist())
-    uncomputed = 0
     for part in archive.infolist():
-        if part.filename.startswith("xl/worksheets/"):
-            with archive.open(part) as sheet:
-                while chunk := sheet.read(2**22):
-                    uncomputed += len(_UNCOMPUTED.findall(chunk)) if b"</f>" in chunk else 0
-        elif part.filename.endswith((".xml", ".rels")) and part.file_size > MAX_PART_BYTES:
+        is_sheet = part.filename.startswith("xl/worksheets/")
+        is_read_whole = part.filename.endswith((".xml", ".rels")) and not is_sheet
+        if is_read_whole and part.file_size > MAX_PART_BYTES:
             raise InputError(
                 f"{name} has over {MAX_PART_BYTES // 2**20} MB in {part.filename}; save it as CSV"
             )
-    return uncomputed
 
 
 def _rows(name: str, sheet: Any) -> Iterator[NumberedRow]:

@@ -19,6 +19,7 @@ from kbgraph.sources.rows.opening import open_rows, row_format
 
 _ID = re.compile(r"(?:\S*[/:=])?([QP][1-9][0-9]*)(?:\.[a-z]+)?/?(?:[?#]\S*)?", re.IGNORECASE)
 _SEPARATORS = re.compile(r"""[\s,;|<>"'\[\]\ufeff]+""")
+_LABELS = re.compile(r"(?i)(label|name|title|description)\s*$")
 
 log = logging.getLogger(__name__)
 
@@ -82,19 +83,20 @@ def _is_data(names: list[str]) -> bool:
 
 
 def _column_of_ids(table: RowFile, broken: BrokenLines) -> Iterator[str]:
-    """A label can look like an id, so a column of addresses wins."""
+    """The column that is named for them, or else the first."""
     found = {column: table.sampled(column) for column in table.columns[:100]}
     of_ids = [
         c for c, texts in found.items() if 2 * sum(map(bool, map(_id_in, texts))) > len(texts)
     ]
-    of_ids = [column for column in of_ids if "://" in found[column][0]] or of_ids
     # On a sheet, a plain list has no header.
     is_bare = isinstance(table, Grid) and _is_data(table.columns)
     listed = [*filter(None, map(entity_id, table.columns))] if is_bare else []
     yield from listed[:1]
+    # A label can look like an id.
+    surer = [c for c in of_ids if "://" in found[c][0] or not (is_bare or _LABELS.search(c))]
     if not (of_ids or listed):
         raise InputError(f"{table.name} has no column of ids like Q42, or of entities' addresses")
-    column = by_name(of_ids, ("item", *ID_NAMES)) or [*of_ids, *table.columns][0]
+    column = by_name(of_ids, ("item", *ID_NAMES)) or [*surer, *of_ids, *table.columns][0]
     if others := [other for other in of_ids if other != column]:
         table.skipped[f"other columns of ids ({', '.join(others)[:200]})"] = len(others)
     table.only([column])
