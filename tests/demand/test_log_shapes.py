@@ -34,6 +34,11 @@ SERVERS = {
     '"query": "{query}"}}, "user_agent": {{"original": "{agent}"}}}}',
     "docker": '{{"log": "192.0.2.1 - - [09/Oct/2026:10:15:32 +0000] \\"GET {url} HTTP/1.1\\" 200 5 '
     '\\"-\\" \\"{agent}\\"\\n"}}',
+    "loki": '{{"text": "[2026-10-09T10:15:32.000Z] \\"GET {url} HTTP/2\\" 200 - \\"{agent}\\""}}',
+    "cloudwatch": "timestamp,message\n"
+    '5,"192.0.2.1 - - [09/Oct/2026:10:15:32 +0000] ""GET {url} HTTP/1.1"" 200 5 ""-"" ""{agent}"""',
+    "cloudfront as json": '{{"timestamp": 1791540932, "cs-uri-stem": "{path}", '
+    '"cs-uri-query": "{twice}", "cs(User-Agent)": "{agent}"}}',
     "csv": 'time,url,user agent\n2026-10-09 10:15:32,{url},"{agent}"',
 }
 
@@ -91,6 +96,7 @@ def test_f05_w3c_fields_hold_for_lines_that_come_later(log):
         f"192.0.2.1|/s|{AGENT}",
         "2026-10-09 10:15:32 INFO started",
         "Oct 9 10:15:32 h sshd[7]: hi",
+        "Oct  9 10:15:32 web kernel: Linux version 6.1",
         "time=2026-10-09T10:15:32Z level=info q=ash",
     ],
 )
@@ -152,6 +158,36 @@ def test_f07_a_count_column_is_found_or_asked_for(log, caplog):
     assert asked(lines) == [("ash", 1, None)]
     lines.report_unreadable()
     assert "If 'kez' counts its searches, give it as --count-field" in caplog.text
+
+
+@pytest.mark.parametrize(("server", "field"), [("docker", "log"), ("cloudwatch", "message")])
+def test_a_field_may_hold_a_servers_line(log, server, field):
+    assert asked(log(server_log(SERVERS[server]), field=field)) == [("café bar", 1, AT)]
+    with pytest.raises(InputError, match="a server's line"):
+        asked(log('{"text": "Oct  9 10:15:32 web kernel: Linux version 6.1"}\n'))
+
+
+def test_results_are_no_queries(log):
+    events = '{"input": "ash", "results": [{"text": "Linux"}, {"text": "Elm"}]}\n' * 2
+    with pytest.raises(InputError, match="name it with --field"):
+        asked(log(events))
+    assert asked(log(events, field="input")) == [("ash", 1, None)] * 2
+    with pytest.raises(InputError, match="several queries"):
+        asked(log('{"user": 1, "asked": [{"q": "ash"}, {"q": "elm"}]}\n' * 2))
+
+
+def test_matomos_report(log):
+    report = "Label,Searches,% Search Exits\nash,50,10%\nOthers,400,1%\n".encode("utf-16")
+    with pytest.raises(InputError, match="--encoding utf-16"):
+        asked(log(report, "a.csv"))
+    assert asked(log(report, "a.csv", encoding="utf-16")) == [("ash", 50, None)]
+
+
+def test_an_event_of_another_kind_is_not_reported_as_unreadable(log, caplog):
+    lines = log('{"msg": "started"}\n' + server_log(SERVERS["caddy"]))
+    assert len(asked(lines)) == 1
+    lines.report_unreadable()
+    assert "could not be read" not in caplog.text
 
 
 def test_a_log_with_many_broken_lines_is_refused(log):

@@ -58,6 +58,9 @@ def read_record(record: Mapping[str, Any], options: LogOptions, title: str = "")
     if fields.query is None and search is None:
         wanted = f"field {options.field!r}" if options.field else "query field"
         raise NoQueryField(f"no {wanted} among {', '.join(record)[:100]!r}; name it with --field")
+    first = "" if options.field else fields.query or ""
+    if ".0." in first and record.get(first.replace(".0.", ".1.", 1)) not in (None, record[first]):
+        raise UnreadableLine(f"it has several queries; write one a line, or give --field {first}")
     for name, found in (options.count_field, fields.times), (options.time_field, fields.at):
         if name and found is None:
             raise UnreadableLine(f"no field {name!r} among {', '.join(record)[:100]!r}")
@@ -66,7 +69,8 @@ def read_record(record: Mapping[str, Any], options: LogOptions, title: str = "")
     )
     query = search or query
     count, at = _read_count(times.strip()), at.strip()
-    if count > 1 and query.strip().casefold() in _TOTALS:
+    is_rest = query == "Others" and plain_name(fields.query or "") == "label"  # in Matomo
+    if is_rest or (count > 1 and query.strip().casefold() in _TOTALS):
         return LogEntry()
     if _SPREADSHEET_DAY.fullmatch(at) and plain_name(fields.at or "") != "time":
         moment: float | None = round((float(at) - _SPREADSHEET_1970) * DAY)

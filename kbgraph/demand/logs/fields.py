@@ -38,6 +38,8 @@ _ADDRESS = re.compile(
     r"|(http)?request(line)?|args|querystring|qs|original|full"
 )
 _NOT_ITS_OWN = re.compile(r"(?i)referr?er|upstream|response|resp_")
+# A text in a list, and anything in a list of results, is what was found and not what was asked.
+_ANSWER = re.compile(r"(?i)(results|hits|suggestions|answers|docs)\.\d+\.|\.\d+\.(.*\.)?text$")
 _AGENT = re.compile(r"(?i)user\W?_?agent|^(ua|agent)$")
 
 
@@ -69,8 +71,11 @@ class LogFields(NamedTuple):
 @lru_cache(256)
 def find_fields(names: tuple[str, ...], options: LogOptions) -> LogFields:
     own = [name for name in names if not _NOT_ITS_OWN.search(name)]
+    # Matomo calls the first column of every report "Label".
+    usual = QUERY_FIELDS + ("label",) * ("searches" in map(plain_name, names))
+    asking = names if options.field else [name for name in names if not _ANSWER.search(name)]
     return LogFields(
-        _find(names, options.field, QUERY_FIELDS, nested=True),
+        _find(asking, options.field, usual, nested=True),
         _find(names, options.count_field, COUNT_FIELDS, nested=False),
         _find(names, options.time_field, TIME_FIELDS, nested=True),
         tuple(name for name in own if _ADDRESS.fullmatch(plain_name(name.rpartition(".")[2]))),

@@ -102,14 +102,16 @@ class QueryLog:
                 self.name,
                 " or ".join(map(repr, self._uncounted[:5])),
             )
-        if self.queries and (others := self._lines - self.queries - self.unreadable) > 0:
+        # Among searches, a whole event with no query is of some other kind.
+        unread = self._broken if self.queries else self.unreadable
+        if self.queries and (others := self._lines - self.queries - unread) > 0:
             log.info(
                 "Lines of %s that ask nothing, such as other requests and robots': %d.",
                 self.name,
                 others,
             )
-        if self.unreadable:
-            lines = "1 line" if self.unreadable == 1 else f"{self.unreadable:,} lines"
+        if unread:
+            lines = "1 line" if unread == 1 else f"{unread:,} lines"
             log.warning("%s of %s could not be read. %s.", lines, self.name, self.first_fault)
 
     def _rewind(self) -> None:
@@ -142,12 +144,15 @@ class QueryLog:
 
     def _layout(self, head: list[str]) -> tuple[LineParser, int, str]:
         """The reader of lines, how many lines stand above the data, and a table's separator."""
+        text = "".join(head)
+        if 4 * text.count("\0") > len(text) and "\0\0\0\0" not in text:
+            raise InputError(f"{self.name} looks like UTF-16; give --encoding utf-16")
         try:
             shape = find_shape(head, extension(self._as_lines or self._path), self._options)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
         header = table_header(head, self._options) if shape == "table" else None
-        if shape == "table" and not header and (first := "".join(head).strip()):
+        if shape == "table" and not header and (first := text.strip()):
             raise InputError(
                 f"{self.name} has no column called {self._options.field or 'query'!r}; it starts "
                 f"{first[:80]!r}. Name the column with --field, or give --shape plain."
@@ -174,8 +179,10 @@ class QueryLog:
         except UnreadableLine as fault:
             if self.position >= known:
                 self.unreadable += 1
-                self._broken += not isinstance(fault, NoQueryField)
-                self.first_fault = self.first_fault or f"Line {number}: {fault}"
+                is_broken = not isinstance(fault, NoQueryField)
+                if not self.first_fault or (is_broken and not self._broken):
+                    self.first_fault = f"Line {number}: {fault}"
+                self._broken += is_broken
             return None
         except InputError as error:
             raise InputError(f"{self.name}, line {number}: {error}") from None

@@ -1,10 +1,18 @@
 """The text logs of web servers, proxies and load balancers."""
 
 import re
+from typing import Any
 
-from kbgraph.demand.logs.entries import LogEntry, UnreadableLine, read_record, read_time
+from kbgraph.demand.logs.entries import (
+    LogEntry,
+    NoQueryField,
+    UnreadableLine,
+    read_record,
+    read_time,
+)
 from kbgraph.demand.logs.fields import LogOptions
 from kbgraph.demand.logs.requests import METHOD, ROBOT, search_in
+from kbgraph.sources.delimited import plain_name
 
 FIELDS_LINE = "#Fields:"
 
@@ -25,7 +33,11 @@ _SERVERS_OWN = re.compile(
     r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?![\w.]).*\d\d:\d\d:\d\d|\bMozilla/\d| HTTP/[123]\b"
     r"|\d\d:\d\d:\d\d.*(?:\b(?:INFO|WARN|WARNING|ERROR|DEBUG)\b|\[(?:\w+:)?(?:error|warn|notice)\]"
     r"|\w\[\d+\]: |\s\w+=\S|(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?![\w.]))"
+    r"|^<\d{1,3}>(?:1 |\w{3} )|\d\d:\d\d:\d\d\S* [\w.-]+ [\w./()-]+: "  # syslog
 )
+_CLOCK = re.compile(r"\d\d:\d\d:\d\d")
+_TWICE = re.compile(r"%25(?=[0-9A-Fa-f]{2})")
+_WRAPPERS = ("log", "message", "msg", "line", "raw", "text", "textpayload")
 _LOOKED_AT = 500
 
 
@@ -60,6 +72,34 @@ def read_request(options: LogOptions, line: str) -> LogEntry:
     return LogEntry(search, at=read_time(time), details=line)
 
 
+def less_cloudfronts_escapes(record: dict[str, Any]) -> dict[str, Any]:
+    """It escapes the escapes of a URL: a space is `%2520`."""
+    text = record.get("cs-uri-query")
+    return record | {"cs-uri-query": _TWICE.sub("%", text)} if isinstance(text, str) else record
+
+
+def read_fields(record: dict[str, Any], options: LogOptions, title: str = "") -> LogEntry:
+    """Docker, CloudWatch and log shippers put a server's own line in a field of theirs."""
+    try:
+        entry = read_record(less_cloudfronts_escapes(record), options, title)
+    except NoQueryField:
+        lines = (str(text) for name, text in record.items() if is_wrapper(name))
+        if line := next(filter(is_request, lines), None):
+            return read_request(options, line.strip())
+        raise
+    if entry.query.count(":") < 2:  # a server's line has a time
+        return entry
+    if is_request(entry.query):
+        return read_request(options.for_parameters, entry.query.strip())
+    if _CLOCK.search(entry.query) and is_servers(entry.query):
+        raise NoQueryField("it holds a server's line, with no request like GET /search?q=…")
+    return entry
+
+
+def is_wrapper(name: str) -> bool:
+    return plain_name(name.rpartition(".")[2]) in _WRAPPERS
+
+
 class W3cParser:
     """IIS and CloudFront name their fields in a line, and again whenever those change."""
 
@@ -78,8 +118,8 @@ class W3cParser:
                 f"it has {len(cells)} fields, and #Fields names {len(self._names)}"
             )
         record = {name: cell.strip('"') for name, cell in zip(self._names, cells, strict=False)}
-        if "x-edge-location" in record and "cs-uri-query" in record:  # it escapes the escapes
-            record["cs-uri-query"] = record["cs-uri-query"].replace("%25", "%")
+        if "x-edge-location" in record:
+            record = less_cloudfronts_escapes(record)
         if "date" in record and "time" in record:
             record["date"] += " " + record.pop("time")
         if not {"cs-uri-query", "cs-uri", "cs-url", "c-uri"} & record.keys():

@@ -13,13 +13,19 @@ import msgspec
 from kbgraph.demand.logs.counts import tally_parser
 from kbgraph.demand.logs.entries import (
     LogEntry,
-    NoQueryField,
     UnreadableLine,
-    read_record,
     read_time,
 )
 from kbgraph.demand.logs.fields import LogOptions, find_fields
-from kbgraph.demand.logs.servers import FIELDS_LINE, W3cParser, is_request, is_servers, read_request
+from kbgraph.demand.logs.servers import (
+    FIELDS_LINE,
+    W3cParser,
+    is_request,
+    is_servers,
+    is_wrapper,
+    read_fields,
+    read_request,
+)
 from kbgraph.errors import InputError
 from kbgraph.settings.run import LogShape
 from kbgraph.sources.delimited import HEAD_LINES, Header, find_header, split_line
@@ -61,8 +67,14 @@ def find_shape(head: Sequence[str], extension: str, options: LogOptions) -> LogS
     ):
         return "jsonl"
     header = table_header(head, options)
-    if _is_w3c(head) or (mostly(is_request) and not (header and len(header.cells) > 2)):
+    if _is_w3c(head):
         return "access"
+    if mostly(is_request):
+        names = header.names if header else []
+        if len(names) > 1 and (options.field or any(map(is_wrapper, names))):
+            return "table"
+        if len(names) <= 2:
+            return "access"
     if extension in _TABLE_EXTENSIONS or options.field:
         return "table"
     # "search, rescue" is a query. It takes a tab or a second known column to make a header.
@@ -94,10 +106,14 @@ def table_header(head: Sequence[str], options: LogOptions) -> Header | None:
     def has_request(names: list[str]) -> bool:
         return len(names) > 1 and bool(find_fields(tuple(names), options).addresses)
 
+    def has_line(names: list[str]) -> bool:
+        return len(names) > 1 and any(map(is_wrapper, names)) and any(map(is_request, head[1:]))
+
     # A title such as "Search terms" can stand above the real header.
     return (
         find_header(head, lambda names: len(names) > 1 and has_query(names))
         or find_header(head[:1], has_request)
+        or find_header(head[:1], has_line)
         or find_header(head, has_query)
     )
 
@@ -132,15 +148,7 @@ def line_parser(
 
 
 def _read_event(options: LogOptions, line: str) -> LogEntry:
-    record = _read_json(line)
-    try:
-        return read_record(record, options)
-    except NoQueryField:
-        # Docker and log shippers wrap a server's own line.
-        wrapped = str(record.get("log") or record.get("message") or "").strip()
-        if not is_request(wrapped):
-            raise
-        return read_request(options, wrapped)
+    return read_fields(_read_json(line), options)
 
 
 def fields_of(record: dict[str, Any]) -> dict[str, Any]:
@@ -189,7 +197,7 @@ class _TableParser:
             cells = [line]
         cells += [""] * (width - len(cells))
         record = dict(zip(header.cells, cells, strict=False))
-        return read_record(record, self._options, self._period)
+        return read_fields(record, self._options, self._period)
 
 
 def _read_json(text: str) -> dict[str, Any]:
