@@ -12,6 +12,7 @@ from kbgraph.refresh.opening import find_source
 from kbgraph.refresh.source import SourceOptions, readable_sources
 from kbgraph.refresh.watch.files import FilesFollower
 from kbgraph.refresh.watch.follower import Follower
+from kbgraph.refresh.watch.listener import Listener
 from kbgraph.refresh.watch.wiki import WikiFollower
 from kbgraph.sources.wikibase.transport import Pace
 from kbgraph.store.sources import read_sources
@@ -36,7 +37,7 @@ def watch(
     parse_duration(workspace.settings.sync.recheck)
     stop, seconds = stop or threading.Event(), interval.total_seconds()
     running: dict[str, tuple[str, threading.Event]] = {}  # by source: its wiki, and its own stop
-    threads: list[threading.Thread] = []
+    writers: list[threading.Thread] = []
     crashes: list[BaseException] = []
 
     def run(follower: Follower) -> None:
@@ -58,8 +59,9 @@ def watch(
                 )
                 running[name] = url, own
                 for follower in followers:
-                    threads.append(threading.Thread(target=run, args=[follower], daemon=True))
-                    threads[-1].start()
+                    (thread := threading.Thread(target=run, args=[follower], daemon=True)).start()
+                    # A listener writes nothing, and only notices a stop at its next event.
+                    writers.extend([] if isinstance(follower, Listener) else [thread])
 
     try:
         start_new()
@@ -74,7 +76,7 @@ def watch(
         for _, own in running.values():
             own.set()
         until = time.monotonic() + _GRACE_SECONDS
-        for thread in threads:
+        for thread in writers:
             thread.join(max(until - time.monotonic(), 0))
     if crashes:
         raise crashes[0]
