@@ -29,7 +29,13 @@ os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
 # Test files run side by side, so torch's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-SLOW_FILES = {"test_server.py", "test_story.py", "test_format_1.py", "test_laws.py"}
+SLOW_FILES = {
+    "test_server.py",
+    "test_story.py",
+    "test_format_1.py",
+    "test_laws.py",
+    "test_watch.py",
+}
 
 
 def pytest_collection_modifyitems(items):
@@ -49,7 +55,9 @@ def no_users_settings():
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("server"), ServerSettings(1500, 512))
+    # The graph is emptied all the time, and Neo4j would plan every query anew each 10 s.
+    settings = ServerSettings(1500, 512, config=("dbms.cypher.min_replan_interval=1h",))
+    server = Server(tmp_path_factory.mktemp("server"), settings)
     server.start()
     yield server
     server.stop()

@@ -1,8 +1,8 @@
-"""Whatever the sources, the settings, the clock and the user do, five laws hold.
+"""Whatever the sources, the settings, the clock and the user do, six laws hold.
 
 The copy equals a fresh load, but for corrections. Undo restores. The user's data is untouched.
 There is no `source` change that the source did not make. The derived graph follows from the
-statements.
+statements. `changes` names every entity that a run has changed.
 """
 
 import os
@@ -84,6 +84,7 @@ class Laws(RuleBasedStateMachine):
         empty(self.kb)
         for source in self.sources.values():
             source.load(self.kb)
+        self.told, self.cursor = set(), None
 
     # The world moves
 
@@ -183,6 +184,7 @@ class Laws(RuleBasedStateMachine):
             id=key,
         ):
             self.resting.add(("wiki", key))
+            self.told = set(map(repr, picture(self.kb)))
             self.undoable.clear()
 
     @rule(name=st.sampled_from(["wiki", "b", "dated", "undated"]))
@@ -244,6 +246,12 @@ class Laws(RuleBasedStateMachine):
     def the_derived_graph_is_what_deriving_it_afresh_gives(self):
         assert check_derived(self.kb.db, held_ids(self.kb.db, gone=True), None) == []
         assert sorted(cypher(self.kb, DIRECT)) == sorted(cypher(self.kb, PLAIN_TRUTH))
+
+    @invariant()
+    def changes_names_all_that_has_changed(self):
+        changes, now = list(self.kb.changes(self.cursor)), set(map(repr, picture(self.kb)))
+        assert {row.split("'")[1] for row in now ^ self.told} <= {c["entity"] for c in changes}
+        self.told, self.cursor = now, changes[-1]["cursor"] if changes else self.cursor
 
     def the_copy_equals_a_fresh_load_but_for_the_corrections(self):
         for name, source in self.sources.items():

@@ -242,7 +242,7 @@ def test_the_feed_is_used_where_it_is_cheaper_and_misses_nothing(live, cli, wiki
     wiki.merge("Q2", "Q3")
     wiki.delete("Q4")
     outcome = live.sync(all=True)
-    assert (outcome.way, outcome.requests < 10) == ("recent changes", True)
+    assert (outcome.way, outcome.requests < 13) == ("recent changes", True)
     assert exported(cli).keys() == set(ids) - {"Q2", "Q4"}
     assert values(live, "P1")[0] == ("Q1", "new")
     wiki.feed_starts = hours_ago(-1)

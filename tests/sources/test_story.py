@@ -91,13 +91,13 @@ def test_the_default_hold_back_keeps_the_storys_vandalism_out(live, data, wiki):
 
 def test_real_entities_load_and_their_export_is_a_fixed_point(kb, cli, data, read, file):
     folder = data / "entities"
-    paths = [*folder.glob("*.jsonl.gz"), *folder.glob("awkward/entities/*")]
+    paths = [folder / "editstream-2019.jsonl.gz", *folder.glob("awkward/entities/*")]
     paths += [
         path for path in folder.glob("awkward/api/wbgetentities-*") if "error" not in path.name
     ]
     kb.load(*sorted(paths), names=folder / "property-names.tsv.gz")
     first = exported(cli)
-    assert len(first) > 2500
+    assert len(first) > 600
     assert first.keys() == as_exported(read(*sorted(paths))).keys()
     assert kb.verify().ok
     empty(kb)

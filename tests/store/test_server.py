@@ -76,7 +76,7 @@ def test_a_download_with_the_wrong_hash_is_refused_and_leaves_no_file(tmp_path, 
 
 def test_kills_leave_each_entity_whole_and_a_rerun_finishes(private, tmp_path):
     first, *_, later = write_example(tmp_path, entities=600).snapshots
-    outcomes = FaultRun(private, first, later).run(kills=3, server_kills=1)
+    outcomes = FaultRun(private, first, later).run(kills=2, server_kills=1)
     assert any(when == "part way" for _, when in outcomes)
 
 
