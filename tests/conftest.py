@@ -24,8 +24,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# These servers do little, so Java's optimising compiler costs more than it saves.
-os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+# These servers do little, so Java's optimising compiler costs more than it saves. Verifying their
+# classes takes a quarter of each start, and the jars have been checked by their hashes.
+os.environ.setdefault(
+    "JAVA_TOOL_OPTIONS",
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
+)
 # Test files run side by side, so torch's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 

@@ -7,6 +7,7 @@ import re
 import msgspec
 
 from tests.cookbook.wikidata import Wikidata
+from tests.helpers import cypher
 from tests.made_up import SETTINGS
 
 FILES = ("dump-2015-11-09", "editstream-2019", "openrefine-2020-07-19")
@@ -34,3 +35,5 @@ def load(kb, wiki):
     with names.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("id", "label"), *wiki.names.items()])
     kb.load(dump, names=names)
+    # Neo4j samples its indexes some seconds after a load, and plans without them until then.
+    cypher(kb, "CALL db.prepareForReplanning()")

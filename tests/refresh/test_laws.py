@@ -37,7 +37,7 @@ texts = st.sampled_from(["one", "two", "three", ""])
 wikis, tables = st.sampled_from(["wiki", "b"]), st.sampled_from(["dated", "undated"])
 statements = st.builds(
     Statement,
-    st.sampled_from(["x", "P31"]),
+    st.sampled_from(["x", "instance of"]),
     st.sampled_from(
         [Value("string", "a"), Value("string", "lamp"), *(Value("entity", i) for i in IDS)]
     ),
@@ -47,12 +47,12 @@ statements = st.builds(
 )
 DIRECT = """
 MATCH (e)-[d:!RETIRED_DIRECT]->(t) WHERE d.kbgraph_from IS NOT NULL
-RETURN e.id, type(d), elementId(t), d.kbgraph_from = 'P31' AND e:Lamp
+RETURN e.id, type(d), elementId(t), d.kbgraph_from = 'instance of' AND e:Lamp
 """
 PLAIN_TRUTH = """
 MATCH (e)-[r:ATTRIBUTE {best: true}]->(t) MATCH (p:Property {id: r.property})
-RETURN e.id, p.type, elementId(t), r.property = 'P31' AND EXISTS {
-  (e)-[:ATTRIBUTE {property: 'P31', best: true}]->({text: 'lamp'})
+RETURN e.id, p.type, elementId(t), r.property = 'instance of' AND EXISTS {
+  (e)-[:ATTRIBUTE {property: 'instance of', best: true}]->({text: 'lamp'})
 }
 """
 SOURCE_CHANGES = """
