@@ -43,7 +43,9 @@ def parse_ids(items: Iterable[str | Path]) -> list[str]:
                 raise InputError(f"{word!r} is not an id like Q42, an entity's address or a file")
             ids.append(found)
     if not ids:
-        raise InputError("No ids were given; name some like Q42, or a file with one on each line")
+        raise InputError(
+            "No ids like Q42 were found; name some, or a .txt file with one on each line"
+        )
     return list(dict.fromkeys(ids))
 
 
