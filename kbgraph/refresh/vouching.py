@@ -62,11 +62,11 @@ def rotate(
 
     Some deletions and imports leave no trace in a feed.
     """
-    total, seconds = count_ids(db), max(period.total_seconds(), 1)
-    start = min(max(bookmark.rotated_at or now, now - seconds), now)
-    due = total * (now - start) / seconds
+    total, length = count_ids(db), max(period.total_seconds(), 1)
+    start = min(max(bookmark.rotated_at or now, now - length), now)
+    due = total * (now - start) / length
     if not (count := int(min(max(math.ceil(due), least), most, total))):
         return [], replace(bookmark, rotated_at=int(start))
     ids = ids_after(db, bookmark.rotation, count)
-    reached = min(start + seconds * count / total, now)
+    reached = min(start + length * count / total, now)
     return ids, replace(bookmark, rotation=ids[-1] if ids else "", rotated_at=int(reached))

@@ -1,6 +1,6 @@
 """Ask a wiki for the names of its properties, and of its entities that are only mentioned."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -92,10 +92,7 @@ class WikiLabels:
 
     def name_new_mentions(self, labels: LabelResolver, now: int) -> None:
         most = BATCH * (NEW_NAME_REQUESTS + NEW_NAME_REQUESTS_PER_REQUEST * self.wiki.requests)
-        self.name(labels, self.unnamed(most), now)
-
-    def unnamed(self, limit: int) -> Sequence[str]:
-        return mentions.named_before(self.db, self.id_space, NEVER, DOUBTED, limit)
+        self.name(labels, mentions.named_before(self.db, self.id_space, NEVER, DOUBTED, most), now)
 
     def _shown(self, name: Name) -> dict[str, Any]:
         shown = self.display.properties(self._in_graph(name.id), name.terms)

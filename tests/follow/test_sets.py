@@ -231,6 +231,8 @@ def test_the_settings_define_a_set_too(live, configure, wiki, classes):
     wiki.edit("Q1", P19="Q5")
     run(live)
     assert sizes(live) == {"w": (3, 1)}
+    with pytest.raises(InputError, match="members to start from"):  # the next run would drop it
+        live.load(name="w", follow="P19")
     with pytest.raises(InputError, match="settings define"):
         live.untrack(set="w")
 

@@ -55,7 +55,7 @@ def test_c11_only_a_live_check_moves_the_feeds_cursor(kb, wiki, dump, revisions)
     assert (outcome.way, [edit["new"] for edit in outcome.edits]) == ("recent changes", ["new"])
 
 
-def test_the_cursor_is_in_the_wikis_time(kb, wiki):
+def test_w3_the_cursor_is_in_the_wikis_time(kb, wiki):
     ids = list(items(wiki, 400, P1="old", at=hours_ago(9)))
     with KnowledgeBase(clock=lambda: datetime.now(UTC) + timedelta(seconds=200)) as ahead:
         ahead.load(source=wiki.url, ids=ids)

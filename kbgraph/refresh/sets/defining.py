@@ -8,7 +8,7 @@ from pathlib import Path
 from kbgraph import sources
 from kbgraph.errors import InputError
 from kbgraph.graph.ids import in_space
-from kbgraph.graph.paths import Paths
+from kbgraph.graph.paths import ANY, Paths
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.subsets import Definition, Subset
 from kbgraph.refresh.source import Access, configured_places
@@ -41,14 +41,18 @@ def described(spec: SourceSpec, access: Access) -> Definition | None:
         raise InputError("--claim filters files. For a Wikibase, ask the same with --sparql.")
     if access.depth is not None and not access.follow:
         raise InputError("--depth is for a path. Add --follow, such as --follow '*'.")
-    if not (ids or query.strip() or claims):
-        if access.follow or given.set_name:
-            raise InputError("A set needs members to start from. Add --ids, --sparql or --claim.")
+    has_members = ids or query.strip() or claims
+    if (access.follow and not has_members) or (
+        (given.follow or given.depth or given.set_name) and not given.names_members
+    ):
+        raise InputError("A set needs members to start from. Add --ids, --sparql or --claim.")
+    if not has_members:
         return None
     paths = Paths(access.follow, access.depth)
     if is_wiki:
         paths.require_wiki_properties()
-    if unkept := [p for p in paths.properties - {"*"} if not spec.keep.keeps_property(p)]:
+    unkept = [p for p in paths.properties - {ANY} if not spec.keep.keeps_property(p)]
+    if is_wiki and unkept:
         raise InputError(
             f"{min(unkept)} is not kept, so it cannot be followed. Add it to properties."
         )
@@ -114,13 +118,14 @@ def _keys(given: Sequence[Path | str]) -> list[str]:
     """A table or RDF may have ids of its own, which are given as they are, or one on a line."""
     ids: list[str] = []
     for item in map(str, given):
-        is_file = len(item) < 250 and Path(item).is_file()
-        if is_file and Path(item).suffix.lower() in ("", ".txt"):
+        path = Path(item) if len(item) < 250 and Path(item).exists() else None
+        if path and path.is_file() and path.suffix.lower() in ("", ".txt"):
             with open_text(item) as file:
                 words = [line.strip() for line in file if not line.startswith("#")]
+        elif path or _FILE_NAME.fullmatch(item):  # a table, a pipe, or a file that is missing
+            words = []
         else:
             words = [word.strip() for word in item.split(",")]
-            words = [] if is_file or _FILE_NAME.fullmatch(item) else words
         own = [word for word in words if word]
         is_wikis = not own or any(_WIKI_ID.search(word) for word in own)
         ids += sources.wikibase.parse_ids([item]) if is_wikis else own
