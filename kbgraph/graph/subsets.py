@@ -1,8 +1,10 @@
 """The sets that a source has been loaded by, and what the user has taken out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
+
+from kbgraph.graph.paths import Paths
 
 
 class Definition(Struct, frozen=True, omit_defaults=True):
@@ -11,6 +13,11 @@ class Definition(Struct, frozen=True, omit_defaults=True):
     claims: tuple[str, ...] = ()
     follow: tuple[str, ...] = ()
     depth: int | None = None
+
+
+def followed(definitions: Iterable[Definition]) -> set[str]:
+    """The properties on their paths."""
+    return Paths(path for each in definitions for path in each.follow).properties
 
 
 class Subset(Struct, frozen=True, omit_defaults=True):

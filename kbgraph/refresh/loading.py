@@ -9,9 +9,9 @@ from msgspec.structs import replace as altered
 
 from kbgraph.errors import InputError
 from kbgraph.graph import is_id
-from kbgraph.graph.paths import ANY, Paths
+from kbgraph.graph.paths import ANY
 from kbgraph.graph.sources import SourceSpec
-from kbgraph.graph.subsets import Definition, SetsPatch, Subset
+from kbgraph.graph.subsets import Definition, SetsPatch, Subset, followed
 from kbgraph.refresh.feeds.layers import dated, snapshots_up_to
 from kbgraph.refresh.opening import find_source, open_source
 from kbgraph.refresh.outcome import Outcome
@@ -83,7 +83,7 @@ def _load_set(
         last.set_name, first = name, outcomes[0].run
         remember(workspace, spec.name, {name: subset}, first, undoable=True, unbarred=named)
         known = {ANY, *read_properties(workspace.db)} if definition.follow else ()
-        for step in sorted(Paths(definition.follow).properties.difference(known)):
+        for step in sorted(followed([definition]).difference(known)):
             if not is_id(step):
                 log.warning("No entity has the attribute %r, so it leads nowhere. Check it.", step)
     return outcomes

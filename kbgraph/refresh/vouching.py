@@ -1,7 +1,7 @@
 """What a wiki's feed of changes vouches for, and what needs a real check all the same."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from kbgraph.sources.wikibase import Touch
 from kbgraph.store.bookmarks import count_ids, ids_after
 from kbgraph.store.database import Database
 from kbgraph.store.mentions import Named
-from kbgraph.store.read.entities import Held, held_ids, merged_in, read_states
+from kbgraph.store.read.entities import Held, held_ids, read_states
 
 _REPLICA_LAG = 5  # seconds, as `maxlag` bounds it
 
@@ -47,12 +47,6 @@ def is_known(touch: Touch, revision: int | None, named: Named | None) -> bool:
     if named and named.node and named.node["named_at"] > seconds(touch.time) + _REPLICA_LAG:
         return not named.as_property
     return 0 < touch.revision <= (revision or 0) and not named
-
-
-def with_merged(db: Database, ids: Iterable[str]) -> list[str]:
-    """What happens to an entity is news also of those that were merged into it."""
-    ids = list(ids)
-    return list(dict.fromkeys(ids + merged_in(db, ids)))
 
 
 def rotate(

@@ -3,18 +3,19 @@
 from collections.abc import Collection
 
 from more_itertools import chunked
+from msgspec.structs import replace
 
 from kbgraph.graph.bookmark import DOUBTED, WAITING, Bookmark
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.store import codec
 from kbgraph.store.database import Database, Transaction
+from kbgraph.store.sources import read_own
 
 _PAGE = 10_000
 
 
 def read_bookmark(db: Database, source: str) -> Bookmark:
-    packed = db.read("sources/read_own", source=source, key="bookmark")[0]["value"]
-    return codec.unpack(packed, Bookmark) if packed else Bookmark()
+    return read_own(db, source, "bookmark", Bookmark)
 
 
 def save_bookmark(
@@ -40,6 +41,10 @@ def save_bookmark(
         tx.run("sources/write_own", source=source, properties={"bookmark": codec.pack(bookmark)})
 
     db.transact(write)
+
+
+def set_fresh_at(db: Database, source: str, at: int) -> None:
+    save_bookmark(db, source, replace(read_bookmark(db, source), fresh_at=at))
 
 
 def known_right_at(db: Database, spec: SourceSpec) -> int | None:

@@ -1,11 +1,14 @@
 """What the graph remembers of its sources, so that a later command need not be told again."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from kbgraph.errors import InputError
 from kbgraph.graph.sources import Sources, SourceSpec
 from kbgraph.store import codec
 from kbgraph.store.database import Database
+
+T = TypeVar("T")
 
 
 def read_sources(db: Database, *, emptied: bool = False) -> dict[str, SourceSpec]:
@@ -16,6 +19,12 @@ def read_sources(db: Database, *, emptied: bool = False) -> dict[str, SourceSpec
 def save_source(db: Database, spec: SourceSpec) -> None:
     sources = read_sources(db, emptied=True) | {spec.name: spec}
     db.write("sources/write", sources=codec.encode_sources(sources.values()))
+
+
+def read_own(db: Database, source: str, key: str, type: type[T]) -> T:
+    """A packed value on the source's own node, or else an empty one."""
+    packed = db.read("sources/read_own", source=source, key=key)[0]["value"]
+    return codec.unpack(packed, type) if packed else type()
 
 
 def keep_source_for_undo(db: Database, run: int, name: str) -> None:

@@ -9,19 +9,18 @@ from kbgraph.graph.paths import Links, best_links
 from kbgraph.graph.subsets import SetsPatch, Subsets
 from kbgraph.store import codec
 from kbgraph.store.database import Database, Transaction
+from kbgraph.store.sources import read_own
 
 _PAGE = 10_000
 
 
 def read_sets(db: Database, source: str) -> Subsets:
-    packed = db.read("sources/read_own", source=source, key="sets")[0]["value"]
-    return codec.unpack(packed, Subsets) if packed else Subsets()
+    return read_own(db, source, "sets", Subsets)
 
 
 def read_barred(db: Database, source: str) -> set[str]:
     """The ids that the user has untracked for good."""
-    packed = db.read("sources/read_own", source=source, key="barred")[0]["value"]
-    return codec.unpack(packed, set[str]) if packed else set()
+    return read_own(db, source, "barred", set[str])
 
 
 def change_sets(

@@ -14,7 +14,7 @@ from kbgraph.sources.wikibase import Touch
 from kbgraph.sources.wikibase.api import BATCH
 from kbgraph.store.bookmarks import count_ids, known_right_at, read_bookmark
 from kbgraph.store.mentions import named_before, read_named
-from kbgraph.store.read.entities import count_held, held_ids
+from kbgraph.store.read.entities import count_held, held_ids, with_merged
 from kbgraph.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def plan_checks(
     bookmark, held = read_bookmark(db, source), count_held(db, source)
     # What this sync puts in doubt must not make the copy seem fresher than it was.
     bookmark = replace(bookmark, fresh_at=known_right_at(db, feed.spec) or 0)
-    if budget >= held and budget >= len(held_ids(db, source, gone=True)):
+    if held <= budget < ALL and budget >= len(held_ids(db, source, gone=True)):
         budget = ALL
     allowed = math.ceil(min(budget, count_ids(db)) / BATCH)
     allowed = min(allowed, feed.access.max_requests // 2 or allowed)
@@ -78,7 +78,7 @@ def _by_feed(
     vouched, doubtful = vouching.standing(db, feed.spec.name, bookmark, feed.is_whole)
     news = list(zip(feed.in_graph(touch.id for touch in touches), touches, strict=True))
     named = read_named(db, space, {key for key, _ in news})
-    touched = vouching.with_merged(
+    touched = with_merged(
         db, {key for key, t in news if not vouching.is_known(t, vouched.get(key), named.get(key))}
     )
     moved = set(touched) & {*vouched, *doubtful}

@@ -30,7 +30,7 @@ from kbgraph.refresh.source import Access
 from kbgraph.refresh.writing import RunWriter
 from kbgraph.sources.files import display_name
 from kbgraph.sources.table_reader import read_names
-from kbgraph.store.bookmarks import read_bookmark, save_bookmark
+from kbgraph.store.bookmarks import set_fresh_at
 from kbgraph.store.read.entities import count_among, count_held, held_ids
 from kbgraph.store.sources import read_sources, save_source
 from kbgraph.workspace import Workspace
@@ -119,8 +119,7 @@ class FilesFeed(Feed):
             saved = read_sources(self.db)[self.spec.name]
             save_source(self.db, replace(saved, names_digest=self._names_digest))
         if self.spec.url and tally.entities["new"]:  # which the wiki has yet to be asked about
-            bookmark = read_bookmark(self.db, self.spec.name)
-            save_bookmark(self.db, self.spec.name, replace(bookmark, fresh_at=0))
+            set_fresh_at(self.db, self.spec.name, 0)
 
     @property
     def _sets(self) -> list[FileSet]:

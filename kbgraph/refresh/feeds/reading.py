@@ -9,7 +9,6 @@ from pathlib import Path
 from more_itertools import unique_everseen
 from msgspec.structs import replace
 
-from kbgraph import sources
 from kbgraph.errors import InputError
 from kbgraph.graph.sources import TABLES, FileSet, SourceSpec, id_spaces, known_wikis
 from kbgraph.graph.times import seconds
@@ -193,8 +192,6 @@ def exists(files: FileSet) -> bool:
 def _read_options(spec: SourceSpec, access: Access) -> ReadOptions:
     loading, given = access.given.loading, access.given.reading
     ids = given.ids if given else None
-    if loading and ids is None and access.ids:
-        ids = set(sources.wikibase.parse_ids(access.ids))
     claims = access.claims if loading or (given and given.claims) else ()
     if access.given.complete and (ids is not None or claims):
         raise InputError("A filtered file is not the whole source. Leave out --complete.")

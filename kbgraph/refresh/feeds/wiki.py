@@ -23,7 +23,7 @@ from kbgraph.refresh.wiki_labels import WikiLabels
 from kbgraph.refresh.writing import RunWriter
 from kbgraph.sources.wikibase import Wikibase
 from kbgraph.sources.wikibase.api import BATCH
-from kbgraph.store.bookmarks import read_bookmark, save_bookmark
+from kbgraph.store.bookmarks import read_bookmark, save_bookmark, set_fresh_at
 from kbgraph.store.read.entities import Held, sample_ids
 from kbgraph.workspace import Workspace
 
@@ -86,8 +86,7 @@ class WikiFeed(AskedFeed):
             with self._keeping_failure():
                 self._name(names, writer.labels)
         if self._checks and self._checks.is_whole and not (self.failure or unsettled):
-            bookmark = read_bookmark(self.db, self.spec.name)
-            save_bookmark(self.db, self.spec.name, replace(bookmark, fresh_at=seconds(self.at)))
+            set_fresh_at(self.db, self.spec.name, seconds(self.at))
         tally.entities["renamed"] = names.renamed
         outcome.requests, outcome.bytes = self.wiki.requests, self.wiki.bytes
 

@@ -11,7 +11,7 @@ from kbgraph.graph import Gone, Reading
 from kbgraph.graph.paths import Paths
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.spool import Spool
-from kbgraph.graph.subsets import Definition, SetsPatch, Subset, Subsets
+from kbgraph.graph.subsets import Definition, SetsPatch, Subset, Subsets, followed
 from kbgraph.refresh.feeds.asked import AskedFeed
 from kbgraph.refresh.opening import find_source, open_source
 from kbgraph.refresh.outcome import Outcome
@@ -84,7 +84,7 @@ def finding(
     named: Collection[str] | None = None,
 ) -> Iterator[Finder]:
     """A load has `named` ids, which it tracks even if they were untracked, and asks about all."""
-    properties = {name for each in definitions for name in Paths(each.follow).properties}
+    properties = followed(definitions)
     barred = read_barred(workspace.db, spec.name).difference(named or ())
     opened = nullcontext() if access.place.paths else open_source(workspace, spec, access)
     with opened as feed, Spool[Reading](Reading, chunk=500) as ahead:

@@ -24,7 +24,7 @@ from kbgraph.refresh.writing import RunWriter
 from kbgraph.store.database import Database
 from kbgraph.store.history import read_books
 from kbgraph.store.read import lookup
-from kbgraph.store.read.entities import PAGE, count_among, merged_in, read_entities, read_states
+from kbgraph.store.read.entities import PAGE, count_among, read_entities, read_states, with_merged
 from kbgraph.store.runs import recorded
 from kbgraph.store.sources import read_sources
 from kbgraph.store.subsets import change_sets, read_sets
@@ -82,7 +82,7 @@ def _by_name(db: Database, entities: Sequence[str]) -> Wanted:
     ids = list(dict.fromkeys(lookup.resolve(db, name) for name in entities))
     wanted: Wanted = {}
     for source in read_sources(db):
-        if held := read_states(db, source, ids + merged_in(db, ids)):
+        if held := read_states(db, source, with_merged(db, ids)):
             sets = {
                 name: replace(each, members=each.members - {*held}, left=each.left - {*held})
                 for name, each in read_sets(db, source).by_name.items()
@@ -127,7 +127,7 @@ def _untrack(
     display = current_display(workspace, spec, redraw=not dry_run)
     with Spool[EntityWrite](EntityWrite, chunk=2000) as plan:
         # An id that was merged into one of them would bring it back at its next check.
-        plan.extend(_writes(db, display, spec, sorted({*ids, *merged_in(db, list(ids))})))
+        plan.extend(_writes(db, display, spec, sorted(with_merged(db, ids))))
         run = None
         if not dry_run and not plan:
             change_sets(db, source, patch)

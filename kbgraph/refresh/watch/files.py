@@ -4,8 +4,6 @@ import logging
 import threading
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from kbgraph.errors import GuardError, InputError, StoppedEarly
 from kbgraph.graph.times import seconds
 from kbgraph.refresh.commands import sync
@@ -16,7 +14,7 @@ from kbgraph.refresh.sets.keeping import keep_true
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.refresh.watch.follower import Follower
 from kbgraph.refresh.watch.telling import tell_of_members, tell_of_run
-from kbgraph.store.bookmarks import read_bookmark, save_bookmark
+from kbgraph.store.bookmarks import read_bookmark, set_fresh_at
 from kbgraph.store.journal import Page, last_page
 from kbgraph.store.read.entities import held_ids
 from kbgraph.workspace import Workspace
@@ -52,8 +50,7 @@ class FilesFollower(Follower):
             self._is_level, self._seen, self._page, self._stamped = self._take(), found, page, 0
         if found is not None and self._is_level:
             with workspace.writing():
-                bookmark = read_bookmark(workspace.db, self.name)
-                save_bookmark(workspace.db, self.name, replace(bookmark, fresh_at=seconds(now)))
+                set_fresh_at(workspace.db, self.name, seconds(now))
             self._stamped = seconds(now)
         self.stop.wait(self._every)
 

@@ -7,7 +7,8 @@ from time import monotonic
 from kbgraph.errors import GuardError, InputError, KbgraphError, StoppedEarly
 from kbgraph.graph.ids import bare_id
 from kbgraph.graph.journal import Entry
-from kbgraph.graph.paths import ANY, Paths
+from kbgraph.graph.paths import ANY
+from kbgraph.graph.subsets import followed
 from kbgraph.refresh.sets.keeping import keep_true
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.refresh.watch.follower import Follower
@@ -61,9 +62,7 @@ class SetsFollower(Follower):
             if with_queries:
                 self._queries_at = monotonic() + max(self._every, _QUERY_REST * took)
         sets = read_sets(self._workspace.db, self._source).by_name.values()
-        self._followed = {
-            name for each in sets for name in Paths(each.definition.follow).properties
-        }
+        self._followed = followed(each.definition for each in sets)
         self._links_moved = False
 
     def _has_work(self) -> bool:

@@ -24,7 +24,7 @@ from kbgraph.sources.wikibase.api import BATCH
 from kbgraph.store.bookmarks import read_bookmark, save_bookmark
 from kbgraph.store.journal import Tail
 from kbgraph.store.mentions import named_before, read_named
-from kbgraph.store.read.entities import read_states
+from kbgraph.store.read.entities import merged_in, read_states
 from kbgraph.workspace import Workspace
 
 _IDLE_SECONDS = 0.2
@@ -93,7 +93,9 @@ class WikiFollower(Follower):
             is_news = is_ours and not vouching.is_known(touch, revision, named.get(key))
             if is_news and self._agenda.touch(key, touch):
                 news[key] = touch
-        self._agenda.brought |= dict.fromkeys(vouching.with_merged(db, news)[len(news) :])
+        self._agenda.brought |= dict.fromkeys(
+            key for key in merged_in(db, list(news)) if key not in news
+        )
         self.hearing.touches = []
 
     def _read_journal(self) -> None:

@@ -13,7 +13,7 @@ from kbgraph.graph.ids import split_id
 from kbgraph.graph.stored import PIN
 from kbgraph.store.database import Database, Transaction
 from kbgraph.store.lease import Lease
-from kbgraph.store.read.in_use import read_named
+from kbgraph.store.read.in_use import read_by_name
 
 MOST_CLASSES = 100
 # A query on a label should not break because two classes of about one size change places.
@@ -73,7 +73,7 @@ def count_classes(
     labels, wanted = {}, list(vocabulary.applied.wanted_classes)
     for key in vocabulary.instance_of if vocabulary.applied.direct else ():
         if (prop := vocabulary.properties.get(key)) and prop.type:
-            rows = read_named(db, "derived/class_sizes", prop.type, property=key, wanted=wanted)
+            rows = read_by_name(db, "derived/class_sizes", prop.type, property=key, wanted=wanted)
             for class_id, label, size in rows:
                 sizes[class_id] += size
                 labels[class_id] = label

@@ -1,6 +1,6 @@
 """Read entities as the graph holds them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from more_itertools import sliced
@@ -70,6 +70,12 @@ def merged_in(db: Database, ids: Sequence[str]) -> list[str]:
     """The ids that were merged into these."""
     found: list[str] = db.read("entities/merged_in", ids=ids)[0]["ids"] if ids else []
     return found
+
+
+def with_merged(db: Database, ids: Iterable[str]) -> list[str]:
+    """What happens to an entity happens also to those that were merged into it."""
+    ids = list(ids)
+    return list(dict.fromkeys(ids + merged_in(db, ids)))
 
 
 def sample_ids(db: Database, origin: str, size: int) -> list[str]:

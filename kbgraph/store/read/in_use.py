@@ -79,11 +79,11 @@ def read_in_use(db: Database, *, exact: bool) -> GraphInUse:
 
 
 def count_edges(db: Database, edge_type: str) -> int:
-    return int(read_named(db, "in_use/edge_count", edge_type)[0]["size"])
+    return int(read_by_name(db, "in_use/edge_count", edge_type)[0]["size"])
 
 
 def node_example(db: Database, label: str) -> str | None:
-    found = read_named(db, "in_use/node", label, longest=200)
+    found = read_by_name(db, "in_use/node", label, longest=200)
     return found[0]["name"] if found else None
 
 
@@ -96,7 +96,7 @@ def edge_examples(db: Database, entries: list[NameInUse]) -> Iterator[dict[str, 
 
 
 def _any_edge(db: Database, edge_type: str) -> str | None:
-    found = read_named(db, "in_use/edge", edge_type, ours=[*_BOOKKEEPING])
+    found = read_by_name(db, "in_use/edge", edge_type, ours=[*_BOOKKEEPING])
     return found[0]["ref"] if found else None
 
 
@@ -137,7 +137,7 @@ def _ranked(entries: list[NameInUse]) -> list[NameInUse]:
     return sorted(entries, key=lambda entry: (-entry.size, entry.name))
 
 
-def read_named(db: Database, query: str, name: str, /, **parameters: Any) -> list[Record]:
+def read_by_name(db: Database, query: str, name: str, /, **parameters: Any) -> list[Record]:
     """Only a label or type in the text can use its index."""
     # Cypher reads \u0060 as a backtick, even between backticks.
     escaped = name.replace("\\", "\\u005C").replace("`", "``")
