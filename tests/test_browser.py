@@ -46,6 +46,8 @@ def page(server, graph, failures):
     state, waiting = server.start(), []
     with chromium_page() as page:
         page.set_default_timeout(60_000)
+        # So that whatever Browser sends in one visit of a hundred is sent in this one.
+        page.add_init_script("{ const draw = Math.random; Math.random = () => draw() * 0.009 }")
         page.on("requestfailed", lambda request: failures.append((request.url, request.failure)))
         page.route("**/style.grass", lambda route: waiting.append(route))
         page.goto(browser.link(state.http_port, state.bolt_port))

@@ -44,6 +44,8 @@ _HOOKS = {
         "RETURN path, allNeighboursCount ORDER BY o:Change, "
         "place >= 5 OR coalesce(r.best, true) = false, o.code IS NOT NULL, inward, place, id(o)"
     ),
+    # With telemetry off, its crash reporter still sends a random share of its traces.
+    'init({dsn:"https://': 'init({enabled:!1,dsn:"https://',
     # Room on an edge for a name and a period.
     "t.LINK_DISTANCE=45,": "t.LINK_DISTANCE=70,",
     "t.FORCE_CHARGE=-400,": "t.FORCE_CHARGE=-800,",
