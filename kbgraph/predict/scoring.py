@@ -9,14 +9,13 @@ import numpy as np
 import xxhash
 
 from kbgraph import predict
-from kbgraph.demand.expected import expected_demand
-from kbgraph.graph.times import DAY, seconds
 from kbgraph.model_files import read_model_file
 from kbgraph.predict.kept import model_path
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.threshold import even_odds, threshold_for
 from kbgraph.progress import task
-from kbgraph.refresh.schedule import counted_rate, priority, stale_chance
+from kbgraph.refresh.choose import counted_rates, read_standing
+from kbgraph.refresh.schedule import priority, stale_chance
 from kbgraph.settings import Settings
 from kbgraph.store.database import Database
 from kbgraph.store.learned.models import ModelRecord, current_model, write_threshold
@@ -44,34 +43,38 @@ def score(
             _predict(db, ranks.join([]), current, folder, runtime)
         return []
 
-    listed, demand = expected_demand(db, settings, now)
-    ids = np.array(listed, object)
+    inputs = read_standing(db, settings, now, guess_anew=True)
+    assert inputs
+    ids, demand, before = (
+        np.array(inputs.ids, object),
+        inputs.candidates.demand,
+        inputs.stored.state,
+    )
     stored = read_scores(
-        db, listed, xxhash.xxh32_intdigest(f"{current and current.id} {days}".encode())
+        db, inputs.ids, xxhash.xxh32_intdigest(f"{current and current.id} {days}".encode())
     )
     stale = stored.stamp != stored.scored_stamp
     if current:
         new = _predict(db, ranks.join(ids[stale].tolist()), current, folder, runtime)
     else:
         log.info("No model is trained yet, so these scores come from counted change rates.")
-        watched = (stored.last_check - stored.first_check) / DAY
-        rates = counted_rate(stored.changes, stored.checks, watched)[stale]
+        rates = counted_rates(before)[stale]
         new = Predictions(rates, np.full(len(rates), None))
 
-    rate = stored.rate.copy()
+    rate = inputs.candidates.rate.copy()
     rate[stale] = new.rate
     threshold = threshold_for(current, rate, days) if current else even_odds(days)
     probability, flagged = stale_chance(rate, days), rate >= threshold
-    order = priority(demand, rate, (seconds(now) - stored.last_check) / DAY)
-    same = _near(order, stored.priority) & _near(demand, stored.demand)
+    order = priority(demand, rate, inputs.candidates.age)
+    same = _near(order, stored.priority) & _near(demand, before.expected_demand)
     moved = ~stale & ~(same & (flagged == stored.flagged))
     standing = {"ids": ids, "demand": demand, "priority": order, "flagged": flagged}
     predicted = {"rate": rate, "probability": probability, "stamp": stored.stamp}
     if current and threshold != current.threshold:
         write_threshold(db, current.id, threshold)
         if current.threshold is not None:
-            before = f"{(rate >= current.threshold).sum():,}"
-            log.info("Reset the threshold: it flagged %s, far from what validation chose.", before)
+            count = f"{(rate >= current.threshold).sum():,}"
+            log.info("Reset the threshold: it flagged %s, far from what validation chose.", count)
     write_predictions(db, now, attribute=new.attribute, **_take(standing | predicted, stale))
     write_priorities(db, now, **_take(standing, moved))
     log.info(

@@ -1,14 +1,15 @@
 """Run the scheduler on the graph as it stands now, with no model at hand."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from kbgraph.demand.guess import PopularitySignals, decay, number_topics, unseen_demand, with_guess
 from kbgraph.graph.arrays import Doubles
 from kbgraph.graph.times import DAY, seconds
-from kbgraph.refresh.feeds.feed import Chooser
+from kbgraph.refresh.feeds.feed import ALL, Chooser
 from kbgraph.refresh.schedule import Candidates, counted_rate, schedule, stale_chance
 from kbgraph.settings import Settings
 from kbgraph.store.database import Database
@@ -24,6 +25,47 @@ _HEADS_IN_SMALL_GRAPH = 4
 _SAMPLE = 500
 
 
+class Standing(NamedTuple):
+    """The scheduler's inputs, with what they were built from."""
+
+    ids: Sequence[str]
+    candidates: Candidates
+    asked: Doubles  # the logs' demand, with no guess
+    stored: StoredCandidates
+
+
+def read_standing(
+    db: Database,
+    settings: Settings,
+    now: datetime,
+    *,
+    origin: str | None = None,
+    budget: int = ALL,
+    available: Collection[str] | None = None,
+    guess_anew: bool = False,
+) -> Standing | None:
+    """Of the entities that could get a place in a budget. `sync`, `score` and the report use it.
+
+    `available` is what a file source holds. A guess at demand depends on all the entities, so
+    the one that `score` stored is used unless `guess_anew`.
+    """
+    stored = _read(db, origin, budget, available)
+    if stored is None:
+        return None
+    state = stored.state
+    asked, scored = _demand(state, settings, now)
+    fame = PopularitySignals(stored.ids, stored.links_in, stored.statements, stored.popularity)
+    guessed = with_guess(asked, fame, number_topics(stored.subtopic))
+    candidates = Candidates(
+        demand=np.where(np.isnan(scored) | guess_anew, guessed, scored),
+        rate=_rates(state),
+        age=_days_since(state.checked_at, now),
+        checks=np.nan_to_num(state.checks).astype(np.int64),
+        topic=number_topics(stored.topic),
+    )
+    return Standing(stored.ids, candidates, asked, stored)
+
+
 def choose(
     db: Database,
     settings: Settings,
@@ -33,22 +75,11 @@ def choose(
     now: datetime,
     available: Collection[str] | None = None,
 ) -> list[str]:
-    """The ids to refetch from a source, best first. `available` is what a file source holds."""
-    stored = _read(db, origin, budget, available)
-    if stored is None:
+    """The ids to refetch from a source, best first."""
+    standing = read_standing(db, settings, now, origin=origin, budget=budget, available=available)
+    if standing is None:
         return []
-    state = stored.state
-    asked, scored = _demand(state, settings, now)
-    standing = PopularitySignals(stored.ids, stored.links_in, stored.statements, stored.popularity)
-    guessed = with_guess(asked, standing, number_topics(stored.subtopic))
-    candidates = Candidates(
-        demand=np.where(np.isnan(scored), guessed, scored),
-        rate=_rates(state),
-        age=_days_since(state.checked_at, now),
-        checks=np.nan_to_num(state.checks).astype(np.int64),
-        topic=number_topics(stored.topic),
-    )
-    return [stored.ids[i] for i in schedule(candidates, budget, settings.schedule)]
+    return [standing.ids[i] for i in schedule(standing.candidates, budget, settings.schedule)]
 
 
 def chooser(workspace: Workspace, origin: str, now: datetime) -> Chooser:
@@ -74,7 +105,7 @@ def stale_share(db: Database, settings: Settings, now: datetime, fresh_at: int =
 
 
 def _read(
-    db: Database, origin: str, budget: int, available: Collection[str] | None
+    db: Database, origin: str | None, budget: int, available: Collection[str] | None
 ) -> StoredCandidates | None:
     """Read further down the indexes for as long as too few of their entities can be fetched."""
     tracked = count_tracked(db)
@@ -102,9 +133,12 @@ def _demand(state: Freshness, settings: Settings, now: datetime) -> tuple[Double
     return asked, np.maximum(scored, asked)
 
 
+def counted_rates(state: Freshness) -> Doubles:
+    return counted_rate(*np.nan_to_num([state.changes, state.checks, state.watched_seconds / DAY]))
+
+
 def _rates(state: Freshness) -> Doubles:
-    history = np.nan_to_num([state.changes, state.checks, state.watched_seconds / DAY])
-    return np.where(np.isnan(state.change_rate), counted_rate(*history), state.change_rate)
+    return np.where(np.isnan(state.change_rate), counted_rates(state), state.change_rate)
 
 
 def _days_since(times: Doubles, now: datetime) -> Doubles:

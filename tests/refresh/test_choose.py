@@ -2,7 +2,6 @@ import math
 
 import pytest
 
-from kbgraph.demand.expected import expected_demand
 from kbgraph.graph.times import parse_time
 from kbgraph.refresh import choose as chooser
 from tests.helpers import cypher, write_table
@@ -86,7 +85,8 @@ def test_retired_entities_are_still_checked(graph, tmp_path):
 
 def test_expected_demand_is_the_decayed_log_and_a_guess_for_all(graph):
     ask(graph, "2026-01-02", Q40=8)
-    demand = dict(zip(*expected_demand(graph.db, graph.settings, parse_time(LATER)), strict=True))
+    ids, candidates, *_ = chooser.read_standing(graph.db, graph.settings, parse_time(LATER))
+    demand = dict(zip(ids, candidates.demand, strict=True))
     assert len(demand) == SIZE and min(demand.values()) > 0
     assert demand["Q40"] == pytest.approx(4, abs=0.1)
 

@@ -21,17 +21,11 @@ Column = NDArray[Any]
 
 
 class Scores(NamedTuple):
-    """Times are epoch seconds, and -1 stands for none."""
+    """-1 stands for none."""
 
     labels: Column
-    first_check: Column
-    last_check: Column
-    checks: Column
-    changes: Column
     stamp: Column  # differs from `scored_stamp` where the prediction is out of date
     scored_stamp: Column
-    rate: Column
-    demand: Column
     priority: Column
     flagged: Column
 
