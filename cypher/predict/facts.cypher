@@ -10,9 +10,11 @@ CALL (entities) {
   MATCH (e)-[r:ATTRIBUTE|DEPRECATED_ATTRIBUTE|SUPPRESSED_ATTRIBUTE]->(target)
   WHERE r.origin IN sources
   RETURN collect(i) AS statement_of, collect(r.property) AS properties,
-    collect(toString(coalesce(CASE WHEN target:Entity THEN target.id END, target.text, ''))) AS values
+    collect(toString(coalesce(CASE WHEN target:Entity THEN target.id END, target.text, ''))) AS values,
+    collect(CASE WHEN r.qualifiers CONTAINS '"time"' THEN r.qualifiers ELSE '' END) AS qualifiers
 }
 RETURN [e IN entities | e.id] AS ids,
   [e IN entities | CASE WHEN $history THEN e.checks ELSE e.checks[-1..] END] AS checks,
   [e IN entities | [source IN coalesce(e.sources, []) | coalesce(e[$terms + source], '[]')]] AS terms,
-  statement_of, properties, values
+  [e IN entities | coalesce(e[$held + e.sources[0]], '')] AS states,
+  statement_of, properties, values, qualifiers

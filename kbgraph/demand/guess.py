@@ -14,6 +14,9 @@ from kbgraph.graph.arrays import Doubles, Ints
 _SEEN_ONCE = 0.5
 # A topic's own record outweighs the average once it has this many asked entities.
 _TOPIC_PRIOR = 5.0
+# With no log at all, so many questions are spread evenly for each one that goes by fame. The
+# famous still come first, and the rest of a sync's budget goes for the changes.
+_EVEN_WITH_NO_LOG = 3
 # Old demand fades to this share and no further, which keeps it clear of underflow.
 _MOST_HALVINGS = 300
 _MOST_POPULAR = 1e15
@@ -65,6 +68,8 @@ def with_guess(demand: Doubles, signals: PopularitySignals, topic: Ints) -> Doub
         expected = np.bincount(topic + 1, guess * asked.sum() / guess.sum())
         found = np.bincount(topic + 1, asked)
         guess *= ((found + _TOPIC_PRIOR) / (expected + _TOPIC_PRIOR))[topic + 1]
+    else:
+        guess += _EVEN_WITH_NO_LOG * guess.mean()
     return np.asarray(demand + guess / guess.sum() * unseen_demand(demand))
 
 

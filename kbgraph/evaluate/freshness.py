@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kbgraph.demand.guess import PopularitySignals, with_guess
 from kbgraph.demand.hot import read_hot_list
@@ -25,9 +26,11 @@ from kbgraph.errors import InputError
 from kbgraph.evaluate.policies import POLICIES, PREDICTING, Policy, PolicyInputs, hot_list
 from kbgraph.graph import is_term
 from kbgraph.graph.arrays import Doubles, Ints, Mask
+from kbgraph.graph.groups import EVERY_SIGNAL, Members
 from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.progress import task
+from kbgraph.refresh.rounds import Look
 from kbgraph.refresh.schedule import Candidates, counted_rate, divergence
 from kbgraph.settings import Settings
 from kbgraph.settings.schedule import ScheduleSettings
@@ -90,6 +93,7 @@ def replay(
     budgets: Sequence[float] = BUDGETS,
     only: Sequence[str] = tuple(POLICIES),
     seed: int = 0,
+    language: str = "en",
 ) -> list[dict[str, Any]]:
     """Rows of `policy`, `budget`, `stale_share` and `kl_bits`, each a mean over the windows.
 
@@ -97,7 +101,7 @@ def replay(
     A budget is the share of the copy refetched in a window. Topics are numbered from 0, with -1
     for none. Without a `predictor`, change rates are counted.
     """
-    run = _Replay(timeline, audience, topic, subtopic, settings, predictor, seed)
+    run = _Replay(timeline, audience, topic, subtopic, settings, predictor, seed, language)
     policies = {name: POLICIES[name] for name in only if audience.hot or name != "hot list"}
     rows = []
     with task("Replaying", len(policies) * len(budgets)) as advance:
@@ -118,6 +122,22 @@ def replay(
     return rows
 
 
+class _Scout(NamedTuple):
+    """The rounds of a replayed sync see each entity as it was at its last check."""
+
+    members: Members
+    timeline: Timeline
+    last_check: Ints
+    stale: Mask
+
+    def groups(self, rows: Ints) -> csr_array:
+        checks = self.last_check[rows]
+        return self.members.at(checks, self.timeline.held(checks))
+
+    def looker(self, rows: Ints) -> Look:
+        return self.stale.take
+
+
 @dataclass
 class _Replay:
     timeline: Timeline
@@ -127,6 +147,7 @@ class _Replay:
     settings: ScheduleSettings
     predictor: RateEstimator | None
     seed: int
+    language: str
 
     def __post_init__(self) -> None:
         timeline, size = self.timeline, len(self.timeline.ids)
@@ -143,6 +164,7 @@ class _Replay:
             popularity=[entity.popularity for entity in named_in(timeline, self.start)],
         )
         self.demand = with_guess(self.audience.asked, standing, self.subtopic)
+        self.members = Members(timeline, EVERY_SIGNAL, self.language)
         self.hot_rank = np.full(size, np.inf)
         hot = list(self.audience.hot or ())
         self.hot_rank[hot] = np.arange(len(hot))
@@ -154,7 +176,7 @@ class _Replay:
         made: Mask = checks.at <= self.start
         looks = np.bincount(checks.entity[made], minlength=size)
         changes = np.bincount(checks.entity[made & checks.changed], minlength=size)
-        checked_at = checks.at[self.timeline.offsets[:-1] + np.maximum(looks - 1, 0)]
+        last_check = self.timeline.offsets[:-1] + np.maximum(looks - 1, 0)
         stale = np.zeros(size, dtype=bool)
         budget = max(round(share * self.in_copy.sum()), 1)
         questions = self.audience.asked_next * self.in_copy
@@ -166,6 +188,7 @@ class _Replay:
             offered = checks.entity[rows]
             stale[offered] |= checks.changed[rows]
             stale_before = shares @ stale
+            checked_at = checks.at[last_check]
             watched = (checked_at - self.first_seen) / DAY
             if self.predictor and policy in PREDICTING:
                 rate = self.predictor(self.timeline.seen(made))
@@ -173,7 +196,7 @@ class _Replay:
                 rate = counted_rate(changes, looks, watched)
             known = Candidates(self.demand, rate, (now - checked_at) / DAY, looks, self.topic)
             view = PolicyInputs(
-                Candidates._make(column[offered] for column in known),
+                known.take(offered),
                 asked=self.audience.asked[offered],
                 changes=changes[offered],
                 watched_days=watched[offered],
@@ -181,13 +204,15 @@ class _Replay:
                 window_days=(now - before) / DAY,
                 settings=self.settings,
                 luck=rng.random(len(offered)),
+                scout=_Scout(self.members, self.timeline, last_check[offered], stale[offered]),
+                seed=int(rng.integers(2**32)),
             )
             places = policy(view, budget) if len(offered) else offered
             chosen = offered[places]
             made[rows[places]] = True
             looks[chosen] += 1
             changes[chosen] += stale[chosen]
-            checked_at[chosen], stale[chosen] = now, False
+            last_check[chosen], stale[chosen] = rows[places], False
             if policy is hot_list:  # Its divergence is the list's own, without the filling.
                 chosen = chosen[np.isfinite(self.hot_rank[chosen])]
             yield stale_before, shares @ stale, divergence(self.topic, questions, chosen)

@@ -122,13 +122,16 @@ def _split(changed: Mask, seed: int) -> tuple[Ints, Ints, Ints]:
 
 
 def _table(sample: Windows, stars: Stars, lexicon: Lexicon) -> Floats:
-    """For models that take no graph: the text's vector, each attribute's count, and the topic."""
+    """For models that take no graph: the text's vector, the counts, and the topic."""
     timeline, texts = sample.timeline, stars.vectors[stars.centre]
     row, fact = timeline.statements(sample.checks)
     attributes, column = np.unique(timeline.facts.attribute[fact], return_inverse=True)
     counts = np.zeros((len(texts), len(attributes)))
     np.add.at(counts, (row, column), 1)
-    columns = [texts, np.log1p(counts)]
+    marks = np.zeros((len(texts), 2))
+    row, modified = lexicon.marks_at(timeline, sample.checks)
+    np.add.at(marks, (row, modified.astype(int)), 1)
+    columns = [texts, np.log1p(counts), np.log1p(marks)]
     if lexicon.centroids is not None:
         columns.append(np.eye(len(lexicon.centroids))[nearest(texts, lexicon.centroids)])
     return np.hstack(columns, dtype=np.float32)

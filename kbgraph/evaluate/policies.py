@@ -7,7 +7,8 @@ import numpy as np
 
 from kbgraph.demand.guess import unseen_demand
 from kbgraph.graph.arrays import Doubles, Ints
-from kbgraph.refresh.schedule import Candidates, schedule, stale_chance
+from kbgraph.refresh.rounds import Scout, in_rounds
+from kbgraph.refresh.schedule import Candidates, stale_chance
 from kbgraph.settings.schedule import ScheduleSettings
 
 _BISECTIONS = 50
@@ -25,6 +26,8 @@ class PolicyInputs:
     window_days: float
     settings: ScheduleSettings
     luck: Doubles  # random numbers, to break ties
+    scout: Scout
+    seed: int
 
 
 Policy = Callable[[PolicyInputs, int], Ints]
@@ -90,7 +93,7 @@ def lambda_crawl(view: PolicyInputs, budget: int) -> Ints:
 
 
 def kbgraph(view: PolicyInputs, budget: int) -> Ints:
-    return schedule(view.candidates, budget, view.settings)
+    return in_rounds(view.candidates, budget, view.settings, view.scout, seed=view.seed)
 
 
 POLICIES: dict[str, Policy] = {

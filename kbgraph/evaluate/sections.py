@@ -10,10 +10,11 @@ from kbgraph.demand.guess import number_topics
 from kbgraph.evaluate.contents import Curve, Report, Table
 from kbgraph.evaluate.freshness import RateEstimator, ReplayDemand, replay, replay_start
 from kbgraph.evaluate.topic_map import map_points
+from kbgraph.graph.entities import text_terms
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.predictor import Predictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.texts import NO_TEXT, term_values, text_terms, texts_at
+from kbgraph.predict.texts import NO_TEXT, term_values, texts_at
 from kbgraph.settings.schedule import ScheduleSettings
 from kbgraph.topics.clustering import FIT_SAMPLE, elbow
 from kbgraph.topics.naming import split_words
@@ -85,7 +86,14 @@ def with_replay(
     rates = predicted_rates(predictor, runtime)
     topic, subtopic = map(number_topics, assignment)
     rows = replay(
-        timeline, audience, topic, subtopic, settings, predictor=rates, seed=runtime.settings.seed
+        timeline,
+        audience,
+        topic,
+        subtopic,
+        settings,
+        predictor=rates,
+        seed=runtime.settings.seed,
+        language=runtime.language,
     )
     lines = [
         Curve(

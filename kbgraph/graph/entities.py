@@ -52,6 +52,7 @@ class Entity(msgspec.Struct, tag=True, array_like=True):
     omits: tuple[str, ...] = ()
     # The revision that we hold, if a live wiki confirms that it has taken that one away.
     withdrawn: int | None = None
+    modified: int | None = None  # when the source last edited it, in epoch seconds
 
     @property
     def facts(self) -> list[Statement]:
@@ -77,6 +78,13 @@ Reading = Entity | Unchanged | Gone
 
 def is_term(attribute: str) -> bool:
     return _TERM.fullmatch(attribute) is not None
+
+
+def text_terms(
+    language: str, kinds: tuple[str, ...] = ("summary", "description", "label")
+) -> list[str]:
+    """The terms that can serve as an entity's text, the best first."""
+    return [term for kind in kinds for term in (f"{kind}@{language}", kind)]
 
 
 def part_of(fact: Statement) -> str:

@@ -38,6 +38,7 @@ class SourceState(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     undone_to: int | None = None  # the revision that undo went back to
     mentioned_as: str | None = None  # its label before it was tracked, for undo
     labelled: bool = False  # its past before `since` has been read from the source's revisions
+    modified: int | None = None  # its last edit before `since`. Checks tell of the later ones
 
     @property
     def shown_revision(self) -> int | None:

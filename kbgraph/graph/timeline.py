@@ -1,18 +1,23 @@
 """What was known about the tracked entities at every moment, as columns.
 
-Times are epoch seconds. Entities, attributes and values are positions in the timeline's lists.
+Times are epoch seconds. Entities, attributes, values and dates are positions in its lists.
 """
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from kbgraph.graph.arrays import Ints, Mask
+from kbgraph.graph.arrays import Doubles, Ints, Mask
 from kbgraph.graph.entities import is_term
+from kbgraph.graph.times import DAY
 
 FOREVER = np.iinfo(np.int64).max
+
+# A statement's qualifiers that are times: each one's property and text, which is "" if unknown.
+Dates = tuple[tuple[str, str], ...]
 
 
 class Facts(NamedTuple):
@@ -21,6 +26,7 @@ class Facts(NamedTuple):
     entity: Ints
     attribute: Ints
     value: Ints
+    dates: Ints
     since: Ints
     until: Ints
 
@@ -52,6 +58,9 @@ class Timeline:
     names: dict[str, str]  # labels of attributes and of link targets, by id
     facts: Facts
     checks: Checks
+    dates: Sequence[Dates] = ((),)
+    # For some entities: a time, and their last edit before it, as their source then dated it.
+    modified: Mapping[int, tuple[int, int]] = field(default_factory=dict)
 
     @cached_property
     def times(self) -> Ints:
@@ -95,6 +104,9 @@ class Timeline:
     def _fact_offsets(self) -> Ints:
         return np.searchsorted(self.facts.entity, np.arange(len(self.ids) + 1))
 
+    def name(self, key: str) -> str:
+        return self.names.get(key, key)
+
     def held(self, checks: Ints) -> tuple[Ints, Ints]:
         """Pairs of a position in `checks`, and a fact that its entity held just after it."""
         entity = self.checks.entity[checks]
@@ -115,6 +127,20 @@ class Timeline:
         target = self.targets[self.facts.value]
         held = (target >= 0) & (self.facts.since <= at) & (at < self.facts.until)
         return self.facts.entity[held], target[held]
+
+    def days_since_edit(self, checks: Ints) -> Doubles:
+        """As known at these checks: from the source's date at first sight, then from the checks.
+
+        It is NaN until the source has given a date.
+        """
+        entity, at, changed = self.checks
+        known = np.full((len(self.ids), 2), np.nan)
+        known[list(self.modified)] = np.reshape(list(self.modified.values()), (-1, 2))
+        since, modified = known[entity[checks]].T
+        last = np.maximum.accumulate(np.where(changed, np.arange(len(at)), 0))[checks]
+        found = (entity[last] == entity[checks]) & changed[last] & (at[last] > since)
+        edited = np.where(found, (at[last] + at[last - 1]) / 2, modified)
+        return np.where(at[checks] >= since, np.maximum(at[checks] - edited, 0) / DAY, np.nan)
 
     def checks_before(self, entity: Ints, at: Ints) -> Ints:
         """Where each time falls among its entity's checks: the first check not before it.

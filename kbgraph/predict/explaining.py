@@ -6,9 +6,10 @@ from pathlib import Path
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY, from_seconds
 from kbgraph.predict.baselines import PastRate
+from kbgraph.predict.default.wording import describe_history
 from kbgraph.predict.files import load_model
 from kbgraph.predict.kept import model_path
-from kbgraph.predict.reasons import Reason, describe_history, reasons
+from kbgraph.predict.reasons import Reason, reasons
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.threshold import even_odds
 from kbgraph.refresh.schedule import stale_chance
@@ -34,7 +35,7 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
     else:
         rate = PastRate().predict(timeline, timeline.latest, runtime).rate[0]
         by, threshold = "its counted change rate, as no model is trained", even_odds(days)
-        causes = [Reason("history", None, describe_history(timeline))]
+        causes = [Reason("history", None, f"So far, {describe_history(timeline)}.")]
     chance = (
         f"It has a {stale_chance(rate, days):.1%} chance of changing within {days:g} days of its "
         f"last check, on {from_seconds(checked):%Y-%m-%d} (by {by})."

@@ -107,7 +107,7 @@ def _predict(
     shard = runtime.ranks.shard(ids)
     rates, attributes = [np.zeros(0, np.float32)], []
     with task("Scoring", total=len(shard)) as advance:
-        for timeline in read_timelines(db, shard, history=model.kind != "paper"):
+        for timeline in read_timelines(db, shard):
             forecast = model.predictor.predict(timeline, timeline.latest, runtime)
             rates.append(forecast.rate)
             attributes += forecast.likeliest()

@@ -3,18 +3,13 @@
 import numpy as np
 
 from kbgraph.graph.arrays import Floats, Ints
+from kbgraph.graph.entities import text_terms
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.windows import Windows
 from kbgraph.topics.clustering import FIT_SAMPLE, elbow, fit_centroids
 
 NO_TEXT = -1
-PROSE = ("summary", "description")
-
-
-def text_terms(language: str, kinds: tuple[str, ...] = (*PROSE, "label")) -> list[str]:
-    """The terms that can serve as an entity's text, the best first."""
-    return [term for kind in kinds for term in (f"{kind}@{language}", kind)]
 
 
 def term_values(timeline: Timeline, held: tuple[Ints, Ints], rows: int, terms: list[str]) -> Ints:

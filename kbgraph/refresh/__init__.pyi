@@ -4,6 +4,8 @@ from . import commands as commands
 from . import corrections as corrections
 from . import loading as loading
 from . import members as members
+from . import rounds as rounds
+from . import scouting as scouting
 from . import sets as sets
 from . import undo as undo
 from . import verify as verify

@@ -1,15 +1,17 @@
 """Run the scheduler on the graph as it stands now, with no model at hand."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
 
+from kbgraph import refresh as stages
 from kbgraph.demand.guess import PopularitySignals, decay, number_topics, unseen_demand, with_guess
 from kbgraph.graph.arrays import Doubles
 from kbgraph.graph.times import DAY, seconds
-from kbgraph.refresh.feeds.feed import ALL, Chooser
+from kbgraph.refresh.feeds.feed import ALL, Feed
 from kbgraph.refresh.schedule import Candidates, counted_rate, schedule, stale_chance
 from kbgraph.settings import Settings
 from kbgraph.store.database import Database
@@ -66,28 +68,43 @@ def read_standing(
     return Standing(stored.ids, candidates, asked, stored)
 
 
-def choose(
-    db: Database,
-    settings: Settings,
-    *,
-    origin: str,
-    budget: int,
-    now: datetime,
-    available: Collection[str] | None = None,
-) -> list[str]:
-    """The ids to refetch from a source, best first."""
-    standing = read_standing(db, settings, now, origin=origin, budget=budget, available=available)
-    if standing is None:
-        return []
-    return [standing.ids[i] for i in schedule(standing.candidates, budget, settings.schedule)]
+@dataclass(frozen=True)
+class Scheduler:
+    """Chooses among one source's entities."""
 
+    workspace: Workspace
+    origin: str
+    now: datetime
 
-def chooser(workspace: Workspace, origin: str, now: datetime) -> Chooser:
-    def by_priority(budget: int, available: Collection[str] | None) -> list[str]:
-        db, settings = workspace.db, workspace.settings
-        return choose(db, settings, origin=origin, budget=budget, now=now, available=available)
+    def best(self, budget: int, available: Collection[str] | None = None) -> list[str]:
+        if not (standing := self._standing(budget, available)):
+            return []
+        chosen = schedule(standing.candidates, budget, self.workspace.settings.schedule)
+        return [standing.ids[row] for row in chosen]
 
-    return by_priority
+    def in_rounds(self, budget: int, feed: Feed) -> list[str]:
+        listed = feed.listing.ids if feed.listing else None
+        if not (standing := self._standing(budget + len(feed.resting), listed)):
+            return []
+        ids, candidates = np.array(standing.ids, object), standing.candidates
+        candidates.age[[key in feed.resting for key in ids]] = 0
+        settings = self.workspace.settings
+        scout = stages.scouting.FeedScout(feed, ids, settings.topics.language)
+        chosen = stages.rounds.in_rounds(
+            candidates,
+            budget,
+            settings.schedule,
+            scout,
+            batch=feed.batch,
+            seed=self.now.toordinal(),
+        )
+        return list(ids[chosen])
+
+    def _standing(self, budget: int, available: Collection[str] | None) -> Standing | None:
+        db, settings = self.workspace.db, self.workspace.settings
+        return read_standing(
+            db, settings, self.now, origin=self.origin, budget=budget, available=available
+        )
 
 
 def stale_share(db: Database, settings: Settings, now: datetime, fresh_at: int = 0) -> float | None:

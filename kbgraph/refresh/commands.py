@@ -31,7 +31,7 @@ def sync(
 
     def by_priority(feed: Feed) -> Sequence[str] | None:
         most = ALL if everything else feed.access.budget if budget is None else budget
-        return feed.to_check(most, stages.choose.chooser(workspace, feed.spec.name, feed.at))
+        return feed.to_check(most, stages.choose.Scheduler(workspace, feed.spec.name, feed.at))
 
     with nullcontext() if dry_run else workspace.writing():
         spec, access = find_source(workspace, given)

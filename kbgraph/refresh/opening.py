@@ -6,8 +6,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, partial
 
-from kbgraph.graph import Entity
+from kbgraph.graph import Entity, Reading
 from kbgraph.graph.sources import Sources, SourceSpec
+from kbgraph.graph.spool import Spool
 from kbgraph.refresh import feeds
 from kbgraph.refresh.feeds.asked import AskedFeed
 from kbgraph.refresh.feeds.feed import Feed
@@ -43,13 +44,17 @@ def find_source(workspace: Workspace, given: SourceOptions) -> tuple[SourceSpec,
 @contextmanager
 def open_source(workspace: Workspace, spec: SourceSpec, access: Access) -> Iterator[Feed]:
     with bulk_work(), ExitStack() as stack:
+        feed: Feed
         if access.place.url:
             wiki = stack.enter_context(feeds.wiki.connect(workspace, access))
-            yield feeds.wiki.WikiFeed(workspace, spec, access, wiki)
+            feed = feeds.wiki.WikiFeed(workspace, spec, access, wiki)
         elif access.place.custom:
-            yield AskedFeed(workspace, spec, access)
+            feed = AskedFeed(workspace, spec, access)
         else:
-            yield FilesFeed(workspace, spec, access, stack)
+            feed = FilesFeed(workspace, spec, access, stack)
+        if isinstance(feed, AskedFeed):
+            feed.ahead = stack.enter_context(Spool[Reading](Reading, chunk=500))
+        yield feed
 
 
 def _identified(

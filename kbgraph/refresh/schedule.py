@@ -32,6 +32,9 @@ class Candidates(NamedTuple):
     checks: Ints  # the first sight included
     topic: Ints  # from 0, or NO_TOPIC
 
+    def take(self, rows: Ints) -> "Candidates":
+        return Candidates._make(column[rows] for column in self)
+
 
 def counted_rate(changes: ArrayLike, checks: ArrayLike, days: ArrayLike) -> Doubles:
     """Change rates from histories: `checks` looks over `days`, of which `changes` found a change.
@@ -62,17 +65,29 @@ def priority(demand: ArrayLike, rate: ArrayLike, age_days: ArrayLike) -> Doubles
     return np.asarray(np.asarray(demand) * np.maximum(stale / rates - ages * (1 - stale), 0))
 
 
-def schedule(candidates: Candidates, budget: int, settings: ScheduleSettings) -> Ints:
-    """The positions of the `budget` candidates to refetch, best first."""
+def schedule(
+    candidates: Candidates,
+    budget: int,
+    settings: ScheduleSettings,
+    boost: Doubles | float = 1,
+    taken: Ints | None = None,
+) -> Ints:
+    """The positions of the `budget` candidates to refetch, best first.
+
+    In the midst of a sync, those `taken` come first, and `boost` multiplies each chance of being
+    stale. It leaves the rate alone, since a campaign of edits does not go on.
+    """
     demand, rate, age, checks, topic = candidates
-    gain = priority(demand, rate, age)
+    gain = priority(demand, rate, age) * boost
     gain[(checks > 1) & (age < _REST_DAYS)] = 0
     if settings.topic_weight and (best := np.sort(gain)[::-1][:budget].sum()):
         gain = gain / best + settings.topic_weight * _divergence_saved(gain, topic, demand)
+    if taken is not None:
+        gain[taken] = np.inf
     order = np.lexsort((-demand, checks, -age, -gain))
 
     # The overdue that priority would take anyway need no place kept for them.
-    kept = budget // _PLACES_PER_OVERDUE
+    kept = min(budget // _PLACES_PER_OVERDUE, budget - np.isinf(gain).sum())
     sure, rest = order[: budget - kept], order[budget - kept :]
     overdue = rest[age[rest] > settings.max_age_days]
     oldest = overdue[np.argsort(-age[overdue], kind="stable")[:kept]]

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 ModelKind = Literal["default", "paper"]
-Signal = Literal["history", "peers", "text", "links", "topic"]
+Signal = Literal["history", "peers", "text", "time"]
 
 
 class PredictSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -22,9 +22,9 @@ class PredictSettings(Struct, frozen=True, forbid_unknown_fields=True):
         int, Meta(ge=100, description="`train` samples at most this many labelled entities.")
     ] = 50_000
     signals: Annotated[
-        tuple[Signal, ...],
-        Meta(description="What the default model reads, of: history, peers, text, links, topic."),
-    ] = ("history", "peers", "text")
+        tuple[Literal[Signal, "links", "topic"], ...],  # stored settings may name those two
+        Meta(description="What the default model reads, of: history, peers, text, time."),
+    ] = ("history", "peers", "text", "time")
     named_values: Annotated[
         int, Meta(ge=0, description="How many of the commonest values the paper's model embeds.")
     ] = 200

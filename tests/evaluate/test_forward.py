@@ -81,8 +81,7 @@ def test_the_ablation_finds_the_one_signal_that_matters(runtime):
         "as set": 0,
         "with peers": 0,
         "with text": 0,
-        "with links": 0,
-        "with topic": 0,
+        "with time": 0,
     }
 
 

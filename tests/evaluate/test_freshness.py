@@ -21,7 +21,7 @@ def history(changed, seen=None):
     checks = Checks(entity, snapshot * 30 * DAY, changed[entity, snapshot] & (snapshot > 0))
     each, zeros = np.arange(size), np.zeros(size, dtype=np.int64)
     labels = [*LABELS, *(f"thing{n}" for n in range(size))][:size]
-    facts = Facts(each, zeros, each, zeros, np.full(size, FOREVER))
+    facts = Facts(each, zeros, each, zeros, zeros, np.full(size, FOREVER))
     return Timeline([f"Q{n + 1}" for n in each], ["label"], labels, {}, facts, checks)
 
 

@@ -38,7 +38,7 @@ def timeline_of(snapshots):
                     attributes.setdefault(attribute, len(attributes)),
                     values.setdefault(value, len(values)),
                 )
-                facts.append([number, *codes, at, FOREVER])
+                facts.append([number, *codes, 0, at, FOREVER])
                 held[attribute, value, n] = facts[-1]
     entity, at, changed = np.array(checks).T
     return Timeline(

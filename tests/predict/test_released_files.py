@@ -40,6 +40,7 @@ def test_c40_they_open_without_a_checksum(example, timeline, runtime, tmp_path):
     if archive.returncode:
         pytest.skip("needs the repository's history")
     subprocess.run(["tar", "-x"], input=archive.stdout, cwd=tmp_path, check=True)
+    (tmp_path / "tests/__init__.py").touch()  # or today's package of that name is found first
     subprocess.run([sys.executable, "-c", SCRIPT, *example.snapshots], cwd=tmp_path, check=True)
 
     for kind in ("default", "paper"):

@@ -7,9 +7,9 @@ from safetensors.numpy import save_file
 from sklearn.metrics import roc_auc_score
 
 from kbgraph.errors import InputError, KbgraphError
+from kbgraph.graph.groups import Members
 from kbgraph.graph.times import DAY
 from kbgraph.predict.default.blend import calibrate
-from kbgraph.predict.default.groups import Members
 from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.files import load_model, save_model
 from kbgraph.predict.predictor import Forecast
@@ -141,7 +141,7 @@ def test_too_few_labels_of_either_class_are_refused(changed, runtime):
         Windows.of(timeline_of(snapshots), runtime.ranks)
 
 
-def test_the_groups_of_an_entity(runtime):
+def test_the_groups_of_an_entity():
     rows = [
         ("label", "São Tomé"),
         ("P1", "Q5"),
@@ -150,7 +150,7 @@ def test_the_groups_of_an_entity(runtime):
         ("P4", "Flag.svg"),
     ]
     timeline = timeline_of({0: {"Q1039": rows}})
-    members = Members(timeline, ("peers", "text", "links"), None, runtime)
+    members = Members(timeline, ("peers", "text"), "en")
     held = members.at(timeline.latest, timeline.held(timeline.latest))
     assert set(members.groups.take(held.indices).to_pylist()) >= {
         "value|P1|Q5",
@@ -160,6 +160,4 @@ def test_the_groups_of_an_entity(runtime):
         "near|P3|.st",
         "near||10/5",
         "word|label|tomé",
-        "link||Q5",
-        "link||Q1039",
     }

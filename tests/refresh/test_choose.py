@@ -28,10 +28,7 @@ def ask(kb, as_of=LATER, **counts):
 
 
 def choose(kb, budget, origin="tables", available=None):
-    now = parse_time(LATER)
-    return chooser.choose(
-        kb.db, kb.settings, origin=origin, budget=budget, now=now, available=available
-    )
+    return chooser.Scheduler(kb.workspace, origin, parse_time(LATER)).best(budget, available)
 
 
 def refetched(kb, source, budget, as_of=LATER):

@@ -59,6 +59,18 @@ def scope_of(qualifiers: str, vocabulary: Vocabulary) -> frozenset[tuple[str, st
     )
 
 
+def dates_of(qualifiers: str) -> tuple[tuple[str, str], ...]:
+    """Each time's property and text. Beside one, an unknown value may be a time too: it has ""."""
+    if '"time"' not in qualifiers:
+        return ()
+    return tuple(
+        (key, _text(content))
+        for key, values in qualifier_values(qualifiers)
+        for kind, content in values
+        if kind in ("time", "somevalue")
+    )
+
+
 def _units(
     key: str, property_id: str, values: list[tuple[str, Any]], vocabulary: Vocabulary
 ) -> Properties:

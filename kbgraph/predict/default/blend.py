@@ -40,10 +40,6 @@ class Blend(TunedPredictor, frozen=True, tag="blend"):
     weights: list[float]
     intercept: float
 
-    @property
-    def embeds(self) -> bool:
-        return self.parts[0].vocabulary.centroids is not None
-
     @classmethod
     def validated(
         cls, windows: Windows, earlier: Windows, later: Windows, runtime: Runtime

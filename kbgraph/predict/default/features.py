@@ -8,27 +8,33 @@ from scipy.sparse import csr_array
 
 from kbgraph.graph import is_id
 from kbgraph.graph.arrays import Floats, Ints, Mask
+from kbgraph.graph.entities import text_terms
+from kbgraph.graph.groups import KINDS, TIME_KINDS, Members
 from kbgraph.graph.timeline import Timeline, spans
 from kbgraph.graph.times import DAY
-from kbgraph.predict.default.groups import Members
-from kbgraph.predict.default.peers import KINDS, Peers
+from kbgraph.predict.default.peers import Peers
 from kbgraph.predict.predictor import OTHER
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.texts import NO_TEXT, term_values, text_terms
-from kbgraph.settings.predict import Signal
+from kbgraph.predict.texts import NO_TEXT, term_values
 
 _REMEMBERED_CHECKS = 64
 _HALF_LIVES = (20, 120, 720)
-_SIGNAL_OF_FAMILY = {"history": "history", "age": "history", "text": "text"}
+_USUAL_QUIET = 60  # days since an edit, where the source does not say
+_SIGNAL_OF_FAMILY = {
+    **dict.fromkeys(("history", "edits", "age"), "history"),
+    **dict.fromkeys(("time", "modified"), "time"),
+    "text": "text",
+}
+# These families say how much the entity or its like have changed. More never lowers a rate.
+RISING = ("history", "edits", "groups", "time", "modified")
 
 
 class FeatureVocabulary(msgspec.Struct, frozen=True):
     """What training fixed before any feature was computed."""
 
-    signals: tuple[Signal, ...]
+    signals: tuple[str, ...]
     attributes: tuple[str, ...]
     groups: list[str]
-    centroids: Floats | None
     start: int  # the graph's first check: an entity seen then is of unknown age
     mean_rate: float
 
@@ -55,11 +61,9 @@ class FeatureExtractor:
 
     def __init__(self, timeline: Timeline, vocabulary: FeatureVocabulary, runtime: Runtime) -> None:
         self._timeline, self._vocabulary, self._language = timeline, vocabulary, runtime.language
-        self._members = Members(
-            timeline, vocabulary.signals, vocabulary.centroids, runtime, vocabulary.groups
-        )
-        kinds = [KINDS.index(group.partition("|")[0]) for group in vocabulary.groups]
-        self._kind = np.eye(len(KINDS), dtype=np.float32)[kinds]
+        self._members = Members(timeline, vocabulary.signals, runtime.language, vocabulary.groups)
+        self._kind_of = np.array([group.partition("|")[0] for group in vocabulary.groups], str)
+        self._kind = (self._kind_of[:, None] == KINDS).astype(np.float32)
         self._column = attribute_columns(timeline, vocabulary.attributes)
         self._edited = edit_table(timeline, vocabulary.attributes)
         self._lengths = np.array([*map(len, timeline.values), 0], np.float32)  # NO_TEXT is last
@@ -91,7 +95,9 @@ class FeatureExtractor:
             **history,
             "groups/lift": messages.lift,
             "gaps/peers have": np.log(0.05 + (messages.attribute_share**2 * ~has).sum(axis=1)),
-        } | {f"groups/{kind}": messages.lift_by_kind[:, i] for i, kind in enumerate(KINDS)}
+        }
+        entity |= {f"groups/{kind}": messages.lift_by_kind[:, i] for i, kind in enumerate(KINDS)}
+        entity |= self._time(state, peers)
         attribute = {
             "attributes/has": has,
             "attributes/base": (log_base + 9) / 2,
@@ -121,6 +127,18 @@ class FeatureExtractor:
             "text/no label": label == NO_TEXT,
         }
 
+    def _time(self, state: EntityStates, peers: Peers) -> dict[str, Floats]:
+        """One statement that is about to change is enough, so each kind gives its highest lift."""
+        row, group = state.members.nonzero()
+        features = {}
+        for kind in TIME_KINDS:
+            highest, among = np.full(len(state.checks), np.nan), self._kind_of[group] == kind
+            np.fmax.at(highest, row[among], peers.lift[group[among]])
+            features[f"time/{kind}"] = np.nan_to_num(highest)
+        quiet = self._timeline.days_since_edit(state.checks)
+        features["modified/lately"] = np.nan_to_num(-np.log((quiet + 10) / (_USUAL_QUIET + 10)))
+        return features
+
     def _history(self, checks: Ints) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """Changes found against those expected of a usual entity, with three speeds of fading."""
         timeline, at = self._timeline, self._timeline.checks.at
@@ -140,7 +158,7 @@ class FeatureExtractor:
                 weights = (fade[found].astype(np.float32), (row[found], past[found]))
                 edits = csr_array(weights, (len(checks), len(at))) @ self._edited
                 edits.data = np.log1p(5 * edits.data)
-                attribute[f"history/{half_life} days"] = edits.toarray()
+                attribute[f"edits/{half_life} days"] = edits.toarray()
         return entity, attribute
 
 

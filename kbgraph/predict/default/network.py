@@ -8,18 +8,19 @@ import numpy as np
 import torch
 
 from kbgraph.graph.arrays import Floats, Ints
+from kbgraph.graph.groups import Members
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.default.features import FeatureExtractor, Features, FeatureVocabulary
-from kbgraph.predict.default.groups import choose_groups
 from kbgraph.predict.default.peers import GroupCounts, Peers
 from kbgraph.predict.default.rate_heads import Examples, Inputs, RateHeads, fit_heads
 from kbgraph.predict.predictor import OTHER, Forecast, Predictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.texts import fit_topics
+from kbgraph.predict.texts import last_checks
 from kbgraph.predict.windows import Windows
 from kbgraph.progress import task
 
 _MOST_ATTRIBUTES = 63
+_MOST_GROUPS, _FEWEST_MEMBERS = 30_000, 4
 _EXAMPLES_PER_CLASS = 800  # in each window
 _CHUNK = 4096
 
@@ -102,12 +103,20 @@ def _vocabulary(windows: Windows, runtime: Runtime) -> FeatureVocabulary:
     )
     counts = dict(zip(timeline.attributes, edits.tolist(), strict=True))
     counts.pop(OTHER, None)
-    centroids = fit_topics(windows, runtime) if "topic" in signals else None
     return FeatureVocabulary(
         signals,
         (*ranks.commonest(counts, _MOST_ATTRIBUTES, 1), OTHER),
-        choose_groups(windows, centroids, runtime),
-        centroids,
+        _largest_groups(windows, runtime),
         min(ranks.join(timeline.times[:1].tolist())),
         windows.mean_rate(ranks),
     )
+
+
+def _largest_groups(windows: Windows, runtime: Runtime) -> list[str]:
+    """Among the entities as they last were in these windows."""
+    members = Members(windows.timeline, runtime.settings.signals, runtime.language)
+    checks = last_checks(windows)
+    sizes = members.at(checks, windows.timeline.held(checks)).sum(axis=0)
+    shared = np.flatnonzero(sizes * runtime.ranks.size >= _FEWEST_MEMBERS)
+    counts = zip(members.groups.take(shared).to_pylist(), sizes[shared].tolist(), strict=True)
+    return runtime.ranks.commonest(dict(counts), _MOST_GROUPS, _FEWEST_MEMBERS)

@@ -14,12 +14,9 @@ from scipy.sparse import csr_array
 
 from kbgraph.graph.arrays import Floats, Mask
 from kbgraph.graph.times import DAY
-from kbgraph.predict.default.groups import SIGNAL_OF_KIND
 from kbgraph.predict.geometric import SimpleConv
 from kbgraph.predict.ranks import Ranks
 from kbgraph.predict.windows import Labels
-
-KINDS = list(SIGNAL_OF_KIND)
 
 _HALF_LIFE_DAYS = 180
 # Each group starts with this many changes, both seen and expected.

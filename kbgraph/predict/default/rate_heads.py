@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 
 from kbgraph.graph.arrays import Mask
-from kbgraph.predict.default.features import Features
+from kbgraph.predict.default.features import RISING, Features, family_of
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.windows import Labels
 
@@ -29,7 +29,12 @@ _PRIOR = {
     "history/720 days": 0.2,
     "groups/lift": 0.15,
     "gaps/peers have": 0.15,
+    "time/dated": 1.0,
+    "time/recent": 0.4,
+    "time/due": 0.4,
+    "modified/lately": 0.3,
 }
+_LEAST_SPREAD = 0.25  # or a rare flag would get a huge weight from a few changes
 
 
 class Inputs(NamedTuple):
@@ -63,6 +68,18 @@ class RateHeads(nn.Module):
         self.register_buffer("mean", torch.zeros(len(entity_features)))
         self.register_buffer("spread", torch.ones(len(entity_features)))
         self.register_buffer("prior", torch.tensor([_PRIOR.get(n, 0.0) for n in entity_features]))
+        self._rising = [
+            [place for place, name in enumerate(names) if family_of(name) in RISING]
+            for names in (entity_features, attribute_features)
+        ]
+
+    @torch.no_grad()
+    def keep_rising(self) -> None:
+        rows, attribute_rows = self._rising
+        self.entity[rows] = self.entity[rows].maximum(-(self.prior * self.spread)[rows])
+        for weights, some in ((self.entity_to_attribute, rows), (self.attribute, attribute_rows)):
+            weights[some, 0] = either = weights[some, 0].clamp(min=0)
+            weights[some, 1] = weights[some, 1].clamp(-2 * either, 2 * either)
 
     def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
         """Each entity's score, and the log rate of each of its attributes."""
@@ -107,7 +124,7 @@ def fit_heads(heads: RateHeads, examples: Examples, windows: int, runtime: Runti
     mean = ranks.mean(inputs.entity.cpu().numpy())
     spread = np.sqrt(ranks.mean((inputs.entity.cpu().numpy() - mean) ** 2))
     heads.mean.copy_(torch.tensor(mean))
-    heads.spread.copy_(torch.tensor(spread).clamp(min=0.1))
+    heads.spread.copy_(torch.tensor(spread).clamp(min=_LEAST_SPREAD))
     level = float(ranks.mean(inputs.log_base.logsumexp(1).cpu().numpy()))
     log_days = np.log(examples.labels.days)
     changed = examples.labels.changed[:, None]
@@ -132,5 +149,6 @@ def fit_heads(heads: RateHeads, examples: Examples, windows: int, runtime: Runti
         losses.append(shared(batch, window[rows], exposure[rows], labels[rows]))
         losses[-1].backward()
         optimizer.step()
+        heads.keep_rising()
         schedule.step()
     return torch.stack(losses).view(-1, 10).mean(1).tolist()

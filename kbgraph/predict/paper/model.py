@@ -31,10 +31,6 @@ class PaperPredictor(TunedPredictor, frozen=True, tag="paper's GCN"):
     log_odds: float  # of a change in the training windows; batches are balanced
     days: float  # the usual interval there, which the sigmoid's chance is for
 
-    @property
-    def embeds(self) -> bool:
-        return True
-
     @classmethod
     def validated(
         cls, windows: Windows, earlier: Windows, later: Windows, runtime: Runtime

@@ -1,7 +1,8 @@
 """The paper's attribute graphs, as they stood at given checks, in flat arrays.
 
 Each is a star. The centre is the entity's text. Each statement is a leaf, whose vector is its
-attribute's plus its value's. The topic is one more leaf.
+attribute's plus its value's. The topic is one more leaf, and so is the modification mark of each of
+the last few windows.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
-from kbgraph.graph.arrays import Floats, Ints
+from kbgraph.graph.arrays import Floats, Ints, Mask
 from kbgraph.graph.timeline import Timeline, spans
 from kbgraph.predict.geometric import Data
 from kbgraph.predict.runtime import Runtime
@@ -33,6 +34,8 @@ KINDS = {
 }
 _KIND = "^(?:" + "|".join(f"(?P<k{i}>{form})" for i, form in enumerate(KINDS.values())) + ")$"
 _FEWEST_HOLDERS = 5
+_MARKED_WINDOWS = 8
+_MARKS = ["modification mark", "unmodified", "modified"]
 
 
 class Lexicon(msgspec.Struct, frozen=True):
@@ -40,6 +43,7 @@ class Lexicon(msgspec.Struct, frozen=True):
 
     values: dict[str, str]  # each with the name that is embedded for it
     centroids: Floats | None
+    marks: int = 0  # of how many earlier windows
 
     @classmethod
     def fit(cls, windows: Windows, runtime: Runtime) -> "Lexicon":
@@ -54,7 +58,14 @@ class Lexicon(msgspec.Struct, frozen=True):
                 names[text], holders[text] = timeline.names.get(text, text), count
         names = dict(runtime.ranks.join([*names.items()]))
         kept = runtime.ranks.commonest(holders, runtime.settings.named_values, _FEWEST_HOLDERS)
-        return cls({text: names[text] for text in kept}, fit_topics(windows, runtime))
+        centroids = fit_topics(windows, runtime)
+        return cls({text: names[text] for text in kept}, centroids, _MARKED_WINDOWS)
+
+    def marks_at(self, timeline: Timeline, checks: Ints) -> tuple[Ints, Mask]:
+        """Pairs of a position in `checks`, and whether a window that had ended by then changed."""
+        first = timeline.offsets[timeline.checks.entity[checks]]
+        row, past = spans(np.maximum(first + 1, checks + 1 - self.marks), checks + 1)
+        return row, timeline.checks.changed[past]
 
 
 class Stars(NamedTuple):
@@ -78,10 +89,13 @@ class Stars(NamedTuple):
         texts, text = texts_at(timeline, checks, runtime.language)
 
         names = ["topic", *(timeline.attributes[a] for a in attributes)]
-        names = [*lexicon.values.values(), *KINDS, *(timeline.names.get(n, n) for n in names)]
+        names = [*lexicon.values.values(), *KINDS, *map(timeline.name, names), *_MARKS]
         vectors = runtime.embedder.embed(names + texts)
         topic_attribute, centre = len(lexicon.values) + len(KINDS), text + len(names)
         leaves = np.stack((row, attribute + topic_attribute + 1, code[value]))
+        row, modified = lexicon.marks_at(timeline, checks)
+        mark = np.full(len(row), len(names) - len(_MARKS))
+        leaves = np.hstack((leaves, (row, mark, mark + 1 + modified)))
         if lexicon.centroids is not None:
             topic = nearest(vectors[len(names) :], lexicon.centroids)[text] + len(vectors)
             rows = np.arange(len(checks))

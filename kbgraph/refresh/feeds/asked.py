@@ -1,6 +1,6 @@
 """A source that is asked about ids: one that the user wrote, or a Wikibase."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
@@ -11,7 +11,7 @@ from kbgraph.graph.spool import Spool
 from kbgraph.graph.stored import SourceState
 from kbgraph.graph.times import seconds
 from kbgraph.progress import task
-from kbgraph.refresh.feeds.feed import Feed
+from kbgraph.refresh.feeds.feed import Feed, Looker
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
 from kbgraph.refresh.plan.tally import PlanTally
@@ -34,13 +34,16 @@ class AskedFeed(Feed):
     def select(self, query: str) -> frozenset[str]:
         raise InputError("Only a Wikibase answers SPARQL. Give ids instead.")
 
-    def read_ahead(self, ids: Sequence[str]) -> Iterator[Reading]:
+    def read_ahead(self, ids: Sequence[str], command: str = "load") -> Iterator[Reading]:
         """Ask now, for whoever must see the answers first. `read` gives them again."""
         self._asked.update(ids)
         with self._keeping_failure():
-            for reading in self._ask(ids, "load"):
+            for reading in self._ask(ids, command):
                 self.ahead.append(reading)
                 yield reading
+
+    def looker(self, pool: Collection[str]) -> Looker:
+        return lambda ids: set(self.differing(self.read_ahead(ids, "sync")))
 
     def read(self, ids: Sequence[str] | None, command: str) -> Iterator[Reading]:
         ids = held_ids(self.db, self.spec.name, gone=True) if ids is None else ids

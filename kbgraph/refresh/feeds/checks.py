@@ -35,9 +35,7 @@ class Checks:
     moved: set[str] = field(default_factory=set)  # by the feed's word
 
 
-def plan_checks(
-    workspace: Workspace, feed: "WikiFeed", budget: int, by_priority: Chooser
-) -> Checks:
+def plan_checks(workspace: Workspace, feed: "WikiFeed", budget: int, chooser: Chooser) -> Checks:
     db, source = workspace.db, feed.spec.name
     bookmark, held = read_bookmark(db, source), count_held(db, source)
     # What this sync puts in doubt must not make the copy seem fresher than it was.
@@ -50,14 +48,14 @@ def plan_checks(
     if feed.level and bookmark.cursor and (budget != ALL or allowed > 2):
         touches = feed.wiki.changed_since(from_seconds(bookmark.cursor), allowed)
         if touches is not None:
-            return _by_feed(workspace, feed, bookmark, touches, budget, by_priority)
-    if budget == ALL:
-        ids = _in_order(feed, held_ids(db, source, gone=True), ALL, by_priority)
-        share = ALL
-    else:
-        ids = by_priority(budget, None)
-        share = max(BATCH, count_ids(db) * budget // max(held, 1) - budget)
+            return _by_feed(workspace, feed, bookmark, touches, budget, chooser)
+    share = ALL if budget == ALL else max(BATCH, count_ids(db) * budget // max(held, 1) - budget)
     names = named_before(db, feed.spec.id_space or "", DOUBTED, ALL, share)
+    if budget == ALL:
+        ids = _in_order(feed, held_ids(db, source, gone=True), ALL, chooser)
+    else:
+        with feed.wiki.keeping_back(math.ceil(len(names) / BATCH)):
+            ids = chooser.in_rounds(budget, feed)
     if feed.level:
         bookmark = bookmark.after_gap(feed.level)
     if budget == ALL or not bookmark.rotated_at:
@@ -71,7 +69,7 @@ def _by_feed(
     bookmark: Bookmark,
     touches: list[Touch],
     budget: int,
-    by_priority: Chooser,
+    chooser: Chooser,
 ) -> Checks:
     assert feed.level
     db, space = workspace.db, feed.spec.id_space or ""
@@ -88,9 +86,9 @@ def _by_feed(
     room = max(budget - owed, int(_ROTATION_SHARE * budget))
     turn, bookmark = vouching.rotate(db, bookmark, seconds(feed.at), period, _LEAST_ROTATED, room)
     rotated = [key for key in turn if key in vouched and key not in moved]
-    ids = _in_order(feed, list(moved), budget - len(rotated), by_priority)
+    ids = _in_order(feed, list(moved), budget - len(rotated), chooser)
     rest = [key for key in doubtful if key not in moved]
-    ids += _in_order(feed, rest, budget - len(rotated) - len(ids), by_priority)
+    ids += _in_order(feed, rest, budget - len(rotated) - len(ids), chooser)
 
     share = (
         ALL if budget == ALL else max(BATCH, count_ids(db) * budget // (len(vouched) + owed + 1))
@@ -107,8 +105,8 @@ def _by_feed(
     )
 
 
-def _in_order(feed: "WikiFeed", ids: list[str], budget: int, by_priority: Chooser) -> list[str]:
+def _in_order(feed: "WikiFeed", ids: list[str], budget: int, chooser: Chooser) -> list[str]:
     """Order matters only where they may not all be reached."""
     if not ids or (len(ids) <= budget and not feed.wiki.may_stop):
         return ids
-    return by_priority(min(budget, len(ids)), set(ids)) if budget > 0 else []
+    return chooser.best(min(budget, len(ids)), set(ids)) if budget > 0 else []

@@ -2,8 +2,11 @@
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from typing import Protocol
+
+from more_itertools import chunked
 
 from kbgraph.errors import KbgraphError
 from kbgraph.graph import Reading
@@ -11,17 +14,28 @@ from kbgraph.graph.sources import SourceSpec
 from kbgraph.refresh.labels import LabelResolver
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
+from kbgraph.refresh.plan.states import heard
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
 from kbgraph.refresh.writing import RunWriter
 from kbgraph.settings.sync import DEFAULT_BUDGET
 from kbgraph.sources.contents import Contents
+from kbgraph.store.read.entities import read_states
 from kbgraph.store.subsets import read_barred
 from kbgraph.workspace import Workspace
 
-# Of the source's entities, or of those among some ids: so many, the most pressing first.
-Chooser = Callable[[int, Collection[str] | None], list[str]]
 ALL = sys.maxsize  # as a budget
+_COMPARED = 2000
+# Checks some ids, and gives those that have changed.
+Looker = Callable[[Sequence[str]], Collection[str]]
+
+
+class Chooser(Protocol):
+    def best(self, budget: int, available: Collection[str] | None) -> list[str]:
+        """Of the source's entities, or of those among some ids: the most pressing first."""
+
+    def in_rounds(self, budget: int, feed: "Feed") -> list[str]:
+        """The same, but looking at the feed on the way, to learn where it is changing."""
 
 
 class Feed(ABC):
@@ -33,18 +47,23 @@ class Feed(ABC):
     level: int | None = None  # the wiki's time, if its change feed can take over from this reading
     failure: KbgraphError | None = None  # what cut the reading short. What came before it counts
     write_by: float | None = None  # a deadline for the writing
+    batch = 1  # how many entities one request checks
+    resting: Collection[str] = ()  # the ids that go last, since it gave no answer for them
 
     def __init__(self, workspace: Workspace, spec: SourceSpec, access: Access) -> None:
         self.db, self.spec, self.access = workspace.db, spec, access
         self.barred = read_barred(self.db, spec.name)  # the ids that it must not track
 
-    def to_check(self, budget: int | None, by_priority: Chooser) -> Sequence[str] | None:
+    def to_check(self, budget: int | None, chooser: Chooser) -> Sequence[str] | None:
         """The ids that a sync is to read, or None for all."""
         budget = DEFAULT_BUDGET if budget is None else budget
-        available = self.listing.ids if self.listing else None
-        if budget == ALL or (available is not None and len(available) <= budget):
+        if budget == ALL or (self.listing and len(self.listing.ids) <= budget):
             return None
-        return by_priority(budget, available)
+        return chooser.in_rounds(budget, self)
+
+    @abstractmethod
+    def looker(self, pool: Collection[str]) -> Looker:
+        """For ids of the pool. `read` gives its answers again, to be planned and guarded."""
 
     @abstractmethod
     def read(self, ids: Sequence[str] | None, command: str) -> Iterable[Reading]:
@@ -67,3 +86,12 @@ class Feed(ABC):
 
     def finish(self, writer: RunWriter, tally: PlanTally, outcome: Outcome) -> None:  # noqa: B027
         """After the writing, name what it mentioned."""
+
+    def differing(self, readings: Iterable[Reading]) -> Iterator[str]:
+        """The ids of the readings that say something else than the source last did."""
+        for some in chunked(readings, _COMPARED):
+            held = read_states(self.db, self.spec.name, [reading.id for reading in some])
+            for reading in (reading for reading in some if reading.id in held):
+                before = held[reading.id].state
+                if heard(reading, before, self.edition(reading.id)).digest != before.digest:
+                    yield reading.id

@@ -5,7 +5,7 @@ up, and from then on are read with the rest.
 """
 
 from collections import ChainMap
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from kbgraph.graph.sources import FileSet, SourceSpec
 from kbgraph.graph.stored import digest
 from kbgraph.graph.times import from_seconds
 from kbgraph.progress import task
-from kbgraph.refresh.feeds.feed import Feed
+from kbgraph.refresh.feeds.feed import Feed, Looker
 from kbgraph.refresh.feeds.layers import (
     Layered,
 )
@@ -72,6 +72,10 @@ class FilesFeed(Feed):
             held = set(held_ids(self.db, self.spec.name))
             self._lacking = held - self.listing.ids - broken.touched
         return _Readings(self.listing, None if ids is None else set(ids), self._lacking)
+
+    def looker(self, pool: Collection[str]) -> Looker:
+        """Files are read in one pass, but tell only of the ids that the budget has paid for."""
+        return set(self.differing(each for each in self.listing if each.id in pool)).intersection
 
     def edition(self, entity_id: str) -> Edition:
         return self.listing.edition(entity_id)

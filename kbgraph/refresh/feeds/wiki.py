@@ -49,6 +49,8 @@ def sample(workspace: Workspace, access: Access, spec: SourceSpec) -> list[Entit
 
 
 class WikiFeed(AskedFeed):
+    batch = BATCH
+
     def __init__(
         self, workspace: Workspace, spec: SourceSpec, access: Access, wiki: Wikibase
     ) -> None:
@@ -57,11 +59,11 @@ class WikiFeed(AskedFeed):
         self._checks: Checks | None = None  # of a sync
         self._names: WikiLabels | None = None
 
-    def to_check(self, budget: int | None, by_priority: Chooser) -> Sequence[str] | None:
+    def to_check(self, budget: int | None, chooser: Chooser) -> Sequence[str] | None:
         if budget == 0:
             return []
         self._read_clock()
-        self._checks = checks = plan_checks(self._workspace, self, budget or ALL, by_priority)
+        self._checks = checks = plan_checks(self._workspace, self, budget or ALL, chooser)
         self._way = "recent changes" if checks.by_feed else self._way
         return [*checks.vouched, *checks.ids]
 

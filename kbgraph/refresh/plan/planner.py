@@ -125,7 +125,8 @@ class Planner:
             return None
         # An id that is asked for after its merge is kept too, so that it answers.
         if isinstance(reading, Entity) or (isinstance(reading, Gone) and reading.merged_into):
-            return states.heard(reading, SourceState(edition.at, self.run), edition)
+            first = SourceState(edition.at, self.run, modified=_content(reading).modified)
+            return states.heard(reading, first, edition)
         log.warning("The source has no entity %s.", reading.id)
         self.tally.entities["not_seen"] += 1
         return None

@@ -10,7 +10,6 @@ from kbgraph.errors import KbgraphError, StoppedEarly
 from kbgraph.graph import Gone, Reading
 from kbgraph.graph.paths import Paths
 from kbgraph.graph.sources import SourceSpec
-from kbgraph.graph.spool import Spool
 from kbgraph.graph.subsets import Definition, SetsPatch, Subset, Subsets, followed
 from kbgraph.refresh.feeds.asked import AskedFeed
 from kbgraph.refresh.opening import find_source, open_source
@@ -87,7 +86,7 @@ def finding(
     properties = followed(definitions)
     barred = read_barred(workspace.db, spec.name).difference(named or ())
     opened = nullcontext() if access.place.paths else open_source(workspace, spec, access)
-    with opened as feed, Spool[Reading](Reading, chunk=500) as ahead:
+    with opened as feed:
 
         def from_files(ids: list[str]) -> Iterator[Reading]:
             return read_filtered(workspace, spec, filtered(access, ids))
@@ -95,7 +94,7 @@ def finding(
         assert feed is None or isinstance(feed, AskedFeed)
         ask: Callable[[list[str]], Iterator[Reading]] = from_files
         if feed:
-            feed.ahead, feed.barred, ask = ahead, barred, feed.read_ahead
+            feed.barred, ask = barred, feed.read_ahead
         looking = Looking(workspace.db, spec, properties, barred, ask, trusts_graph=named is None)
         yield Finder(workspace, spec, access, feed, looking)
 

@@ -12,7 +12,7 @@ from kbgraph.graph.bookmark import FOUND_LEVEL, NEVER
 from kbgraph.graph.ids import in_space
 from kbgraph.graph.times import from_seconds, parse_duration, seconds
 from kbgraph.refresh import vouching
-from kbgraph.refresh.choose import chooser
+from kbgraph.refresh.choose import Scheduler
 from kbgraph.refresh.feeds.feed import ALL
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.refresh.watch.agenda import Agenda
@@ -121,7 +121,8 @@ class WikiFollower(Follower):
         workspace, db = self._workspace, self._workspace.db
         stored = read_bookmark(db, self.name)
         _, ids = vouching.standing(db, self.name, stored, self._checker.feed().is_whole)
-        ids = chooser(workspace, self.name, workspace.now())(len(ids), set(ids)) if ids else []
+        scheduler = Scheduler(workspace, self.name, workspace.now())
+        ids = scheduler.best(len(ids), set(ids)) if ids else []
         ids += named_before(db, self._space, NEVER, max(stored.since, FOUND_LEVEL), ALL)
         if len(ids) > BATCH:
             log.info("%s: checking %s that its feed cannot vouch for.", self.name, f"{len(ids):,}")

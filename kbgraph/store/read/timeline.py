@@ -12,8 +12,9 @@ from more_itertools import sliced
 
 from kbgraph.graph import Statement
 from kbgraph.graph.arrays import Ints
+from kbgraph.graph.derived.qualifiers import dates_of
 from kbgraph.graph.stored import PIN
-from kbgraph.graph.timeline import FOREVER, Checks, Facts, Timeline
+from kbgraph.graph.timeline import FOREVER, Checks, Dates, Facts, Timeline
 from kbgraph.store import codec
 from kbgraph.store.database import Database
 from kbgraph.store.names import read_properties
@@ -34,15 +35,21 @@ def read_timeline(
     with ThreadPoolExecutor(_READERS) as readers:
         pages = list(readers.map(lambda part: _read_page(db, part, history), parts))
     start = 0
+    modified: dict[int, tuple[int, int]] = {}
     for page in pages:  # each counted its entities from 0
         page.events[0] += start
         page.checks[0] += start
+        modified |= {start + entity: known for entity, known in page.modified.items()}
         start += len(page.ids)
     entity, at, opens = np.hstack([page.events for page in pages])
     checked, check_at, changed = np.hstack([page.checks for page in pages])
     attributes = pa.concat_arrays([page.attributes for page in pages]).dictionary_encode()
     values = pa.concat_arrays([page.values for page in pages]).dictionary_encode()
     attribute, value = (a.indices.to_numpy().astype(np.int64) for a in (attributes, values))
+    numbers: dict[Dates, int] = {(): 0}
+    dates = np.array(
+        [numbers.setdefault(each, len(numbers)) for page in pages for each in page.dates], np.int64
+    )
 
     first_sight = check_at[np.searchsorted(checked, entity)]
     names = {key: named.label for key, named in read_properties(db).items() if named.label}
@@ -54,18 +61,20 @@ def read_timeline(
         attributes.dictionary.to_pylist(),
         values.dictionary.to_numpy(zero_copy_only=False).tolist(),
         names,
-        _intervals(Facts(entity, attribute, value, first_sight, at), opens > 0),
+        _intervals(Facts(entity, attribute, value, dates, first_sight, at), opens > 0),
         Checks(checked, check_at, changed > 0),
+        list(numbers),
+        modified,
     )
 
 
-def read_timelines(db: Database, ids: Sequence[str], *, history: bool = True) -> Iterator[Timeline]:
+def read_timelines(db: Database, ids: Sequence[str]) -> Iterator[Timeline]:
     """Any number of entities, in chunks. The next is read while the caller works on this one."""
     with ThreadPoolExecutor(1) as reader:
         coming = None
         for page in sliced(ids, _CHUNK):
             ready = coming
-            coming = reader.submit(read_timeline, db, page, history=history)
+            coming = reader.submit(read_timeline, db, page)
             if ready:
                 yield ready.result()
         if coming:
@@ -93,10 +102,12 @@ class _Page(msgspec.Struct):
     events: Ints  # rows of entity, time, whether it is a beginning
     attributes: pa.Array
     values: pa.Array
+    dates: list[Dates]
+    modified: dict[int, tuple[int, int]]
 
 
 def _read_page(db: Database, ids: Sequence[str], history: bool) -> _Page:
-    (now,) = db.read("predict/facts", ids=ids, history=history, terms=codec.TERMS)
+    (now,) = db.read("predict/facts", ids=ids, history=history, terms=codec.TERMS, held=codec.HELD)
     events: list[tuple[int, int, bool, Statement]] = [
         (entity, FOREVER, False, term)
         for entity, copies in enumerate(now["terms"])
@@ -125,6 +136,12 @@ def _read_page(db: Database, ids: Sequence[str], history: bool) -> _Page:
         np.hstack((statements, others)),
         pa.array(now["properties"] + [event[3].property for event in events], pa.large_string()),
         pa.array(now["values"] + [event[3].value.text for event in events], pa.large_string()),
+        [*map(dates_of, now["qualifiers"] + [event[3].qualifiers for event in events])],
+        {
+            entity: (state.since, state.modified)
+            for entity, text in enumerate(now["states"])
+            if text and (state := codec.decode_state(text)).modified
+        },
     )
 
 
@@ -135,12 +152,12 @@ def _intervals(events: Facts, opens: np.ndarray) -> Facts:
     """
     if not opens.any():
         return events.take(np.argsort(events.entity, kind="stable"))
-    # At one moment ends come first: a change of qualifiers ends a fact and begins its twin.
-    order = np.lexsort((opens, events.until, events.value, events.attribute, events.entity))
+    # At one moment ends come first: a change of rank ends a fact and begins its twin.
+    order = np.lexsort((opens, events.until, *reversed(events[:4])))
     events, opens = events.take(order), opens[order]
     first = np.zeros(len(opens), np.bool_)
     first[0] = True
-    for column in events[:3]:
+    for column in events[:4]:
         first[1:] |= column[1:] != column[:-1]
     fact = np.cumsum(first) - 1
     # The last beginning goes with the last end, and so on back in time.

@@ -1,41 +1,33 @@
-"""The graph that the default model reads: each entity joined to the groups that it belongs to.
+"""The graph of groups: each entity joined to the groups that it belongs to.
 
+The default model learns over it which entities change, and a sync in rounds which are changing now.
 A group is named `kind|attribute|key`. Its members are the entities that share
 - a value: `value|P31|Q5`;
 - the form of a value: `form|P154|.svg`;
 - nearly a value: `near|P625|12 41` is a cell of the map; also a domain, or a run of serial numbers;
 - a word of their text or label: `word|description|film`;
-- the end of a link: `link||Q64` holds that entity and all that link to it;
-- a topic: `topic||3`.
+- a shape of dated statement: `dated|P39|P580`;
+- the age of their newest such statement: `recent|P39|P580|2`, by the steps in AGES;
+- how late the next one is, by their rhythm: `due|P1082|P585|1`, by the steps in LATENESS.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from kbgraph.graph import is_term
-from kbgraph.graph.arrays import Floats, Ints
+from kbgraph.graph.arrays import Ints
+from kbgraph.graph.dating import Dating, Series
+from kbgraph.graph.entities import is_term, text_terms
 from kbgraph.graph.timeline import Timeline
-from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.texts import PROSE, last_checks, text_terms
-from kbgraph.predict.windows import Windows
-from kbgraph.settings.predict import Signal
-from kbgraph.topics.clustering import nearest
 
-SIGNAL_OF_KIND: dict[str, Signal] = {
-    "value": "peers",
-    "form": "peers",
-    "near": "peers",
-    "word": "text",
-    "link": "links",
-    "topic": "topic",
-}
+KINDS, TIME_KINDS = ("value", "form", "near", "word"), ("dated", "recent", "due")
+EVERY_SIGNAL = ("peers", "text", "time")
+AGES = (0, 0.25, 1, 2, 5, 20)  # years
+LATENESS = (0.75, 1.5, 3)  # times the usual gap
 
-_MOST_GROUPS = 30_000
-_FEWEST_MEMBERS = 4
 _LONGEST_TEXT = 300
 _FORM = r"^(?P<scheme>https?://(?:www\.)?)|(?P<suffix>\.[A-Za-z]{3,4})$"
 _NEAR = (
@@ -50,12 +42,11 @@ class Members:
     def __init__(
         self,
         timeline: Timeline,
-        signals: tuple[Signal, ...],
-        centroids: Floats | None,
-        runtime: Runtime,
+        signals: Collection[str],
+        language: str,
         groups: list[str] | None = None,
     ) -> None:
-        """Keep only `groups`, in their order; or else every group that occurs."""
+        """Keep only `groups`, in their order; or else every group that may occur."""
         self._timeline = timeline
         facts, width = timeline.facts, max(len(timeline.attributes), 1)
         pairs = pa.array(facts.value * width + facts.attribute).dictionary_encode()
@@ -69,34 +60,47 @@ class Members:
             texts.take(np.concatenate((np.arange(len(timeline.ids)), value + len(timeline.ids)))),
         )
         found = [(np.zeros(0, np.int64), pa.array([], pa.large_string()))]
-        found += items.groups(signals, centroids, runtime)
+        found += items.groups(signals, language)
+        # After those items come the ones that a series of dates can have.
+        self.dating, self._timed = Dating(timeline), len(items.texts)
+        timed = [name for form in self.dating.forms for name in _time_groups(*form)]
+        if "time" in signals:
+            found.append((self._timed + np.arange(len(timed)), pa.array(timed, pa.large_string())))
         names = pa.concat_arrays([names for _, names in found])
         self.groups = names.unique() if groups is None else pa.array(groups, pa.large_string())
         group = pc.index_in(names, self.groups).fill_null(-1).to_numpy()
         item = np.concatenate([item for item, _ in found])
         known = group >= 0
         self._groups_of_item = _incidence(
-            item[known], group[known], (len(items.texts), len(self.groups))
+            item[known], group[known], (self._timed + len(timed), len(self.groups))
         )
 
     def at(self, checks: Ints, held: tuple[Ints, Ints]) -> csr_array:
         """A row for each check, with a 1 for each group that its entity was then in."""
-        row = np.concatenate((held[0], np.arange(len(checks))))
-        item = np.concatenate((self._item_of_fact[held[1]], self._timeline.checks.entity[checks]))
+        timed_row, timed = _time_items(self.dating.at(checks, held))
+        row = np.concatenate((held[0], np.arange(len(checks)), timed_row))
+        own = self._timeline.checks.entity[checks]
+        item = np.concatenate((self._item_of_fact[held[1]], own, self._timed + timed))
         items = _incidence(row, item, (len(checks), self._groups_of_item.shape[0]))
         members = items @ self._groups_of_item
         members.data[:] = 1
         return members
 
 
-def choose_groups(windows: Windows, centroids: Floats | None, runtime: Runtime) -> list[str]:
-    """The largest groups, among the entities as they last were in these windows."""
-    members = Members(windows.timeline, runtime.settings.signals, centroids, runtime)
-    checks = last_checks(windows)
-    sizes = members.at(checks, windows.timeline.held(checks)).sum(axis=0)
-    shared = np.flatnonzero(sizes * runtime.ranks.size >= _FEWEST_MEMBERS)
-    counts = zip(members.groups.take(shared).to_pylist(), sizes[shared].tolist(), strict=True)
-    return runtime.ranks.commonest(dict(counts), _MOST_GROUPS, _FEWEST_MEMBERS)
+def _time_groups(attribute: str, shape: str) -> list[str]:
+    form = f"{attribute}|{shape}"
+    ages = (f"recent|{form}|{step}" for step in range(len(AGES) + 1))
+    return [f"dated|{form}", *ages, *(f"due|{form}|{step}" for step in range(len(LATENESS) + 1))]
+
+
+def _time_items(series: Series) -> tuple[Ints, Ints]:
+    """Pairs of a row, and a position among all the forms' `_time_groups`."""
+    first, paced = series.form * len(_time_groups("", "")), series.pace > 0
+    recent = first + 1 + np.searchsorted(AGES, series.age, "right")
+    late = np.searchsorted(LATENESS, series.age[paced] / series.pace[paced])
+    due = first[paced] + 2 + len(AGES) + late
+    rows = np.concatenate((series.row, series.row, series.row[paced]))
+    return rows, np.concatenate((first, recent, due))
 
 
 class _Items:
@@ -106,9 +110,7 @@ class _Items:
         self._attributes, self._attribute = attributes, attribute
         self.texts = pc.utf8_slice_codeunits(texts, 0, _LONGEST_TEXT)
 
-    def groups(
-        self, signals: tuple[Signal, ...], centroids: Floats | None, runtime: Runtime
-    ) -> Iterator[tuple[Ints, pa.Array]]:
+    def groups(self, signals: Collection[str], language: str) -> Iterator[tuple[Ints, pa.Array]]:
         """Columns of an item, and the name of a group that holding it puts an entity in."""
         ids = self._of([""])
         statements = self._of([name for name in self._attributes if name and not is_term(name)])
@@ -121,16 +123,9 @@ class _Items:
             placed = np.concatenate((ids, statements[~linked]))
             yield self._named("near", placed, _near(self.texts.take(placed)))
         if "text" in signals:
-            prose = self._of(text_terms(runtime.language))
+            prose = self._of(text_terms(language))
             words = pc.split_pattern_regex(pc.utf8_lower(self.texts.take(prose)), r"[^\pL\pN]+")
             yield self._named("word", prose[words.value_parent_indices()], words.flatten())
-        if "links" in signals:
-            ends = np.concatenate((ids, statements))
-            yield ends, _join("link||", self.texts.take(ends))
-        if centroids is not None:
-            prose = self._of(text_terms(runtime.language, PROSE))
-            topics = nearest(runtime.embedder.embed(self.texts.take(prose).to_pylist()), centroids)
-            yield prose, _join("topic||", pa.array(topics))
 
     def _of(self, attributes: list[str]) -> Ints:
         wanted = set(attributes)
