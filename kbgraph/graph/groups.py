@@ -5,7 +5,7 @@ A group is named `kind|attribute|key`. Its members are the entities that share
 - a value: `value|P31|Q5`;
 - the form of a value: `form|P154|.svg`;
 - nearly a value: `near|P625|12 41` is a cell of the map; also a domain, or a run of serial numbers;
-- a word of their text or label: `word|description|film`;
+- a word of their text, their label or a value of several words: `word|description|film`;
 - a shape of dated statement: `dated|P39|P580`;
 - the age of their newest such statement: `recent|P39|P580|2`, by the steps in AGES;
 - how late the next one is, by their rhythm: `due|P1082|P585|1`, by the steps in LATENESS.
@@ -123,7 +123,9 @@ class _Items:
             placed = np.concatenate((ids, statements[~linked]))
             yield self._named("near", placed, _near(self.texts.take(placed)))
         if "text" in signals:
-            prose = self._of(text_terms(language))
+            phrase = pc.match_substring_regex(self.texts.take(statements), r"\pL \pL")
+            phrases = statements[phrase.to_numpy(zero_copy_only=False)]
+            prose = np.concatenate((self._of(text_terms(language)), phrases))
             words = pc.split_pattern_regex(pc.utf8_lower(self.texts.take(prose)), r"[^\pL\pN]+")
             yield self._named("word", prose[words.value_parent_indices()], words.flatten())
 

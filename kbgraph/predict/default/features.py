@@ -19,6 +19,7 @@ from kbgraph.predict.texts import NO_TEXT, term_values
 
 _REMEMBERED_CHECKS = 64
 _HALF_LIVES = (20, 120, 720)
+_TIMELY = 0.3  # the weight of age and rhythm, which partly repeat what the shape says
 _USUAL_QUIET = 60  # days since an edit, where the source does not say
 _SIGNAL_OF_FAMILY = {
     **dict.fromkeys(("history", "edits", "age"), "history"),
@@ -85,6 +86,7 @@ class FeatureExtractor:
         messages = peers.propagate(state.members, self._kind)
         log_base = np.where(has, peers.log_base[1], peers.log_base[0]).astype(np.float32)
         history, attribute_history = self._history(state.checks)
+        time, attribute_time = self._time(state, peers)
         entity = {
             "size/rows": np.log1p(state.counts.sum(axis=1)),
             "size/attributes": np.log1p(has.sum(axis=1)),
@@ -97,7 +99,7 @@ class FeatureExtractor:
             "gaps/peers have": np.log(0.05 + (messages.attribute_share**2 * ~has).sum(axis=1)),
         }
         entity |= {f"groups/{kind}": messages.lift_by_kind[:, i] for i, kind in enumerate(KINDS)}
-        entity |= self._time(state, peers)
+        entity |= time
         attribute = {
             "attributes/has": has,
             "attributes/base": (log_base + 9) / 2,
@@ -106,6 +108,7 @@ class FeatureExtractor:
             "gaps/log share": np.log(messages.attribute_share + 0.01),
             "groups/lift": messages.attribute_lift,
             **attribute_history,
+            "time/lift": attribute_time,
         }
         return Features(self._switched_on(entity), self._switched_on(attribute), log_base)
 
@@ -127,17 +130,21 @@ class FeatureExtractor:
             "text/no label": label == NO_TEXT,
         }
 
-    def _time(self, state: EntityStates, peers: Peers) -> dict[str, Floats]:
+    def _time(self, state: EntityStates, peers: Peers) -> tuple[dict[str, Floats], Floats]:
         """One statement that is about to change is enough, so each kind gives its highest lift."""
         row, group = state.members.nonzero()
-        features = {}
-        for kind in TIME_KINDS:
-            highest, among = np.full(len(state.checks), np.nan), self._kind_of[group] == kind
-            np.fmax.at(highest, row[among], peers.lift[group[among]])
-            features[f"time/{kind}"] = np.nan_to_num(highest)
+
+        def highest(kind: str, lifts: Floats) -> Floats:
+            among = (self._kind_of == kind)[group]
+            found = np.full((len(state.checks), *lifts.shape[1:]), np.nan, np.float32)
+            np.fmax.at(found, row[among], lifts[group[among]])
+            return np.nan_to_num(found)
+
         quiet = self._timeline.days_since_edit(state.checks)
-        features["modified/lately"] = np.nan_to_num(-np.log((quiet + 10) / (_USUAL_QUIET + 10)))
-        return features
+        entity = {f"time/{kind}": highest(kind, peers.lift) for kind in TIME_KINDS}
+        entity["modified/lately"] = np.nan_to_num(-np.log((quiet + 10) / (_USUAL_QUIET + 10)))
+        dated, *timely = (highest(kind, peers.attribute_lift) for kind in TIME_KINDS)
+        return entity, dated + _TIMELY * sum(timely)
 
     def _history(self, checks: Ints) -> tuple[dict[str, Floats], dict[str, Floats]]:
         """Changes found against those expected of a usual entity, with three speeds of fading."""

@@ -29,9 +29,9 @@ _PRIOR = {
     "history/720 days": 0.2,
     "groups/lift": 0.15,
     "gaps/peers have": 0.15,
-    "time/dated": 1.0,
-    "time/recent": 0.4,
-    "time/due": 0.4,
+    "time/dated": 0.6,
+    "time/recent": 0.3,
+    "time/due": 0.3,
     "modified/lately": 0.3,
 }
 _LEAST_SPREAD = 0.25  # or a rare flag would get a huge weight from a few changes
@@ -45,7 +45,9 @@ class Inputs(NamedTuple):
     @classmethod
     def of(cls, features: Features, device: torch.device) -> "Inputs":
         stacks = (np.stack([*columns.values()], 1) for columns in features[:2])
-        return cls(*(torch.from_numpy(array).to(device) for array in (*stacks, features.log_base)))
+        # Dates speak of single attributes, so their lift counts in full before any training.
+        log_base = features.log_base + features.attribute.get("time/lift", np.float32(0))
+        return cls(*(torch.from_numpy(array).to(device) for array in (*stacks, log_base)))
 
 
 class Examples(NamedTuple):
