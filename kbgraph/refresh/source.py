@@ -27,7 +27,7 @@ from kbgraph.sources.snapshots import Snapshot
 from kbgraph.store.sources import loaded
 
 if TYPE_CHECKING:
-    from kbgraph.sources.wikibase.transport import Pace
+    from kbgraph.sources.transport import Pace
 
 _KEPT = ("languages", "properties", "references", "summaries")
 _REMEMBERED = (*_KEPT, "complete", "key")

@@ -14,7 +14,7 @@ from kbgraph.refresh.watch.files import FilesFollower
 from kbgraph.refresh.watch.follower import Follower
 from kbgraph.refresh.watch.listener import Listener
 from kbgraph.refresh.watch.wiki import WikiFollower
-from kbgraph.sources.wikibase.transport import Pace
+from kbgraph.sources.transport import Pace
 from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Workspace
 

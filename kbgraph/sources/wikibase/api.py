@@ -9,9 +9,9 @@ from more_itertools import chunked
 from msgspec.structs import replace
 
 from kbgraph.errors import InputError, KbgraphError
-from kbgraph.sources.wikibase.identity import bot_login
+from kbgraph.sources.identity import bot_login
+from kbgraph.sources.transport import Broken, Busy, Transport
 from kbgraph.sources.wikibase.replies import Page, QueryResult, Reply
-from kbgraph.sources.wikibase.transport import Broken, Busy, Transport
 
 T = TypeVar("T")
 

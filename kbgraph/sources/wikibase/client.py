@@ -13,6 +13,7 @@ from kbgraph.graph.keep import wikipedia_subdomain
 from kbgraph.graph.sources import WIKIDATA
 from kbgraph.graph.stored import SourceState
 from kbgraph.settings.source import SourceSettings
+from kbgraph.sources.transport import Pace, Transport, check_address, is_wikimedia
 from kbgraph.sources.wikibase import feed, history, names, sparql, stream
 from kbgraph.sources.wikibase.api import Api
 from kbgraph.sources.wikibase.feed import Touch
@@ -21,7 +22,6 @@ from kbgraph.sources.wikibase.holdback import HoldBack
 from kbgraph.sources.wikibase.names import Name
 from kbgraph.sources.wikibase.site import Site
 from kbgraph.sources.wikibase.summaries import add_summaries
-from kbgraph.sources.wikibase.transport import Pace, Transport, check_address, is_wikimedia
 
 WIKIDATA_API = "https://www.wikidata.org/w/api.php"
 WIKIDATA_SPARQL = "https://query.wikidata.org/sparql"

@@ -7,7 +7,7 @@ import httpx
 import msgspec
 
 from kbgraph.errors import InputError, KbgraphError
-from kbgraph.sources.wikibase.transport import Broken, Transport, check_address, check_status
+from kbgraph.sources.transport import Broken, Transport, check_address, check_status
 
 MAX_QUERY_LENGTH = 1_000_000
 

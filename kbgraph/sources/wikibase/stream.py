@@ -11,9 +11,9 @@ from httpx_sse import SSEError, connect_sse
 from msgspec import Meta, Struct, field
 
 from kbgraph.errors import KbgraphError
+from kbgraph.sources.transport import Broken, Busy, check_status
 from kbgraph.sources.wikibase.feed import OVERLAP, Touch
 from kbgraph.sources.wikibase.site import Site
-from kbgraph.sources.wikibase.transport import Broken, Busy, check_status
 
 WIKIMEDIA_STREAM = "https://stream.wikimedia.org/v2/stream/mediawiki.page_change.v1"
 SILENT_SECONDS = 60  # after which a connection is taken for dead

@@ -16,7 +16,7 @@ import tenacity
 
 from kbgraph.errors import InputError, KbgraphError, StoppedEarly
 from kbgraph.settings.source import SourceSettings
-from kbgraph.sources.wikibase import identity
+from kbgraph.sources import identity
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
