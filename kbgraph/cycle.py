@@ -85,7 +85,7 @@ def run(workspace: Workspace, *, deadline: str | None = None, as_of: When | None
         names = readable_sources(read_sources(workspace.db), workspace.settings, workspace.home)
         suffixes = {name: f" {name}" if len(names) > 1 else "" for name in names}
         # The sync is what matters, so the stages before it leave it half of the time.
-        for name in (live := refresh.sets.defining.live_sources(workspace)):
+        for name in (live := refresh.sets.defining.live_sources(workspace, sites=True)):
             stage(key := f"new_members{suffixes[name]}", partial(members, key, True), 0.5, name)
         if settings.logs:
             stage(

@@ -23,7 +23,9 @@ AsOf = Annotated[
 ]
 Contact = Annotated[
     str | None,
-    typer.Option(envvar="KBGRAPH_CONTACT", help="Your email address or URL, sent to a Wikibase."),
+    typer.Option(
+        envvar="KBGRAPH_CONTACT", help="Your email address or URL, sent with each request."
+    ),
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the edits, and write nothing.")]
 EntityName = Annotated[str, typer.Argument(metavar="ID", help="An entity's id or name.")]

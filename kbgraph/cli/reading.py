@@ -47,7 +47,9 @@ def _wikibase(help: str, **more: Any) -> Any:
 
 SourceAddress = Annotated[
     list[str] | None,
-    typer.Option(metavar="PATH|URL", help="An api.php address, wikidata, a folder, or files."),
+    typer.Option(
+        metavar="PATH|URL", help="wikidata, an api.php, an address with {id}, a folder, or files."
+    ),
 ]
 Name = Annotated[str | None, typer.Option(help="The source that owns these statements.")]
 Force = Annotated[bool, typer.Option("--force", help="Go on even if much would be lost.")]

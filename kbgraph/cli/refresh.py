@@ -68,7 +68,7 @@ def load(
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Track entities from files or from a Wikibase."""
+    """Track entities from files, a Wikibase or a site."""
     paths = paths or []
     if source and ids:  # in `--ids Q1 Q2`, the shell hands us Q2 as an argument
         ids, paths = ids + paths, []

@@ -52,6 +52,8 @@ class Entity(msgspec.Struct, tag=True, array_like=True):
     omits: tuple[str, ...] = ()
     # The revision that we hold, if a live wiki confirms that it has taken that one away.
     withdrawn: int | None = None
+    # With which a site can be asked whether it still says just this.
+    validator: str = ""
 
     @property
     def facts(self) -> list[Statement]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from kbgraph.graph.ids import WIKIDATA_HOST
 from kbgraph.graph.keep import Keep
@@ -28,6 +29,7 @@ class FileSet(Struct, frozen=True, omit_defaults=True):
 class SourceSpec(Struct, frozen=True, omit_defaults=True):
     name: str
     url: str = ""  # of its Wikibase, or else:
+    template: str = ""  # the address of each entity, with {id} in it, or else:
     files: tuple[FileSet, ...] = ()  # the files that it is, and those that top it up
     version: int = 0  # the highest that any of its files has had
     names: str = ""  # the path of its names file
@@ -45,10 +47,20 @@ class SourceSpec(Struct, frozen=True, omit_defaults=True):
     id_space: str | None = None  # None for a source that is no wiki's
     emptied: bool = False  # its load was undone. It is kept only so that this can be undone
     wikis: dict[str, str] = {}  # by host, the id space of each wiki that it has named
+    iri_pattern: str = ""  # where the ids are IRIs, the part of them that goes into the template
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.url or self.template)
 
     @property
     def id_spaces(self) -> set[str]:
         return {*self.wikis.values(), *([] if self.id_space is None else [self.id_space])}
+
+    def having_named(self, wikis: dict[str, str]) -> "SourceSpec":
+        """A source that is no wiki's takes the ids of the first that its IRIs name."""
+        space = next(iter(wikis.values()), None) if self.id_space is None else self.id_space
+        return replace(self, wikis=self.wikis | wikis, id_space=space)
 
 
 Sources = Mapping[str, SourceSpec]

@@ -38,6 +38,7 @@ class SourceState(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     undone_to: int | None = None  # the revision that undo went back to
     mentioned_as: str | None = None  # its label before it was tracked, for undo
     labelled: bool = False  # its past before `since` has been read from the source's revisions
+    validator: str = ""  # of the reply that `digest` is of. The two are only ever written together
 
     @property
     def shown_revision(self) -> int | None:

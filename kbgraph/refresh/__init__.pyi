@@ -5,6 +5,7 @@ from . import corrections as corrections
 from . import loading as loading
 from . import members as members
 from . import sets as sets
+from . import sites as sites
 from . import undo as undo
 from . import verify as verify
 from . import watch as watch

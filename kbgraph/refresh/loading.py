@@ -35,12 +35,17 @@ def load(workspace: Workspace, given: SourceOptions, *, dry_run: bool = False) -
         raise InputError("Give files or a folder, or --source with --ids or --sparql.")
     with nullcontext() if dry_run else workspace.writing():
         spec, access = find_source(workspace, given)
+        no_members = InputError(
+            "With a site as --source, give --ids and no files. To check what the graph has, `sync`."
+            if access.place.template
+            else "With a Wikibase as --source, give --ids or --sparql and no files."
+        )
         if not access.place.paths and (given.names or given.complete):
-            raise InputError("With a Wikibase as --source, give --ids or --sparql and no files.")
+            raise no_members
         if definition := described(spec, access):
             return _load_set(workspace, spec, access, mode, definition)
         if not access.place.paths:
-            raise InputError("With a Wikibase as --source, give --ids or --sparql and no files.")
+            raise no_members
         outcomes, ids = _load_files(workspace, spec, access, mode)
         sets = read_sets(workspace.db, spec.name)
         if sets.by_name and not dry_run:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, partial
 
+from kbgraph import refresh as stages
 from kbgraph.graph import Entity
 from kbgraph.graph.sources import Sources, SourceSpec
 from kbgraph.refresh import feeds
@@ -46,6 +47,9 @@ def open_source(workspace: Workspace, spec: SourceSpec, access: Access) -> Itera
         if access.place.url:
             wiki = stack.enter_context(feeds.wiki.connect(workspace, access))
             yield feeds.wiki.WikiFeed(workspace, spec, access, wiki)
+        elif access.place.template:
+            site = stack.enter_context(feeds.web.connect(workspace, spec, access))
+            yield feeds.web.WebFeed(workspace, spec, access, site)
         elif access.place.custom:
             yield AskedFeed(workspace, spec, access)
         else:
@@ -57,6 +61,8 @@ def _identified(
 ) -> SourceSpec:
     """A wiki, or a dump of one, that the source has not been read from before."""
     place, given = access.place, access.given
+    if place.template:
+        return stages.sites.identify_site(workspace, stored, spec, access)
     own = spec.name in stored and place.owner({spec.name: stored[spec.name]})
     vouched = spec.name in stored and given.force
     if spec.id_space is not None and (own or vouched):

@@ -1,4 +1,4 @@
-"""Where a source is: in files, at a Wikibase, or behind an object of the user's."""
+"""Where a source is: in files, at a Wikibase, on a site, or behind an object of the user's."""
 
 import os
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from kbgraph.graph.sources import TABLES, WIKIDATA, Sources, SourceSpec
 from kbgraph.sources.files import STDIN, extension
 from kbgraph.sources.formats import FORMATS, format_of
 from kbgraph.sources.protocol import Source
+from kbgraph.sources.web.template import checked, is_template
 
 Address = Path | str | Sequence[Path | str] | Source
 
@@ -21,6 +22,7 @@ class Place(NamedTuple):
     paths: tuple[str, ...] = ()
     url: str = ""
     custom: Source | None = None
+    template: str = ""
 
     @property
     def lasting_paths(self) -> tuple[str, ...]:
@@ -30,7 +32,9 @@ class Place(NamedTuple):
         return () if is_pipe else tuple(sorted(map(os.path.abspath, paths)))
 
     def holds(self, other: "Place") -> bool:
-        """Whether that is this wiki, or is among these files or in these folders."""
+        """Whether that is this wiki or site, or is among these files or in these folders."""
+        if self.template:
+            return self.template == other.template
         if self.url and other.url:
             return _api(self.url) == _api(other.url)
         ours = {Path(path).resolve() for path in self.lasting_paths}
@@ -44,7 +48,10 @@ class Place(NamedTuple):
             for spec in stored.values()
             if any(
                 own.holds(self)
-                for own in (Place(url=spec.url), *(Place(f.paths) for f in spec.files))
+                for own in (
+                    Place(url=spec.url, template=spec.template),
+                    *(Place(f.paths) for f in spec.files),
+                )
             )
         ]
         return owners[0] if len(owners) == 1 or (owners and self.url) else None
@@ -52,6 +59,8 @@ class Place(NamedTuple):
     def default_name(self, format: str | None) -> str:
         if self.custom:
             return self.custom.name
+        if self.template:
+            return checked(self.template)[0]
         if self.url:
             return sources.wikibase.wiki_at(self.url)[0]
         return WIKIDATA if self.is_json(format) else TABLES
@@ -77,7 +86,9 @@ def locate(address: Address, home: Path | None = None) -> Place:
     given = [address] if isinstance(address, str | Path) else list(address)
     live = [a for a in given if isinstance(a, str) and (a.lower() == WIKIDATA or "://" in a)]
     if live and len(given) > 1:
-        raise InputError("Give one Wikibase as the source, or files, and not both.")
+        raise InputError("Give one address as the source, or files, and not both.")
+    if live and is_template(live[0]):
+        return Place(template=checked(live[0])[1])
     if live:
         return Place(url=sources.wikibase.wiki_at(live[0])[1])
     return Place(tuple(str(home / Path(path).expanduser() if home else path) for path in given))
@@ -92,9 +103,11 @@ def one_place(source: Address | None, paths: Sequence[Path | str]) -> Address | 
 
 
 def place_of(spec: SourceSpec) -> Place | None:
-    """Where a source was last read: its wiki, or the largest of its sets of files."""
+    """Where a source was last read: its wiki or site, or the largest of its sets of files."""
     if spec.url:
         return Place(url=spec.url)
+    if spec.template:
+        return Place(template=spec.template)
     return Place(max(spec.files, key=lambda files: files.size).paths) if spec.files else None
 
 

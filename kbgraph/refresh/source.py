@@ -135,7 +135,11 @@ def resolve_access(
     if not (place := place or place_of(spec)):
         loaded(stored, spec.name)
         raise InputError(f"The source {spec.name!r} left nothing to read again. Give --source.")
-    wiki = {k: said[k] for k in ("contact", "sparql_endpoint", "stream") if k in said}
+    wiki = {
+        k: said[k]
+        for k in ("contact", "sparql_endpoint", "stream", "requests_per_minute")
+        if k in said
+    }
     # A source's own query and ids say what it tracks, unless the command names its own.
     members = _said_by_options(given) if given.names_members else said
     return Access(
@@ -196,9 +200,11 @@ def _subject_of_sync(stored: Sources, settings: Settings, home: Path) -> str | N
 
 
 def _default(stored: Sources, place: Place, format: str | None, loading: bool) -> str:
-    """Only a load makes a source. So for other commands, files are the only file source's."""
+    """Only a load makes a source. For other commands, a new place is the only file source's."""
     name, with_files = place.default_name(format), [s.name for s in stored.values() if s.files]
-    is_only = place.paths and len(stored) == len(with_files) == 1 and not loading
+    is_only = (
+        (place.paths or place.template) and len(stored) == len(with_files) == 1 and not loading
+    )
     return with_files[0] if is_only else name
 
 

@@ -34,12 +34,12 @@ def identify(
     db: Database, stored: Sources, spec: SourceSpec, place: Place, sample: Sampler, *, named: bool
 ) -> SourceSpec:
     """The spec with its id space; or, unless it was `named`, the source that it already is."""
-    host = wiki_host(place.url) if place.url else None
+    host = wiki_host(place.url or place.template) or None
 
     def verdict(other: SourceSpec) -> Verdict:
         if place.url and other.url and other.name != spec.name:
             return "same" if Place(url=other.url).holds(place) else "other"
-        if host and other.wikis and not other.url:
+        if host and other.wikis and (place.template or not other.url):
             return "same" if host in other.wikis else "other"
         return _compare(db, other, sample(other))
 

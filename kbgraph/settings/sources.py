@@ -15,7 +15,7 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     source: Annotated[
         str | Texts | None,
         Meta(
-            description="Its api.php address, wikidata, its folder, or its files.",
+            description="Its api.php address, wikidata, an address with {id}, its folder or files.",
             examples=["ratings/"],
         ),
     ] = None
@@ -120,6 +120,10 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     max_requests: Annotated[
         Annotated[int, Meta(ge=0)] | None,
         Meta(description="Requests in one sync. 0: no cap.", examples=[200]),
+    ] = None
+    requests_per_minute: Annotated[
+        Annotated[float, Meta(ge=0)] | None,
+        Meta(description="The most requests in a minute.", examples=[60]),
     ] = None
     hold_back: Annotated[
         str | None, Meta(description="How long anonymous edits wait.", examples=["1d"])

@@ -10,7 +10,7 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     source: Annotated[
         str,
-        Meta(description="A file, a folder, an api.php address or wikidata. Empty: as last read."),
+        Meta(description="A file, a folder, wikidata, or an address. Empty: as last read."),
     ] = ""
     name: Annotated[
         str,

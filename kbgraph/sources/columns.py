@@ -140,6 +140,10 @@ def id_column(table: RowFile) -> str | None:
     return first if first and not is_id(first.strip()) and holds_wiki_ids(table, first) else None
 
 
+def is_id_name(column: str) -> bool:
+    return plain_name(column) in ID_NAMES or _SOME_ID.fullmatch(column.strip()) is not None
+
+
 def _is_query_subject(table: RowFile, column: str) -> bool:
     return bool(label_column(table, column)) and any(map(is_address, table.sampled(column)))
 

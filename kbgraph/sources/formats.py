@@ -42,7 +42,7 @@ def read_files(
     iris = iris or WikiIris()
     rdf = {path: format for path, format in formats.items() if format in SYNTAX_NAMES}
     if len(rdf) == len(formats):
-        return sources.rdf.RdfContents(rdf, options, iris)
+        return sources.rdf.RdfContents.of_files(rdf, options, iris)
     tables = TableReader(options, iris, is_held)
     rows = _rows({path: format for path, format in formats.items() if path not in rdf}, tables)
     if not rdf:
@@ -51,7 +51,7 @@ def read_files(
         if len(paths) > 1:
             table.refuse_versions(paths)
         return tables.described(table)
-    with sources.rdf.RdfContents(rdf, options, iris) as graph:
+    with sources.rdf.RdfContents.of_files(rdf, options, iris) as graph:
         both = TableContents(chain(rows, graph.rows()), options, graph.skipped)
     both.broken.add(graph.broken)
     both.names.update(graph.names)

@@ -1,4 +1,4 @@
-"""Who we are to a wiki: the operator's contact, and any token or bot password."""
+"""Who we are to a server: the operator's contact, and any token or bot password."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _BOT_VARIABLES = ("KBGRAPH_BOT_WIKI", "KBGRAPH_BOT_USER", "KBGRAPH_BOT_PASSWORD"
 def user_agent(contact: str) -> str:
     if not contact.strip():
         raise InputError(
-            "Wikis block clients that name no operator; "
+            "Sites block clients that name no operator; "
             "give your email or web address with --contact or KBGRAPH_CONTACT"
         )
     contact = quote(" ".join(contact.split()), safe=" @:/;,+=?&#%<>[]()")

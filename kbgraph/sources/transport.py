@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
@@ -39,6 +39,14 @@ class Busy(Exception):
 
 class Broken(Exception):
     """No whole reply came. Another try may go better."""
+
+
+class Reply(NamedTuple):
+    url: str
+    status: int
+    headers: httpx.Headers
+    body: bytes
+    is_cut: bool  # at the size limit
 
 
 class Pace:
@@ -125,10 +133,8 @@ class Transport:
         form: Mapping[str, str] | None = None,
     ) -> T:
         """Ask an API, by POST if there is a form. `read` may raise `Busy` or `Broken`."""
-        token = identity.bearer_token()
         # httpx drops the header when a redirect leads to another host.
-        own_host = token and urlsplit(url).netloc == self._settings.token_host
-        headers = {"Authorization": f"Bearer {token}"} if own_host else {}
+        headers = self._authorization(url)
 
         def attempt() -> T:
             try:
@@ -147,6 +153,34 @@ class Transport:
             return read(reply)
 
         return self.send(url, attempt)
+
+    def get(self, url: httpx.URL, headers: Mapping[str, str], most: int, pause: float) -> Reply:
+        """Up to `most` bytes of a page, and then a `pause`. No redirect is followed."""
+        shown = str(url.copy_with(query=None))
+        headers = {**headers, **self._authorization(shown), "Accept-Encoding": "gzip"}
+
+        def attempt() -> Reply:
+            timeout = self._within_deadline(self._settings.timeout)
+            until = time.monotonic() + timeout
+            try:
+                with self._client.stream(
+                    "GET", url, headers=headers, timeout=timeout, follow_redirects=False
+                ) as reply:
+                    if reply.status_code == 429 or reply.status_code >= 500:
+                        check_status(shown, reply.status_code, reply.headers.get("Retry-After"))
+                    body = _body(reply, most, until)
+                    self.bytes += reply.num_bytes_downloaded
+            except httpx.RequestError as error:  # whose text may quote the reply
+                self._sleep(0)  # stops early if it was our own deadline
+                raise Broken(type(error).__name__) from error
+            finally:
+                self.pause(pause)
+            return Reply(str(url), reply.status_code, reply.headers, body[:most], len(body) > most)
+
+        return self.send(shown, attempt)
+
+    def pause(self, seconds: float) -> None:
+        self._pace.pause(seconds)
 
     def post_query(self, endpoint: str, query: str) -> httpx.Response:
         """One attempt at a SPARQL query, for `send`. It carries no token and no session."""
@@ -207,6 +241,11 @@ class Transport:
             if wikimedia and time.monotonic() - start > SLOW_REPLY:
                 self._pace.pause(PAUSE)
 
+    def _authorization(self, url: str) -> dict[str, str]:
+        token = identity.bearer_token()
+        own_host = token and urlsplit(url).netloc == self._settings.token_host
+        return {"Authorization": f"Bearer {token}"} if own_host else {}
+
     def _within_deadline(self, seconds: float) -> float:
         return min(seconds, max(1, self.seconds_left))
 
@@ -218,7 +257,7 @@ class Transport:
 
 
 class _Patience:
-    """With one request. A busy wiki is waited for by the clock, and a broken one by the count."""
+    """With one request. A busy server is waited for by the clock, and a broken one by the count."""
 
     def __init__(self, max_wait: float) -> None:
         self._max_wait = max_wait
@@ -238,6 +277,20 @@ class _Patience:
         return self._broken >= BROKEN_ATTEMPTS or waiting > self._max_wait
 
 
+def _body(reply: httpx.Response, most: int, until: float) -> bytes:
+    # Each layer of packing can grow a thousandfold before its size is seen.
+    if reply.headers.get("Content-Encoding", "").lower() not in ("", "identity", "gzip"):
+        raise Broken("it is packed in a way that was not asked for")
+    body = bytearray()
+    for chunk in reply.iter_bytes():
+        body += chunk
+        if len(body) > most:
+            break
+        if time.monotonic() > until:
+            raise httpx.ReadTimeout("it comes too slowly")
+    return bytes(body)
+
+
 def check_status(url: str, status: int, retry_after: str | None) -> None:
     if status in (429, 503):
         raise Busy(f"HTTP {status}", retry_after)
@@ -255,7 +308,7 @@ def check_address(url: str, advice: str) -> str:
         parsed = httpx.URL(url)
     except httpx.InvalidURL:
         parsed = httpx.URL()
-    if parsed.userinfo:
+    if parsed.userinfo or (not parsed.host and "@" in url):
         raise InputError(
             "Take the password out of the address; log in with KBGRAPH_TOKEN or a bot password"
         )

@@ -1,1 +1,2 @@
+from . import web as web
 from . import wiki as wiki

@@ -79,8 +79,11 @@ class AskedFeed(Feed):
 
     def _revision(self, state: SourceState, command: str) -> int | None:
         """None makes the source send the entity whatever its revision."""
+        return state.revision if self._is_current(state, command) else None
+
+    def _is_current(self, state: SourceState, command: str) -> bool:
         again = command == "repair" or (command == "load" and state.undone)
-        return state.revision if self.is_whole(state) and not again else None
+        return self.is_whole(state) and not again
 
     @contextmanager
     def _keeping_failure(self) -> Iterator[None]:

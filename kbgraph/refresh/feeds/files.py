@@ -47,9 +47,7 @@ class FilesFeed(Feed):
         super().__init__(workspace, spec, access)
         self._reader = reader = LayerReader(workspace, spec, access, stack)
         self._layers = reader.visit() if reader.is_visit else reader.reread()
-        if wikis := reader.iris.seen:
-            space = next(iter(wikis.values())) if spec.id_space is None else spec.id_space
-            self.spec = replace(spec, wikis=spec.wikis | wikis, id_space=space)
+        self.spec = spec.having_named(reader.iris.seen)
         self._held = count_held(self.db, spec.name)
         self._lacking: set[str] = set()
         self.listing = Layered(self._layers, spec.id_space or "")
@@ -103,7 +101,7 @@ class FilesFeed(Feed):
             version=max(spec.version, *(files.version for files in self._sets)),
             whole=spec.whole or (self.access.given.loading and not (self._held or is_filtered)),
         )
-        if spec.url:  # a dump only tops up a source that is followed live
+        if spec.is_live:  # a dump only tops up a source that is followed live
             return spec
         if self._reader.is_visit:
             return self._after_visit(spec, tally)
@@ -133,7 +131,7 @@ class FilesFeed(Feed):
 
     def _is_the_source(self) -> bool:
         """Whether these files are what `complete` was said of, or take its place."""
-        if self._reader.is_filtered or (self.spec.url and not self.access.given.complete):
+        if self._reader.is_filtered or (self.spec.is_live and not self.access.given.complete):
             return False
         if self.access.given.complete or self._reader.own:
             return True

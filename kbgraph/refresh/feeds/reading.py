@@ -43,7 +43,7 @@ class LayerReader:
     ) -> None:
         self._workspace, self._spec, self._access, self._stack = workspace, spec, access, stack
         self._options = _read_options(spec, access)
-        self.iris = _iris(workspace, spec)
+        self.iris = wiki_iris(workspace, spec)
         # The set that the place of this command is, or is a part of.
         self.own = next(filter(self._has_the_place, spec.files), None)
         self._is_from_format_1 = any(not files.fingerprint for files in spec.files)
@@ -158,7 +158,7 @@ class LayerReader:
                 version=files.version,
                 keep=changed(self._spec.keep, summaries=False) if contents.trimmed else None,
                 is_rdf=contents.is_rdf,
-                tops_up_live=bool(self._spec.url),
+                tops_up_live=self._spec.is_live,
                 reread_otherwise=(bool(files.size) and files.layout != layout == layouts[0])
                 or (contents.read_anew and self._is_from_format_1),
             )
@@ -206,7 +206,7 @@ def _read_options(spec: SourceSpec, access: Access) -> ReadOptions:
     )
 
 
-def _iris(workspace: Workspace, spec: SourceSpec) -> WikiIris:
+def wiki_iris(workspace: Workspace, spec: SourceSpec) -> WikiIris:
     stored = read_sources(workspace.db)
     known = known_wikis(stored)
     if spec.id_space is not None and not spec.wikis:  # it has ids, but has never named their wiki

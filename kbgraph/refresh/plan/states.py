@@ -16,13 +16,15 @@ def heard(reading: Reading, before: SourceState, edition: Edition) -> SourceStat
     if isinstance(reading, Unchanged):
         return replace(before, held_back=reading.held_back)
     if isinstance(reading, Gone):
-        return replace(before, digest=digest(reading.merged_into), held_back=None)
+        return replace(before, digest=digest(reading.merged_into), held_back=None, validator="")
     said = content_digest(reading)
     if said == before.digest and reading.revision == before.revision and edition.from_file:
         # A file that repeats what we have takes nothing from what a live check has found.
         partial, held_back = before.partial and _is_partial(reading), before.held_back
+        validator = before.validator
     else:
         partial, held_back = _is_partial(reading), reading.held_back
+        validator = reading.validator
     return replace(
         before,
         digest=said,
@@ -31,6 +33,7 @@ def heard(reading: Reading, before: SourceState, edition: Edition) -> SourceStat
         version=before.version if said == before.digest else edition.version,
         partial=partial,
         held_back=held_back,
+        validator=validator,
     )
 
 

@@ -1,18 +1,22 @@
 """The set that a load, or the settings, describe, and its name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 
 from kbgraph import sources
 from kbgraph.errors import InputError
+from kbgraph.graph.entities import MAX_KEY_LENGTH, is_id
 from kbgraph.graph.ids import in_space
+from kbgraph.graph.iri_names import is_iri
 from kbgraph.graph.paths import ANY, Paths
 from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.subsets import Definition, Subset
 from kbgraph.refresh.source import Access, configured_places
+from kbgraph.sources.cells import normal_key
 from kbgraph.sources.files import open_text
+from kbgraph.sources.web.template import ID, end_of, id_in
 from kbgraph.store.sources import read_sources
 from kbgraph.store.subsets import read_sets
 from kbgraph.workspace import Workspace
@@ -29,6 +33,8 @@ def described(spec: SourceSpec, access: Access) -> Definition | None:
     ids = list(given.reading.ids or ()) if given.reading else []
     if access.place.custom:
         ids = list(map(str, access.ids))
+    elif access.place.template:
+        ids = site_ids(spec, access)
     elif access.ids and not ids:
         ids = sources.wikibase.parse_ids(access.ids) if is_wiki else _keys(access.ids)
     if access.sparql and access.place.url:
@@ -58,6 +64,24 @@ def described(spec: SourceSpec, access: Access) -> Definition | None:
         )
     ids = [in_space(spec.id_space or "", key) for key in ids]
     return Definition(tuple(dict.fromkeys(ids)), query, claims, tuple(access.follow), access.depth)
+
+
+def site_ids(spec: SourceSpec, access: Access) -> list[str]:
+    """In the form that the source's ids have, whether they are given as ids or as addresses."""
+    template, pattern = access.place.template, spec.iri_pattern
+
+    def key(word: str) -> str:
+        if pattern and id_in(pattern, word) and word.startswith(pattern.partition(ID)[0]):
+            return word
+        if "://" in word:
+            sources.transport.check_address(word, "give an id or its address")
+        if is_iri(word):
+            word = id_in(template, word.partition("#")[0]) or end_of(word) or word
+        if len(word) > MAX_KEY_LENGTH:
+            raise InputError(f"An id is over {MAX_KEY_LENGTH:,} characters; check --ids.")
+        return pattern.replace(ID, word.replace(" ", "%20")) if pattern else normal_key(word)
+
+    return list(map(key, _keys(access.ids, lambda words: all(map(is_id, words)))))
 
 
 def name_for(workspace: Workspace, spec: SourceSpec, access: Access, new: Definition) -> str:
@@ -92,12 +116,12 @@ def all_sets(workspace: Workspace) -> dict[str, tuple[str, Subset]]:
     }
 
 
-def live_sources(workspace: Workspace) -> list[str]:
-    """Their names, those that the settings give first."""
+def live_sources(workspace: Workspace, *, sites: bool = False) -> list[str]:
+    """The names of the wikis, and perhaps of the `sites`. Those of the settings come first."""
     stored = read_sources(workspace.db)
     configured = configured_places(stored, workspace.settings, workspace.home)
-    followed = [name for name, spec in stored.items() if spec.url and name not in configured]
-    return [name for name, place in configured.items() if place.url] + followed
+    places = configured | {name: spec for name, spec in stored.items() if name not in configured}
+    return [name for name, place in places.items() if place.url or (sites and place.template)]
 
 
 def run_query(workspace: Workspace, name: str) -> Path | None:
@@ -114,7 +138,13 @@ def is_in_settings(workspace: Workspace, name: str) -> bool:
     return bool(in_section or run_query(workspace, name))
 
 
-def _keys(given: Sequence[Path | str]) -> list[str]:
+def _name_a_wikis(words: list[str]) -> bool:
+    return not words or any(_WIKI_ID.search(word) for word in words)
+
+
+def _keys(
+    given: Sequence[Path | str], are_wikis: Callable[[list[str]], bool] = _name_a_wikis
+) -> list[str]:
     """A table or RDF may have ids of its own, which are given as they are, or one on a line."""
     ids: list[str] = []
     for item in map(str, given):
@@ -127,8 +157,7 @@ def _keys(given: Sequence[Path | str]) -> list[str]:
         else:
             words = [word.strip() for word in item.split(",")]
         own = [word for word in words if word]
-        is_wikis = not own or any(_WIKI_ID.search(word) for word in own)
-        ids += sources.wikibase.parse_ids([item]) if is_wikis else own
+        ids += sources.wikibase.parse_ids([item]) if are_wikis(own) else own
     return ids
 
 

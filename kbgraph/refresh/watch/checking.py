@@ -98,7 +98,7 @@ class Checker:
         try:
             self._write(found, readings)
         except GuardError as error:
-            losing = {r.id for r in readings if r.id in held and _may_lose(r, held[r.id].state)}
+            losing = {r.id for r in readings if r.id in held and may_lose(r, held[r.id].state)}
             if not self.refused:
                 log.error("%s: %s", self.spec.name, str(error).replace("--force", "`sync --force`"))
             self.refused |= losing
@@ -123,7 +123,7 @@ class Checker:
         tell_of_run(outcome)
 
 
-def _may_lose(reading: Reading, before: SourceState) -> bool:
+def may_lose(reading: Reading, before: SourceState) -> bool:
     if isinstance(reading, Entity):
         return len(reading.statements) < before.statements or len(reading.terms) < before.terms
     return isinstance(reading, Gone)

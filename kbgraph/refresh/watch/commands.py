@@ -9,10 +9,12 @@ from datetime import timedelta
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.graph.times import parse_duration
 from kbgraph.refresh.opening import find_source
+from kbgraph.refresh.places import Place
 from kbgraph.refresh.source import SourceOptions, readable_sources
 from kbgraph.refresh.watch.files import FilesFollower
 from kbgraph.refresh.watch.follower import Follower
 from kbgraph.refresh.watch.listener import Listener
+from kbgraph.refresh.watch.web import WebFollower
 from kbgraph.refresh.watch.wiki import WikiFollower
 from kbgraph.sources.transport import Pace
 from kbgraph.store.sources import read_sources
@@ -36,7 +38,7 @@ def watch(
         raise InputError("Give an --every of 0.1s or more.")
     parse_duration(workspace.settings.sync.recheck)
     stop, seconds = stop or threading.Event(), interval.total_seconds()
-    running: dict[str, tuple[str, threading.Event]] = {}  # by source: its wiki, and its own stop
+    running: dict[str, tuple[Place, threading.Event]] = {}  # by source, each with its own stop
     writers: list[threading.Thread] = []
     crashes: list[BaseException] = []
 
@@ -50,14 +52,14 @@ def watch(
     def start_new() -> None:
         for name in _sources(workspace):
             given = SourceOptions(name=name, contact=contact, pace=Pace())
-            url = find_source(workspace, given)[1].place.url
-            if name in running and running[name][0] != url:  # as when a dump's source goes live
+            place = find_source(workspace, given)[1].place._replace(paths=())
+            if name in running and running[name][0] != place:  # as when a dump's source goes live
                 running.pop(name)[1].set()
             if name not in running:
                 followers = list(
-                    _followers(workspace, given, url, seconds, own := threading.Event())
+                    _followers(workspace, given, place, seconds, own := threading.Event())
                 )
-                running[name] = url, own
+                running[name] = place, own
                 for follower in followers:
                     (thread := threading.Thread(target=run, args=[follower], daemon=True)).start()
                     # A listener writes nothing, and only notices a stop at its next event.
@@ -91,9 +93,13 @@ def _sources(workspace: Workspace) -> list[str]:
 
 
 def _followers(
-    workspace: Workspace, given: SourceOptions, url: str, every: float, stop: threading.Event
+    workspace: Workspace, given: SourceOptions, place: Place, every: float, stop: threading.Event
 ) -> Iterator[Follower]:
-    if not url:
+    if place.template:
+        log.info("%s: checking its most pressing entities, every %g s.", given.name, every)
+        yield WebFollower(workspace, given, every, stop)
+        return
+    if not place.url:
         log.info("%s: watching its files, every %g s.", given.name, every)
         yield FilesFollower(workspace, given, every, stop)
         return

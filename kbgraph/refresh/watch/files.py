@@ -99,7 +99,7 @@ class FilesFollower(Follower):
     def _signature(self) -> Signature | None:
         """None once the source is followed live."""
         spec, access = find_source(self._workspace, self._given)
-        if access.place.url:
+        if not access.place.paths:
             return None
         given = {*access.place.paths, *(path for each in spec.files for path in each.paths)}
         paths = [Path(path) for path in (*given, *filter(None, [spec.names]))]

@@ -1,10 +1,11 @@
 """The entities of a snapshot's RDF files."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import chain
 from pathlib import Path
+from typing import Self
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Gone, Statement, Value, canonical_json, is_term
@@ -19,7 +20,7 @@ from kbgraph.sources.grouping import Cell, GroupedRows, TableRow
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.rdf import wikibase_triples as idioms
 from kbgraph.sources.rdf.nodes import without_node_name
-from kbgraph.sources.rdf.parsing import RdfFile
+from kbgraph.sources.rdf.parsing import Quads, RdfFile
 from kbgraph.sources.rdf.reader import BLANK, TERM_KINDS, RdfReader
 from kbgraph.sources.rdf.syntaxes import SYNTAX_NAMES, Syntax
 from kbgraph.sources.wiki_iris import WikiIris, is_wiki_key
@@ -34,8 +35,10 @@ class RdfContents(Contents):
 
     trimmed = is_rdf = True
 
-    def __init__(self, files: Mapping[Path, Syntax], options: ReadOptions, iris: WikiIris) -> None:
-        self.ids, self.links, self.skipped = set(), set(), Counter()
+    def __init__(
+        self, opened: Sequence[Quads], options: ReadOptions, iris: WikiIris, skipped: Counter[str]
+    ) -> None:
+        self.ids, self.links, self.skipped = set(), set(), skipped
         self._options = options
         self._wanted = None if options.ids is None else set(options.ids)
         self._claims = [Claim.parse(text) for text in options.claims]
@@ -43,7 +46,6 @@ class RdfContents(Contents):
         self._datatypes: dict[str, str] = {}
         self._reader = reader = RdfReader(options, iris, self.skipped, self.broken)
         self._wikibase, self._nodes = reader.wikibase, reader.wikibase.nodes
-        opened = [RdfFile(*file, options.encoding, self.skipped) for file in files.items()]
         rows = chain.from_iterable(map(reader.rows, opened))
         with closing(self._nodes), closing(GroupedRows(rows)) as groups:
             if self.skipped[BLANK] and not groups.ids:
@@ -61,6 +63,12 @@ class RdfContents(Contents):
                     self._add(key, list(its_cells))
         self.skipped += reader.languages.skipped()
         self.read_as = " and ".join(dict.fromkeys(SYNTAX_NAMES[file.syntax] for file in opened))
+
+    @classmethod
+    def of_files(cls, files: Mapping[Path, Syntax], options: ReadOptions, iris: WikiIris) -> Self:
+        skipped: Counter[str] = Counter()
+        opened = [RdfFile(*file, options.encoding, skipped) for file in files.items()]
+        return cls(opened, options, iris, skipped)
 
     def __iter__(self) -> Iterator[Entity | Gone]:
         for reading in self._spool:

@@ -29,14 +29,14 @@ _decode = msgspec.json.Decoder(dict[str, Raw] | list[Raw]).decode
 _encode = msgspec.json.encode
 
 
-def parse_json_ld(records: Iterable[JsonRecord], name: str) -> Iterator[Quad]:
+def parse_json_ld(records: Iterable[JsonRecord], name: str, base: str = BASE) -> Iterator[Quad]:
     fragments: set[str] = set()
     for record in records:
         try:
             whole = _decode(record[1])
             for page in whole if isinstance(whole, list) else [record[1]]:
                 earlier = fragments if b'"@context"' in bytes(page) else set()
-                yield from _quads(page, earlier, f"{name}, line {record[0]}")
+                yield from _quads(page, earlier, f"{name}, line {record[0]}", base)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
             fault = "is nested too deep" if isinstance(error, RecursionError) else "is broken"
             raise InputError(
@@ -51,11 +51,11 @@ def parse_json_ld(records: Iterable[JsonRecord], name: str) -> Iterator[Quad]:
             raise InputError(f"{name}, line {record[0]} on: {fault_of(error)}; mend it") from error
 
 
-def _quads(page: bytes | Raw, earlier: set[str], place: str) -> Iterator[Quad]:
+def _quads(page: bytes | Raw, earlier: set[str], place: str, base: str) -> Iterator[Quad]:
     """`#product` is a part of its own page, so in two documents it need not be one thing."""
     own = set()
     for document in _documents(page):
-        for quad in parse(document, RdfFormat.JSON_LD, base_iri=BASE, lenient=True):
+        for quad in parse(document, RdfFormat.JSON_LD, base_iri=base, lenient=True):
             if (subject := str(quad.subject)).startswith(_OF_THE_PAGE):
                 own.add(subject[len(BASE) + 1 : -1])
             yield quad

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TextIO, cast
+from typing import Any, Protocol, TextIO, cast
 
 from pyoxigraph import BlankNode, Quad, RdfFormat
 
@@ -33,6 +33,16 @@ _NOT_RDF = {
 _FORMATS = {"trig": RdfFormat.TRIG, "n3": RdfFormat.N3, "rdfxml": RdfFormat.RDF_XML}
 
 
+class Quads(Protocol):
+    """A file of RDF, or a reply."""
+
+    name: str
+    syntax: Syntax
+    lines: int
+
+    def __iter__(self) -> Iterator[Quad | BrokenLine]: ...
+
+
 class RdfFile:
     def __init__(self, path: Path, syntax: Syntax, encoding: str, skipped: Counter[str]) -> None:
         self.name = display_name(path)
@@ -47,10 +57,8 @@ class RdfFile:
             if self.syntax == "jsonld":
                 text = _as_utf8(start, file)
                 yield from parse_json_ld(split_records(text, self.name), self.name)
-            elif self.syntax == "rdfxml":  # whatever encoding it declares, it now has UTF-8
-                declaration = _DECLARATION.match(start)
-                start = start[declaration.end() :] if declaration else start
-                yield from self._stream(start, file, RdfFormat.RDF_XML)
+            elif self.syntax == "rdfxml":
+                yield from self._stream(without_declaration(start), file, RdfFormat.RDF_XML)
             elif self.syntax in _FORMATS:
                 yield from self._stream(start, file, _FORMATS[self.syntax])
             else:
@@ -99,6 +107,12 @@ class RdfFile:
                 f"{self.name}{place}: {fault_of(error)}, which is not valid "
                 f"{SYNTAX_NAMES[self.syntax]}; mend it"
             ) from error
+
+
+def without_declaration(text: str) -> str:
+    """Whatever encoding XML declares, it has UTF-8 once it is text."""
+    declaration = _DECLARATION.match(text)
+    return text[declaration.end() :] if declaration else text
 
 
 def _as_utf8(start: str, rest: TextIO) -> io.BufferedReader:

@@ -13,7 +13,7 @@ from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.grouping import Cell, TableRow
 from kbgraph.sources.languages import Languages
 from kbgraph.sources.rdf.literals import literal_value, triple_value
-from kbgraph.sources.rdf.parsing import RdfFile
+from kbgraph.sources.rdf.parsing import Quads
 from kbgraph.sources.rdf.pieces import BASE, BrokenLine
 from kbgraph.sources.rdf.wikibase_triples import (
     EXISTS,
@@ -54,7 +54,7 @@ class RdfReader:
         self._subject = lru_cache(1000)(self._parse_subject)
         self._last = ""  # the entity of the latest row
 
-    def rows(self, file: RdfFile) -> Iterator[TableRow]:
+    def rows(self, file: Quads) -> Iterator[TableRow]:
         """Yield a row for each triple that is kept, and count those that have no place."""
         after_untraced, is_sound, broken = False, False, 0
         for found in file:

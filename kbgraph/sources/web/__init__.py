@@ -1,0 +1,5 @@
+"""A site with an address for each entity, and no feed of changes."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,2 @@
+from . import client as client
+from . import template as template
