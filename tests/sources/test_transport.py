@@ -7,7 +7,8 @@ import pytest
 
 from kbgraph.errors import InputError, KbgraphError, StoppedEarly
 from kbgraph.settings.source import SourceSettings
-from kbgraph.sources.wikibase import Wikibase, transport
+from kbgraph.sources import transport
+from kbgraph.sources.wikibase import Wikibase
 from tests.sources.support import CONTACT, client, fetch, hours_ago, items
 from tests.wikibase import StandIn, faults
 

@@ -160,6 +160,16 @@ def test_a_page_reads_the_same_in_any_order_and_with_any_names_for_its_blank_nod
     assert {("isRelatedTo", "7"), ("size", "S"), ("size", "M")} < set(facts(first))
 
 
+def test_a_record_with_items_of_its_own_is_no_envelope():
+    assert ("items.sku", "x") in facts(read({"title": "Order", "items": [{"sku": "x"}]}))
+
+
+@pytest.mark.timeout(30)
+def test_a_reply_with_thousands_of_parts_is_read_in_linear_time():
+    assert len(read(html(LAMP | {"review": [{"name": n} for n in range(5000)]})).facts) == 5003
+    assert len(read({f"k{n}": {"id": 42} for n in range(5000)}).facts) == 5000
+
+
 def test_text_is_in_the_encoding_of_its_header():
     body = json.dumps({"id": 42, "name": "Café"}, ensure_ascii=False).encode("cp1252")
     assert ("label", "Café") in facts(read(body, kind="application/json; charset=windows-1252"))

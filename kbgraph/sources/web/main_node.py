@@ -26,6 +26,7 @@ _FURNITURE = re.compile(
 # Of other things, unless a page says that they are its subject.
 _ACCESSORY = re.compile(r"(Aggregate)?(Offer|Rating)|(Image|Video)Object|ItemList")
 _PUBLISHER = re.compile(r".*Organization|Corporation|Brand")
+_MAKERS = ("publisher", "author", "provider")
 _LIST = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _GENERATED = re.compile(r"urn:uuid:|.*/\.well-known/genid/")
 
@@ -41,6 +42,13 @@ class Triples:
             if not isinstance(quad.object, Literal) and quad.object != quad.subject:
                 self._above[quad.object].add(quad.subject)
         self._said = dict(self._said)
+        self._by_name: dict[tuple[Node, str], list[Node]] = defaultdict(list)
+        for node, said in self._said.items():
+            for predicate, target in said:
+                name = predicate if predicate == RDF_TYPE else local_name(predicate)
+                self._by_name[node, name].append(target)
+        self._makers = {each for node in self._said for each in self._objects(node, *_MAKERS)}
+        self._things = dict.fromkeys(filter(self._is_thing, self._said))
 
     def main_nodes(self) -> tuple[list[Node], bool]:
         """Several blocks may each give a part. Says too whether they name the id or its address."""
@@ -52,7 +60,7 @@ class Triples:
                 return own, True
             if not subject.is_at(subject.key.partition("#")[0]) or "#" in subject.key:
                 raise NoAnswer("the reply does not describe it")
-        things = [node for node in self._said if self._is_thing(node)]
+        things = self._things
         pointed = {
             target
             for node in self._said
@@ -88,9 +96,9 @@ class Triples:
                     continue
                 if not (nested and self._is_local(target)):
                     found[name, target] = None
-                elif depth < MAX_DEPTH and target not in nodes and (target, name) not in seen:
+                elif depth < MAX_DEPTH and (target, "") not in seen and (target, name) not in seen:
                     seen.add((target, name))
-                    waiting += [(target, name, depth + 1)] * self._is_thing(target)
+                    waiting += [(target, name, depth + 1)] * (target in self._things)
             if len(found) + len(seen) > MAX_TRIPLES:
                 raise NoAnswer(f"it has over {MAX_TRIPLES:,} triples")
         return sorted(found, key=str)
@@ -108,7 +116,8 @@ class Triples:
 
     def _one_thing(self, nodes: list[Node], *, guessing: bool) -> list[Node]:
         kinds: dict[tuple[str, ...], list[Node]] = defaultdict(list)
-        for node in [node for node in nodes if self._above[node].isdisjoint(nodes)] or nodes:
+        among = set(nodes)
+        for node in [node for node in nodes if among.isdisjoint(self._above[node])] or nodes:
             own = [] if self._is_local(node) else [_text(node)]
             kinds[*sorted(self._types(node)), *own].append(node)
         best = kinds[max(sorted(kinds), key=lambda k: sum(len(self._said[n]) for n in kinds[k]))]
@@ -120,13 +129,15 @@ class Triples:
     def _is_thing(self, node: Node) -> bool:
         """Neither the site, nor its owner, nor one of its pages."""
         types = self._types(node)
-        if node not in self._said or any(map(_FURNITURE.fullmatch, types)):
+        if any(map(_FURNITURE.fullmatch, types)):
             return False
         is_page = bool(types) and all(map(_PAGE.fullmatch, types))
         return not (is_page or any(map(self._subject.is_home, self._addresses(node))))
 
     def _is_part(self, node: Node) -> bool:
-        is_nested = isinstance(node, BlankNode) and any(map(self._is_thing, self._above[node]))
+        is_nested = isinstance(node, BlankNode) and any(
+            n in self._things for n in self._above[node]
+        )
         return is_nested or any(map(_ACCESSORY.fullmatch, self._types(node)))
 
     def _is_own_page(self, node: Node) -> bool:
@@ -157,12 +168,7 @@ class Triples:
             return False
         site = subject.base.split("/")[2]
         is_elsewhere = any(url.startswith("/") or f"//{site}/" in url for url in urls)
-        # An author or a publisher is named by something else.
-        is_top = isinstance(node, NamedNode) or not self._above[node]
-        is_top &= not any(
-            node in self._objects(above, "publisher", "author", "provider")
-            for above in self._above[node]
-        )
+        is_top = node not in self._makers if isinstance(node, NamedNode) else not self._above[node]
         return subject.stayed and self._is_local(node) and is_top and not is_elsewhere
 
     def _is_local(self, node: Node) -> bool:
@@ -177,17 +183,14 @@ class Triples:
         return [*([node.value] if isinstance(node, NamedNode) else []), *self._texts(node, "url")]
 
     def _types(self, node: Node) -> list[str]:
-        said = self._said.get(node, ())
-        return [local_name(_text(target)) for predicate, target in said if predicate == RDF_TYPE]
+        return [local_name(text) for text in self._texts(node, RDF_TYPE)]
 
     def _texts(self, node: Node, *names: str) -> list[str]:
         return [_text(each) for each in self._objects(node, *names)]
 
     def _objects(self, node: Node, *names: str) -> list[Node]:
-        ends = tuple(mark + name for name in names for mark in "/#")
-        return [
-            target for predicate, target in self._said.get(node, ()) if predicate.endswith(ends)
-        ]
+        """By the last part of the predicate, whatever its vocabulary."""
+        return [target for name in names for target in self._by_name.get((node, name), ())]
 
 
 def _text(node: Node) -> str:

@@ -65,14 +65,18 @@ def _wrapped(reply: Object, subject: Subject) -> str | None:
     """The one field that holds the record, if the others only speak of the reply."""
     if _naming(reply, subject):
         return None
+    # A record may have `items` of its own.
+    own = _own_fields(reply) | (reply.keys() & {"title", "description"})
     for key, value in reply.items():
         holds_it = isinstance(value, dict) and bool(_naming(value, subject))
         is_usual = key in (*_WRAPPERS, subject.local_id) and not isinstance(value, str)
-        if holds_it or is_usual:
-            others = own_fields(reply, [key])
-            if all(_OF_ERRORS.fullmatch(plain_name(other)) or other == key for other in others):
-                return key
+        if (holds_it or is_usual) and own <= {key}:
+            return key
     return None
+
+
+def _own_fields(reply: Object) -> set[str]:
+    return {key for key in own_fields(reply, ()) if not _OF_ERRORS.fullmatch(plain_name(key))}
 
 
 def _is_error(reply: Object) -> bool:
@@ -83,8 +87,7 @@ def _is_error(reply: Object) -> bool:
         return True
     if any(fields.get(name) is False for name in ("ok", "success", "found")):
         return True
-    has_fields = any(not _OF_ERRORS.fullmatch(plain_name(key)) for key in own_fields(reply, ()))
     said = (v for k, v in fields.items() if isinstance(v, str) and k not in ("id", "url", "path"))
     is_status = not fields.keys().isdisjoint(("status", "message", "msg", "detail", "code"))
-    is_bare = is_status and not has_fields and fields.keys().isdisjoint(_WRAPPERS)
+    is_bare = is_status and not _own_fields(reply) and fields.keys().isdisjoint(_WRAPPERS)
     return is_bare and ("id" not in fields or any(map(_FAILURE.search, said)))
