@@ -170,3 +170,17 @@ def test_run_and_watch_follow_a_site_of_the_settings(kb, site, configure):
         eventually(lambda: value(kb, "a", "size") == "2" and "c" in tracked(kb))
         del site["b"]
         eventually(lambda: tracked(kb) == {"a", "c"})
+
+
+def test_watch_takes_other_edits_while_the_guard_refuses_a_loss(kb, site):
+    wide = {f"field {number}": "x" for number in range(20)}
+    for key in "abcd":
+        site[key] = thing(key, **wide)
+    kb.load(source=site.template, ids=list("abcd"))
+    for key in "abc":
+        site[key] = thing(key)
+    site["d"] = thing("d", size="2", **wide)
+    with watching(kb, "0.2s"):
+        eventually(lambda: value(kb, "d", "size") == "2")
+    assert value(kb, "a", "field 1") == "x"
+    assert kb.sync(force=True).counts["remove"] == 60
