@@ -53,6 +53,8 @@ class Entity(msgspec.Struct, tag=True, array_like=True):
     # The revision that we hold, if a live wiki confirms that it has taken that one away.
     withdrawn: int | None = None
     modified: int | None = None  # when the source last edited it, in epoch seconds
+    # With which a site can be asked whether it still says just this.
+    validator: str = ""
 
     @property
     def facts(self) -> list[Statement]:

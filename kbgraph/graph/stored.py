@@ -39,6 +39,7 @@ class SourceState(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     mentioned_as: str | None = None  # its label before it was tracked, for undo
     labelled: bool = False  # its past before `since` has been read from the source's revisions
     modified: int | None = None  # its last edit before `since`. Checks tell of the later ones
+    validator: str = ""  # of the reply that `digest` is of. The two are only ever written together
 
     @property
     def shown_revision(self) -> int | None:

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, partial
 
+from kbgraph import refresh as stages
 from kbgraph.graph import Entity, Reading
 from kbgraph.graph.sources import Sources, SourceSpec
 from kbgraph.graph.spool import Spool
@@ -48,6 +49,9 @@ def open_source(workspace: Workspace, spec: SourceSpec, access: Access) -> Itera
         if access.place.url:
             wiki = stack.enter_context(feeds.wiki.connect(workspace, access))
             feed = feeds.wiki.WikiFeed(workspace, spec, access, wiki)
+        elif access.place.template:
+            site = stack.enter_context(feeds.web.connect(workspace, spec, access))
+            feed = feeds.web.WebFeed(workspace, spec, access, site)
         elif access.place.custom:
             feed = AskedFeed(workspace, spec, access)
         else:
@@ -62,6 +66,8 @@ def _identified(
 ) -> SourceSpec:
     """A wiki, or a dump of one, that the source has not been read from before."""
     place, given = access.place, access.given
+    if place.template:
+        return stages.sites.identify_site(workspace, stored, spec, access)
     own = spec.name in stored and place.owner({spec.name: stored[spec.name]})
     vouched = spec.name in stored and given.force
     if spec.id_space is not None and (own or vouched):

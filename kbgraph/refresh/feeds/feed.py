@@ -48,7 +48,6 @@ class Feed(ABC):
     failure: KbgraphError | None = None  # what cut the reading short. What came before it counts
     write_by: float | None = None  # a deadline for the writing
     batch = 1  # how many entities one request checks
-    resting: Collection[str] = ()  # the ids that go last, since it gave no answer for them
 
     def __init__(self, workspace: Workspace, spec: SourceSpec, access: Access) -> None:
         self.db, self.spec, self.access = workspace.db, spec, access
