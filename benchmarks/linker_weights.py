@@ -18,7 +18,7 @@ from benchmarks.linking import questions, read_entities
 from kbgraph.demand.linking.evidence import NameEvidence, PhraseEvidence
 from kbgraph.demand.linking.index import NameIndex
 from kbgraph.demand.linking.linker import Linker, choose_mentions
-from kbgraph.demand.linking.senses import list_forms, name_evidence
+from kbgraph.demand.linking.senses import list_forms, name_evidence, norms_of
 from kbgraph.settings.demand import DemandSettings
 
 GRAPHS = {"queries/catalog.csv.gz": 1.0, "history/notable/2001-04-25.csv.gz": 0.5}
@@ -59,7 +59,9 @@ class Choices:
         self.linker = Linker(self.index, DemandSettings())
         forms = list_forms(entities)
         self.of_name = {}
-        for form, row in zip(forms, name_evidence(entities, forms), strict=True):
+        for form, row in zip(
+            forms, name_evidence(entities, forms, norms_of(entities, forms)), strict=True
+        ):
             self.of_name.setdefault((form.key, entities[form.entity].id), row)
 
     def of_question(self, text, gold, rng):

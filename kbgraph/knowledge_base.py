@@ -314,6 +314,14 @@ class KnowledgeBase:
             self.workspace, path, options=options, typos=typos, paper_filter=paper_filter
         )
 
+    def link_text(self, text: str) -> list[Row]:
+        """The entities that one text names, in its order. Nothing is written.
+
+        A row has `id`, `label`, the matched `text` with its `start` and `end`, a `score` from 0 to
+        1, and the `standing`: tracked, mentioned, or listed only in a file of names.
+        """
+        return [link._asdict() for link in demand.linking.live.link_text(self.workspace, text)]
+
     def seeds(
         self,
         *paths: Path | str,

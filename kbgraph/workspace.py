@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import platformdirs
 from msgspec.structs import replace
@@ -17,10 +17,12 @@ from kbgraph.graph.times import When, parse_time
 from kbgraph.settings import Settings, read_settings
 from kbgraph.store import clocks
 from kbgraph.store.database import Database, Driver, connect
+from kbgraph.store.learned.questions import settle_questions
 from kbgraph.store.lease import Lease
 from kbgraph.store.migrations import migrate
 from kbgraph.store.server import USER, Server
 
+T = TypeVar("T")
 Row = dict[str, Any]
 Clock = Callable[[], datetime]
 
@@ -58,6 +60,11 @@ class Workspace:
         self._database = database
         self._connecting = threading.RLock()
         self._connection: tuple[Database, Lease] | None = None
+        self._shared: dict[object, object] = {}
+
+    @property
+    def is_open(self) -> bool:
+        return self._connection is not None
 
     @property
     def is_private(self) -> bool:
@@ -77,7 +84,14 @@ class Workspace:
         with self.lease:
             if self.holds_future():
                 clocks.heal_future(self.db, self._present())
+            # An asker's process may have ended while a writer had its entities locked.
+            settle_questions(self.db, self.settings.demand.half_life_days)
             yield
+            settle_questions(self.db, self.settings.demand.half_life_days)
+
+    def shared(self, make: Callable[["Workspace"], T]) -> T:
+        """The one `make(self)` of all threads. Making it must be cheap, and do nothing else."""
+        return cast(T, self._shared.get(make) or self._shared.setdefault(make, make(self)))
 
     def holds_future(self) -> bool:
         return clocks.holds_future(self.db, self._present() + _DRIFT)

@@ -6,7 +6,7 @@ CALL () {
   UNION ALL
   MATCH (n:Suggestion|Model|Run) RETURN n
   UNION ALL
-  MATCH (n:Tracked) WHERE n.demand_at > $now WITH n ORDER BY n.demand RETURN n
+  MATCH (n:Entity) WHERE n.demand_at > $now WITH n ORDER BY n.demand RETURN n
 }
 CALL (n) {
   FOREACH (key IN [k IN $keys WHERE n[k] > $now] | SET n[key] = $now)

@@ -1,4 +1,3 @@
-// The entities that have been asked about, as columns.
-MATCH (e:Tracked) WHERE e.demand IS NOT NULL
-RETURN collect(e.id) AS ids, collect(e.demand) AS demand,
-  collect(coalesce(e.demand_at.epochSeconds, 0)) AS demand_at
+// The entities that logs have given demand to.
+MATCH (e:Entity&!Gone) WHERE e.demand > coalesce(e.demand_asked, -1)
+RETURN collect(e.id) AS ids

@@ -1,7 +1,13 @@
-// An entity that is gone keeps its demand, so this looks beyond the tracked ones.
+// What was asked directly is in no log, and stays.
 CALL () {
   MATCH (e:Entity) WHERE e.demand IS NOT NULL
-  REMOVE e.demand, e.demand_at
+  SET e.demand = e.demand_asked
+  WITH e WHERE e.demand IS NULL
+  REMOVE e.demand_at
 }
-MATCH (log:Log)
+CALL () {
+  MATCH (ledger:Log {id: 'ledger'})
+  REMOVE ledger.state
+}
+MATCH (log:Log) WHERE log.id <> 'ledger'
 DETACH DELETE log

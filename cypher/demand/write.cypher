@@ -1,3 +1,3 @@
 UNWIND range(0, size($ids) - 1) AS i
-MATCH (e:Tracked:Entity {id: $ids[i]})
-SET e.demand = $demand[i], e.demand_at = $at
+MATCH (e:Entity {id: $ids[i]})
+SET e.demand = coalesce(e.demand, 0.0) + $demand[i], e.demand_at = datetime({epochSeconds: $at})

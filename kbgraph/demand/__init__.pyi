@@ -1,2 +1,4 @@
 from . import commands as commands
+from . import linking as linking
 from . import logs as logs
+from . import questions as questions

@@ -13,8 +13,8 @@ from kbgraph import refresh
 from kbgraph.demand.counting.counter import LogCounter
 from kbgraph.demand.counting.ledger import Ledger
 from kbgraph.demand.discovery import discover
-from kbgraph.demand.linking.catalogue import graph_index
 from kbgraph.demand.linking.linker import Linker
+from kbgraph.demand.linking.live import live_linker
 from kbgraph.demand.logs.fields import LogOptions
 from kbgraph.demand.logs.files import QueryLog, rereadable
 from kbgraph.demand.seeds import DemandTotals, most_asked
@@ -138,8 +138,7 @@ def _count(
 ) -> DemandTotals:
     """Add the logs' demand to the graph, in one commit."""
     db = workspace.db
-    stored = {"ids": [], "demand": [], "demand_at": []} if rebuild else read_asked(db)
-    asked = set(stored["ids"])
+    asked = set() if rebuild else read_asked(db)
     ledger = Ledger(None if rebuild else db, linker.index.hash_of_ids(), asked)
     totals = DemandTotals(linker, now, workspace.settings.demand.half_life_days)
     counter = LogCounter(ledger, totals, asked, now, workspace.now() if as_of else now)
@@ -147,8 +146,7 @@ def _count(
     if logs and not (holding_queries or allow_empty):
         raise _nothing_in(logs[0])
     ledger.absences.add_newcomers(totals.demand.keys() - asked, ledger.clock)
-    demand = totals.added_to(stored) if totals.demand else None
-    write_demand(db, demand, ledger.changes(), afresh=rebuild)
+    write_demand(db, totals.to_write(), ledger.changes(), afresh=rebuild)
     for log in logs:
         log.report_unreadable()
     return totals
@@ -158,7 +156,12 @@ def _unmatched_names(logs: Iterable[QueryLog], totals: DemandTotals, limit: int)
     """The commonest in all the lines, counted before or not."""
     for log in logs:
         for entry in log.entries():
-            totals.add_query(totals.linker.link(entry.query), entry.times, 0)
+            found = totals.linker.link(entry.query)
+            if found.untracked:
+                links = totals.linker.links(entry.query)
+                names = [link.text for link in links if link.standing != "tracked"]
+                found = found._replace(unmatched=[*found.unmatched, *names])
+            totals.add_query(found, entry.times, 0)
     return [name for name, _ in totals.unmatched(limit)]
 
 
@@ -180,7 +183,8 @@ def _discover(
         totals = DemandTotals(linker, workspace.now(), workspace.settings.demand.half_life_days)
         names = _unmatched_names(logs, totals, budget)
         found = feed.in_graph(discover(feed.wiki, names, budget, linker.index.vocabulary))
-        new = [id for id in found if not linker.index.resolve(id)]
+        index = linker.index
+        new = [id for id in found if index.standing(index.resolve(id) or id) != "tracked"]
         refresh.members.track(workspace, feed, new)
     return new
 
@@ -190,7 +194,7 @@ def _linker(workspace: Workspace, typos: bool | None, paper_filter: bool | None)
     settings = replace(
         workspace.settings.demand, **{k: v for k, v in given.items() if v is not None}
     )
-    return Linker(graph_index(workspace.db, settings, workspace.cache), settings)
+    return Linker(live_linker(workspace).index, settings)
 
 
 def _need_names(workspace: Workspace) -> None:

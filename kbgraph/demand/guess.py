@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from kbgraph.graph import is_id
 from kbgraph.graph.arrays import Doubles, Ints
+from kbgraph.store.learned.demand import MOST_HALVINGS
 
 # Good and Turing: the unseen get as many questions as the entities seen once. In a long-tailed
 # log those are about half of the entities seen.
@@ -17,8 +18,6 @@ _TOPIC_PRIOR = 5.0
 # With no log at all, so many questions are spread evenly for each one that goes by fame. The
 # famous still come first, and the rest of a sync's budget goes for the changes.
 _EVEN_WITH_NO_LOG = 3
-# Old demand fades to this share and no further, which keeps it clear of underflow.
-_MOST_HALVINGS = 300
 _MOST_POPULAR = 1e15
 
 
@@ -33,7 +32,7 @@ class PopularitySignals(NamedTuple):
 
 def decay(days: ArrayLike, half_life_days: float) -> Doubles:
     """The share of demand that is left after so many days. Nothing grows back."""
-    return np.asarray(0.5 ** np.clip(np.asarray(days) / half_life_days, 0, _MOST_HALVINGS))
+    return np.asarray(0.5 ** np.clip(np.asarray(days) / half_life_days, 0, MOST_HALVINGS))
 
 
 def prominence(signals: PopularitySignals) -> Doubles:

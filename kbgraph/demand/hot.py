@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.index import Names
 from kbgraph.demand.linking.words import name_key
 from kbgraph.errors import InputError
 from kbgraph.sources.broken import BrokenLines
@@ -22,7 +22,7 @@ _NOT_ARTICLES = ("Main Page", "Special:", "Wikipedia:", "Portal:", "File:", "Hel
 log = logging.getLogger(__name__)
 
 
-def read_hot_list(path: Path, index: NameIndex) -> list[str]:
+def read_hot_list(path: Path, index: Names) -> list[str]:
     """The tracked entities of a list, in its order. A row gives an id, or else a title."""
     rows = list(_rows(path))
     found = list(dict.fromkeys(filter(None, (_entity(*row, index) for row in rows))))
@@ -61,7 +61,7 @@ def _rate(names: list[str]) -> int:
     return SURE * (not {*_TITLES, *_IDS}.isdisjoint(names))
 
 
-def _entity(id: str, title: str, index: NameIndex) -> str | None:
+def _entity(id: str, title: str, index: Names) -> str | None:
     if id.strip():
         return index.resolve(id.strip())
     title = title.strip().replace("_", " ")

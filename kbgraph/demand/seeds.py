@@ -5,13 +5,11 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
 from kbgraph.demand.guess import decay
 from kbgraph.demand.linking.linker import LinkedQuery, Linker
-from kbgraph.graph.times import DAY, from_seconds, seconds
+from kbgraph.graph.times import DAY, seconds
 from kbgraph.store.database import Database
-from kbgraph.store.learned.demand import DemandWrite, EntityColumns, read_top
+from kbgraph.store.learned.demand import DemandWrite, read_top
 
 # Past twice this many unmatched names, the rarer half is forgotten.
 _MOST_NAMES = 10_000
@@ -24,6 +22,7 @@ class DemandTotals:
     def __init__(self, linker: Linker, now: datetime, half_life_days: float) -> None:
         self.linker = linker
         self.demand: dict[str, float] = defaultdict(float)
+        self.listed: dict[str, float] = defaultdict(float)  # these have no node to keep it on
         self.queries = self.linked = 0
         self._unmatched: Counter[str] = Counter()
         self._now, self._half_life = seconds(now), half_life_days
@@ -31,12 +30,13 @@ class DemandTotals:
 
     def add(self, id: str, count: float, at: float) -> None:
         """What is dated after `now` counts in full, and no more."""
-        self.demand[id] += count * self._left((self._now - at) // _HOUR)
+        totals = self.listed if self.linker.index.standing(id) == "listed" else self.demand
+        totals[id] += count * self._left((self._now - at) // _HOUR)
 
     def add_query(self, query: LinkedQuery, count: float, at: float) -> None:
         self.queries += 1
         self.linked += bool(query.entities)
-        for id in query.entities:
+        for id in (*query.entities, *query.untracked):
             self.add(id, count, at)
         for name in query.unmatched:
             self._unmatched[name] += round(count)
@@ -51,19 +51,12 @@ class DemandTotals:
             totals[spelling.setdefault(name.casefold(), name)] += count
         return totals.most_common(limit)
 
-    def added_to(self, asked: EntityColumns) -> DemandWrite:
-        """Bring all demand to one time, so that Cypher can compare it and its index orders it."""
-        at = max([self._now, *asked["demand_at"]])
-        kept = asked["demand"] * decay((at - np.array(asked["demand_at"])) / DAY, self._half_life)
-        totals = dict(zip(asked["ids"], kept.tolist(), strict=True))
-        left = float(decay((at - self._now) / DAY, self._half_life))
-        for id, demand in self.demand.items():
-            totals[id] = totals.get(id, 0) + demand * left
-        return DemandWrite(list(totals), list(totals.values()), from_seconds(at))
+    def to_write(self) -> DemandWrite | None:
+        return DemandWrite(self.demand, self._now, self._half_life) if self.demand else None
 
 
 def most_asked(
-    db: Database, limit: int, now: datetime, half_life_days: float
+    db: Database, limit: int, now: datetime, half_life_days: float, *, tracked: bool = True
 ) -> list[dict[str, Any]]:
     return [
         {
@@ -71,5 +64,5 @@ def most_asked(
             "label": label,
             "demand": demand * float(decay((seconds(now) - at) / DAY, half_life_days)),
         }
-        for id, label, demand, at in read_top(db, limit)
+        for id, label, demand, at in read_top(db, limit, tracked=tracked)
     ]

@@ -8,6 +8,13 @@ from kbgraph.store import codec
 from kbgraph.store.database import Database, Transaction
 
 
+class Cursor(NamedTuple):
+    """A page that has been read, or else the time before the first."""
+
+    number: int = 0
+    token: str = ""
+
+
 class Page(NamedTuple):
     number: int
     token: str  # random, so that no page of a restored backup passes for the one that it lacks
@@ -47,6 +54,22 @@ class Tail:
             for page in pages:
                 yield page
                 self._next = page.number + 1
+
+
+def entries_after(db: Database, cursor: Cursor) -> Iterator[tuple[Cursor, list[Entry]] | None]:
+    """Each later page. It ends with None if one was pruned, or the cursor is another graph's."""
+    pages = read_pages(db, cursor.number)
+    if cursor.number and not (pages and pages.pop(0)[:2] == cursor):
+        yield None
+        return
+    while pages:
+        for page in pages:
+            if page.number != cursor.number + 1 or page.packed is None:
+                yield None
+                return
+            cursor = Cursor(page.number, page.token)
+            yield cursor, page.entries
+        pages = read_pages(db, cursor.number + 1)
 
 
 def tracked_after(db: Database, entity_id: str, limit: int) -> list[str]:

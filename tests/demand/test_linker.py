@@ -11,6 +11,7 @@ from kbgraph.sources.wikibase import Candidate
 
 ENTITIES = [
     NamedEntity("Q76", ["Barack Obama"], ["Obama", "贝拉克·奥巴马"]),
+    NamedEntity("Q77", [], standing="gone", merged_into="Q76"),
     NamedEntity("Q937", ["Albert Einstein"]),
     NamedEntity("Q36153", ["Beyoncé"]),
     NamedEntity("Q580", ["Łódź"]),
@@ -44,7 +45,7 @@ ENTITIES = [
 
 @pytest.fixture(scope="module")
 def index():
-    return NameIndex.build(ENTITIES, DemandSettings().languages, {"Q77": "Q76"}, "v1")
+    return NameIndex.build(ENTITIES, DemandSettings().languages, "v1")
 
 
 @pytest.fixture

@@ -163,10 +163,10 @@ class LogCounter:
         if count > counted:
             totals.add_query(found, count - counted, dated)
         if counted and linked < ledger.clock:
-            for id in found.entities:
+            for id in (*found.entities, *found.untracked):
                 if id not in self._asked or ledger.absences.missed(id, serial, linked):
                     totals.add(id, counted, min(dated, counted_at))
-        return bool(found.entities)
+        return bool(found.entities or found.untracked)
 
 
 def _spool(

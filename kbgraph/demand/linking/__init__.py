@@ -1,1 +1,5 @@
 """Find the entities that a query names."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,8 +1,10 @@
-"""The graph's names as an index, cached until they change."""
+"""Read the entities that compete for a name: tracked, mentioned, or listed in a file of names."""
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import msgspec
@@ -10,30 +12,51 @@ import numpy as np
 
 from kbgraph.demand.linking.index import NameIndex
 from kbgraph.demand.linking.senses import NamedEntity
+from kbgraph.errors import InputError
 from kbgraph.graph import is_id, is_term
+from kbgraph.graph.ids import bare_id, in_space
 from kbgraph.graph.timeline import Timeline
 from kbgraph.settings.demand import DemandSettings
+from kbgraph.sources import table_reader
 from kbgraph.store.database import Database
-from kbgraph.store.learned.demand import read_merges, read_names
-from kbgraph.store.learned.topics import names_token
+from kbgraph.store.learned.demand import read_names, read_position
+from kbgraph.store.names import read_properties
+from kbgraph.store.sources import read_sources
 
 _WORTH_A_NOTE = 20_000
 _MOST_NEIGHBOURS = 20
+_MOST_LISTED = 1_000_000
 
 log = logging.getLogger(__name__)
 
 
-def graph_index(db: Database, settings: DemandSettings, cache: Path) -> NameIndex:
-    path = cache / "names.index"
-    version = " ".join([names_token(db), *settings.languages])
-    if index := NameIndex.load(path, version):
-        return index
-    entities = _read_entities(db)
+def version_of(db: Database, settings: DemandSettings) -> str:
+    """What an index depends on, and the journal does not tell of."""
+    files = [(path, space, path.stat()) for path, space in _files_of_names(db)]
+    stamps = [f"{path} {space} {stat.st_size} {stat.st_mtime_ns}" for path, space, stat in files]
+    return " ".join([*settings.languages, *stamps])
+
+
+def graph_index(db: Database, settings: DemandSettings, version: str) -> NameIndex:
+    cursor, _ = read_position(db)  # first, so that what is written meanwhile is read again
+    listed = _read_listed(db)
+    entities = [
+        entity._replace(listed=True) if listed.pop(entity.id, None) else entity
+        for entity in _read_entities(db)
+    ]
+    entities += (_listed(*pair) for pair in islice(listed.items(), _MOST_LISTED))
     if len(entities) >= _WORTH_A_NOTE:
         log.info("Indexing the names of %s entities.", f"{len(entities):,}")
-    index = NameIndex.build(entities, settings.languages, read_merges(db), version)
-    index.save(path)
-    return index
+    return NameIndex.build(entities, settings.languages, version, cursor)
+
+
+def reread(db: Database, ids: Collection[str], base: NameIndex) -> list[NamedEntity]:
+    """These entities as they are now. One that has left the graph may still be listed."""
+    found = {entity.id: entity for entity in _read_entities(db, list(ids))}
+    return [
+        found.get(id) or (_listed(id, base.label(id)) if base.is_listed(id) else _gone(id))
+        for id in ids
+    ]
 
 
 def named_in(timeline: Timeline, at: int) -> list[NamedEntity]:
@@ -72,22 +95,40 @@ def labels_and_aliases(id: str, terms: Mapping[str, Sequence[str]]) -> tuple[lis
     return names["label"] or ([] if is_id(id) else [id.replace("_", " ")]), names["alias"]
 
 
-def _read_entities(db: Database) -> list[NamedEntity]:
-    columns = read_names(db)
+def _read_entities(db: Database, ids: Sequence[str] | None = None) -> Iterator[NamedEntity]:
     decode = msgspec.json.Decoder(dict[str, list[str]]).decode
-    order = (
-        "ids",
-        "label",
-        "aliases",
-        "terms",
-        "description",
-        "neighbours",
-        "popularity",
-        "links_in",
-    )
-    return [
-        NamedEntity(
-            id, *labels_and_aliases(id, decode(terms) | {"label": [label], "alias": aliases}), *rest
-        )
-        for id, label, aliases, terms, *rest in zip(*map(columns.pop, order), strict=True)
-    ]
+    for page in read_names(db, ids):
+        for id, standing, merged_into, label, aliases, terms, *rest in zip(*page, strict=True):
+            if merged_into or standing == "gone":
+                yield _gone(id, merged_into)
+            elif label or standing == "tracked":
+                names = labels_and_aliases(id, decode(terms) | {"label": [label], "alias": aliases})
+                yield NamedEntity(id, *names, *rest)._replace(standing=standing)
+
+
+def _gone(id: str, merged_into: str = "") -> NamedEntity:
+    return NamedEntity(id, (), standing="gone", merged_into=merged_into)
+
+
+def _listed(id: str, label: str) -> NamedEntity:
+    return NamedEntity(id, [label], standing="listed", listed=True)
+
+
+def _files_of_names(db: Database) -> list[tuple[Path, str]]:
+    """Each with its source's id space. One that has been moved, or was a pipe, is passed over."""
+    files = {(Path(s.names), s.id_space or "") for s in read_sources(db).values() if s.names}
+    return sorted((path, space) for path, space in files if path.is_file())
+
+
+def _read_listed(db: Database) -> dict[str, str]:
+    """Such a file also names properties, which no question is about."""
+    listed: dict[str, str] = {}
+    for path, space in _files_of_names(db):
+        with suppress(InputError):  # the next sync says what is wrong with it
+            listed |= {in_space(space, k): v for k, v in table_reader.read_names(path).items()}
+    properties = read_properties(db)
+    return {
+        id: label
+        for id, label in listed.items()
+        if label and id not in properties and not (is_id(own := bare_id(id)) and own[0] == "P")
+    }

@@ -1,11 +1,14 @@
 """The name index: a trie for exact names, and a table of hashes for misspelt ones."""
 
+from abc import ABC, abstractmethod
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, reduce
+from itertools import accumulate
+from operator import xor
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 from zlib import crc32
 
 import marisa_trie
@@ -13,99 +16,157 @@ import msgspec
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from kbgraph.demand.linking.senses import IndexedName, NamedEntity, collect_names
+from kbgraph.demand.linking.senses import (
+    IndexedName,
+    NamedEntity,
+    Norms,
+    Standing,
+    collect_names,
+    list_forms,
+    norms_of,
+)
 from kbgraph.demand.linking.words import is_unspaced, vocabulary_of
 from kbgraph.disk import replacing
+from kbgraph.store.journal import Cursor
 
-FORMAT = 2  # Scores are stored, so new NAME_WEIGHTS need a new format.
+T = TypeVar("T")
+
+FORMAT = 3  # Scores are stored, so new NAME_WEIGHTS need a new format.
 MOST_WORDS_MISSPELT = 4
 _SHORTEST_LONE_TYPO = 5
 _SHORTEST_TYPO = 3
 _MOST_NEAR = 200
+_MOST_MERGES = 20
+
+
+class Names(ABC):
+    """What the linker asks of an index."""
+
+    vocabulary: dict[str, float]
+    name: Callable[[str], IndexedName]
+
+    @abstractmethod
+    def keys_starting(self, text: str) -> list[str]:
+        """The keys of the names that the text starts with."""
+
+    @abstractmethod
+    def keys_near(self, words: Sequence[str], suspect: int) -> list[str]:
+        """The keys of the names that these words may be, if the one at `suspect` is misspelt."""
+
+    @abstractmethod
+    def standing(self, id: str) -> Standing | None: ...
+
+    @abstractmethod
+    def label(self, id: str) -> str: ...
+
+    @abstractmethod
+    def merged_into(self, id: str) -> str | None: ...
+
+    @abstractmethod
+    def hash_of_ids(self) -> int:
+        """Changes with the graph's entities and their standing, and not with their names."""
+
+    def resolve(self, id: str) -> str | None:
+        """The entity that has this id, or that it was merged into."""
+        for _ in range(_MOST_MERGES):
+            if not (target := self.merged_into(id)):
+                return None if self.standing(id) in (None, "gone") else id
+            id = target
+        return None
+
+
+class _Card(msgspec.Struct, array_like=True, gc=False):
+    """What an index holds of an entity, beside its names."""
+
+    standing: Standing | None = None
+    label: str = ""
+    listed: bool = False
+    merged_into: str = ""
+
+
+class _Table(msgspec.Struct):
+    """A trie, and a value for each key. The values lie in one piece, and are decoded when read."""
+
+    trie: bytes
+    values: bytes
+    offsets: bytes
+
+    @classmethod
+    def of(cls, trie: marisa_trie.Trie, encoded: Sequence[bytes]) -> Self:
+        offsets = array("Q", accumulate(map(len, encoded), initial=0))
+        return cls(trie.tobytes(), b"".join(encoded), offsets.tobytes())
+
+    def __getitem__(self, number: int) -> bytes:
+        start, end = memoryview(self.offsets).cast("Q")[number : number + 2]
+        return self.values[start:end]
 
 
 class _PackedIndex(msgspec.Struct):
     format: int
-    version: str  # of the names that it was built from
-    trie: bytes
-    names: list[msgspec.Raw]  # by the trie's key numbers, and decoded only when asked for
+    version: str  # of the settings and the files of names that it was built with
+    cursor: Cursor  # it has all that the journal tells up to here
+    names: _Table
     near: bytes  # sorted 64-bit entries: a typo key's hash, then a key number
     vocabulary: dict[str, float]
-    ids: bytes  # a trie of the tracked ids
-    merges: dict[str, str]
+    cards: _Table
+    hash_of_ids: int
+    norms: Norms
 
 
-class NameIndex:
+_decode_name = msgspec.msgpack.Decoder(IndexedName).decode
+_decode_card = msgspec.msgpack.Decoder(_Card).decode
+
+
+class NameIndex(Names):
     def __init__(self, packed: _PackedIndex) -> None:
         self._packed = packed
-        self._trie = marisa_trie.Trie().frombytes(packed.trie)
-        self._ids = marisa_trie.Trie().frombytes(packed.ids)
+        self._trie = marisa_trie.Trie().frombytes(packed.names.trie)
+        self._ids = marisa_trie.Trie().frombytes(packed.cards.trie)
         self._near = memoryview(packed.near).cast("Q")
-        # Where each value of a hash's first 16 bits starts, which spares most of a search.
-        firsts = np.arange(1 << 16, dtype=np.uint64) << np.uint64(48)
+        # Where each value of a hash's first bits starts, which spares most of a search.
+        bits = min(len(self._near).bit_length() + 1, 16)
+        firsts = np.arange(1 << bits, dtype=np.uint64) << np.uint64(64 - bits)
         self._buckets = [*np.searchsorted(self._near, firsts).tolist(), len(self._near)]
-        self._decode = msgspec.msgpack.Decoder(IndexedName).decode
-        self.vocabulary = packed.vocabulary
-        self.keys_starting = self._trie.prefixes
-        self.name = lru_cache(20_000)(self._name)
+        self._shift = 32 - bits
+        self.vocabulary, self.size = packed.vocabulary, packed.norms.size
+        self.version, self.cursor = packed.version, packed.cursor
+        self.name = lru_cache(20_000)(lambda key: _decode_name(packed.names[self._trie[key]]))
+        self._card = lru_cache(20_000)(self._read_card)
 
     @classmethod
     def build(
         cls,
         entities: Sequence[NamedEntity],
         languages: Sequence[str],
-        merges: dict[str, str] | None = None,
         version: str = "",
+        cursor: Cursor | None = None,
     ) -> Self:
-        vocabulary = vocabulary_of(tuple(languages))
-        names = dict(collect_names(entities, vocabulary))
-        trie = marisa_trie.Trie(names)
-        encoded = [msgspec.Raw()] * len(names)
-        near = array("Q")
-        while names:
-            key, name = names.popitem()
-            number = trie[key]
-            encoded[number] = msgspec.Raw(msgspec.msgpack.encode(name))
-            if not is_unspaced(key):
-                near.extend(hashed << 32 | number for hashed in _hashes(_all_typo_keys(name)))
-        table = np.sort(np.frombuffer(near, dtype=np.uint64)).tobytes()
-        ids = marisa_trie.Trie(entity.id for entity in entities).tobytes()
-        return cls(
-            _PackedIndex(
-                FORMAT, version, trie.tobytes(), encoded, table, vocabulary, ids, merges or {}
-            )
-        )
+        return cls(_pack(entities, vocabulary_of(tuple(languages)), None, version, cursor))
+
+    def layer(self, entities: Sequence[NamedEntity]) -> "NameIndex":
+        """An index of other entities, whose scores compare with these."""
+        return NameIndex(_pack(entities, self.vocabulary, self._packed.norms, "", None))
 
     @classmethod
     def load(cls, path: Path, version: str) -> Self | None:
-        """The index saved for this version of the names, unless it is missing or damaged."""
-        try:
-            saved = memoryview(path.read_bytes())
-            if saved[:4] != _checksum(saved[4:]):
-                return None
-            packed = msgspec.msgpack.decode(saved[4:], type=_PackedIndex)
-        except (FileNotFoundError, msgspec.DecodeError):
-            return None
-        return cls(packed) if (packed.format, packed.version) == (FORMAT, version) else None
+        """The index saved for this version, unless it is missing or damaged."""
+        packed = load_checked(path, _PackedIndex)
+        is_ours = packed and (packed.format, packed.version) == (FORMAT, version)
+        return cls(packed) if packed and is_ours else None
 
     def save(self, path: Path) -> None:
-        body = msgspec.msgpack.encode(self._packed)
-        with replacing(path, private=True) as draft:
-            draft.write_bytes(_checksum(body) + body)
+        save_checked(path, self._packed)
 
-    def resolve(self, id: str) -> str | None:
-        """The tracked entity that has this id, or that it was merged into."""
-        return id if id in self._ids else self._packed.merges.get(id)
+    def has_name(self, key: str) -> bool:
+        return key in self._trie
 
-    def hash_of_ids(self) -> int:
-        """Changes with the set of tracked entities, and not with their names."""
-        return xxh3_64_intdigest(self._packed.ids)
+    def keys_starting(self, text: str) -> list[str]:
+        return self._trie.prefixes(text)  # type: ignore[no-any-return]
 
     def keys_near(self, words: Sequence[str], suspect: int) -> list[str]:
-        """The keys of the names that these words may be, if the one at `suspect` is misspelt."""
         numbers = set()
         for hashed in _hashes(_typo_keys(words, suspect)):
-            bucket = hashed >> 16
+            bucket = hashed >> self._shift
             start = bisect_left(self._near, hashed << 32, *self._buckets[bucket : bucket + 2])
             for entry in self._near[start : start + _MOST_NEAR]:
                 if entry >> 32 != hashed:
@@ -113,8 +174,84 @@ class NameIndex:
                 numbers.add(entry & 0xFFFFFFFF)
         return [self._trie.restore_key(number) for number in sorted(numbers)]
 
-    def _name(self, key: str) -> IndexedName:
-        return self._decode(self._packed.names[self._trie[key]])
+    def standing(self, id: str) -> Standing | None:
+        return self._card(id).standing
+
+    def label(self, id: str) -> str:
+        return self._card(id).label
+
+    def merged_into(self, id: str) -> str | None:
+        return self._card(id).merged_into or None
+
+    def is_listed(self, id: str) -> bool:
+        return self._card(id).listed
+
+    def hash_of_ids(self) -> int:
+        return self._packed.hash_of_ids
+
+    def _read_card(self, id: str) -> _Card:
+        return _decode_card(self._packed.cards[self._ids[id]]) if id in self._ids else _Card()
+
+
+def hash_of_entity(id: str, standing: Standing | None) -> int:
+    in_graph = standing in ("tracked", "mentioned")
+    return xxh3_64_intdigest(f"{standing} {id}".encode()) if in_graph else 0
+
+
+def save_checked(path: Path, value: msgspec.Struct) -> None:
+    body = msgspec.msgpack.encode(value)
+    with replacing(path, private=True) as draft:
+        draft.write_bytes(_checksum(body) + body)
+
+
+def load_checked(path: Path, type: type[T]) -> T | None:
+    """None if the file is missing, damaged or of another format."""
+    try:
+        saved = memoryview(path.read_bytes())
+        if saved[:4] != _checksum(saved[4:]):
+            return None
+        return msgspec.msgpack.decode(saved[4:], type=type)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+
+
+def _pack(
+    entities: Sequence[NamedEntity],
+    vocabulary: dict[str, float],
+    norms: Norms | None,
+    version: str,
+    cursor: Cursor | None,
+) -> _PackedIndex:
+    forms, is_layer = list_forms(entities), norms is not None
+    norms = norms or norms_of(entities, forms)
+    names = dict(collect_names(entities, forms, norms, vocabulary, all_contexts=is_layer))
+    del forms
+    trie = marisa_trie.Trie(names)
+    encoded = [b""] * len(names)
+    near = array("Q")
+    while names:
+        key, name = names.popitem()
+        number = trie[key]
+        encoded[number] = msgspec.msgpack.encode(name)
+        if not is_unspaced(key):
+            near.extend(hashed << 32 | number for hashed in _hashes(_all_typo_keys(name)))
+    ids = marisa_trie.Trie(entity.id for entity in entities)
+    cards = [b""] * len(ids)
+    for entity in entities:
+        label = next(iter(entity.labels), "")
+        card = _Card(entity.standing, label, entity.listed, entity.merged_into)
+        cards[ids[entity.id]] = msgspec.msgpack.encode(card)
+    return _PackedIndex(
+        FORMAT,
+        version,
+        cursor or Cursor(),
+        _Table.of(trie, encoded),
+        np.sort(np.frombuffer(near, dtype=np.uint64)).tobytes(),
+        vocabulary,
+        _Table.of(ids, cards),
+        reduce(xor, (hash_of_entity(entity.id, entity.standing) for entity in entities), 0),
+        norms,
+    )
 
 
 def _all_typo_keys(name: IndexedName) -> Iterator[str]:

@@ -1,20 +1,22 @@
 """Find the entities that a query names."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from heapq import nlargest
+from math import exp
 from operator import mul
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rapidfuzz.distance import OSA
 
 from kbgraph.demand.linking.evidence import CONTEXT_WEIGHT, PHRASE_WEIGHTS, PhraseEvidence
-from kbgraph.demand.linking.index import MOST_WORDS_MISSPELT, NameIndex
+from kbgraph.demand.linking.index import MOST_WORDS_MISSPELT, Names
 from kbgraph.demand.linking.query import EXACT, PLURAL, TokenizedQuery, Variation, read_word
-from kbgraph.demand.linking.senses import LONGEST_NAME
+from kbgraph.demand.linking.senses import LONGEST_NAME, Standing
 from kbgraph.demand.linking.sparql import direct_ids
 from kbgraph.demand.linking.unmatched import unmatched_names
-from kbgraph.demand.linking.words import GRAMMAR, RARE, sound, split
+from kbgraph.demand.linking.words import GRAMMAR, RARE, sound, span, split
 from kbgraph.settings.demand import DemandSettings
 
 LONGEST_QUERY = 1000
@@ -44,17 +46,29 @@ class Mention(NamedTuple):
     score: float
 
 
+class Link(NamedTuple):
+    """An entity that a text names, in its characters `start:end`."""
+
+    id: str
+    label: str
+    text: str
+    start: int
+    end: int
+    score: float  # roughly, the chance that it is meant
+    standing: Standing
+
+
 class LinkedQuery(NamedTuple):
     """What a query asks about, in the order of its text."""
 
-    entities: Sequence[str]
-    unmatched: Sequence[str]  # phrases that look like names, but name nothing in the graph
+    entities: Sequence[str]  # the tracked ones
+    unmatched: Sequence[str]  # phrases that look like names, but name nothing that is known
+    untracked: Sequence[str] = ()
 
 
 class Linker:
-    def __init__(self, index: NameIndex, settings: DemandSettings) -> None:
-        self.index = index
-        self._settings = settings
+    def __init__(self, index: Names, settings: DemandSettings) -> None:
+        self.index, self.settings = index, settings
         self._word = lru_cache(20_000)(partial(read_word, vocabulary=index.vocabulary))
         self._link_names = lru_cache(10_000)(self._match)
 
@@ -62,16 +76,46 @@ class Linker:
         if (ids := direct_ids(text)) is None:
             return self._link_names(text[:LONGEST_QUERY])
         known = {id: self.index.resolve(id) for id in ids}
-        entities = dict.fromkeys(filter(None, known.values()))
-        return LinkedQuery(tuple(entities), [id for id in ids if not known[id]])
+        return self._by_standing(filter(None, known.values()), [id for id in ids if not known[id]])
+
+    def links(self, text: str) -> list[Link]:
+        """What `link` finds, in full. An entity that is named twice has its first place."""
+        found: dict[str, Link] = {}
+        for id, start, end, score in self._places(text):
+            label, standing = self.index.label(id), cast(Standing, self.index.standing(id))
+            found.setdefault(id, Link(id, label, text[start:end], start, end, score, standing))
+        return list(found.values())
+
+    def _places(self, text: str) -> Iterator[tuple[str, int, int, float]]:
+        if (ids := direct_ids(text)) is not None:
+            for given in ids:
+                if id := self.index.resolve(given):
+                    place = re.search(rf"{given}(?!\d)", text)
+                    yield id, *(place.span() if place else (0, len(text))), 1.0
+        elif query := self._accepted(text := text[:LONGEST_QUERY]):
+            for mention in choose_mentions(self.candidates(query)):
+                id, share = self._entity(query, mention)
+                chance = share / (1 + exp(-mention.score))
+                yield id, *span(text, mention.start, mention.end), round(chance, 3)
 
     def _match(self, text: str) -> LinkedQuery:
-        query = self.read(text)
-        if not query or (self._settings.paper_filter and not _passes_paper_filter(text, query)):
+        if not (query := self._accepted(text)):
             return LinkedQuery((), ())
         mentions = choose_mentions(self.candidates(query))
-        entities = dict.fromkeys(self._entity(query, mention) for mention in mentions)
-        return LinkedQuery(tuple(entities), unmatched_names(query, _covered(mentions)))
+        ids = [self._entity(query, mention)[0] for mention in mentions]
+        return self._by_standing(ids, unmatched_names(query, _covered(mentions)))
+
+    def _by_standing(self, ids: Iterable[str], unmatched: Sequence[str]) -> LinkedQuery:
+        tracked, others = list[str](), list[str]()
+        for id in dict.fromkeys(ids):
+            (tracked if self.index.standing(id) == "tracked" else others).append(id)
+        return LinkedQuery(tuple(tracked), unmatched, tuple(others))
+
+    def _accepted(self, text: str) -> TokenizedQuery | None:
+        query = self.read(text)
+        if query and self.settings.paper_filter and not _passes_paper_filter(text, query):
+            return None
+        return query
 
     def read(self, text: str) -> TokenizedQuery | None:
         words = list(map(self._word, split(text)))
@@ -80,7 +124,7 @@ class Linker:
     def candidates(self, query: TokenizedQuery) -> list[Mention]:
         """Every phrase that is a name or close to one, likely or not."""
         found = list(self._exact(query))
-        if self._settings.typos:
+        if self.settings.typos:
             long_names = [m for m in found if m.end - m.start > 1 and m.score > _THRESHOLD]
             found += self._misspelt(query, _covered(long_names))
         return found
@@ -129,14 +173,15 @@ class Linker:
         whole = end - start == query.size and variation is EXACT
         return Mention(start, end, key, evidence, max(score, 0) if whole else score)
 
-    def _entity(self, query: TokenizedQuery, mention: Mention) -> str:
+    def _entity(self, query: TokenizedQuery, mention: Mention) -> tuple[str, float]:
+        """The likeliest of the namesakes, and its share of their odds."""
+        senses = self.index.name(mention.key).senses
+        if len(senses) == 1:
+            return senses[0].id, 1
         around = query.folded[: mention.start] + query.folded[mention.end :]
-        return max(
-            self.index.name(mention.key).senses,
-            key=lambda sense: (
-                sense.score + CONTEXT_WEIGHT * len(sense.context.intersection(around))
-            ),
-        ).id
+        scores = [s.score + CONTEXT_WEIGHT * len(s.context.intersection(around)) for s in senses]
+        best = max(scores)
+        return senses[scores.index(best)].id, 1 / sum([exp(score - best) for score in scores])
 
 
 def choose_mentions(candidates: list[Mention]) -> list[Mention]:

@@ -12,6 +12,7 @@ from kbgraph.demand.guess import id_numbers
 from kbgraph.demand.linking.evidence import NAME_WEIGHTS, NameEvidence
 from kbgraph.demand.linking.short_forms import last_name, short_forms
 from kbgraph.demand.linking.words import GRAMMAR, fold, is_unspaced, split
+from kbgraph.graph import is_id
 from kbgraph.graph.arrays import Doubles
 
 LONGEST_NAME = 120
@@ -26,6 +27,8 @@ _USUAL_POPULARITY = 30
 _LINKS_FOR_INITIALS = 10
 
 FormKind = Literal["label", "alias", "shortened", "surname"]
+# A "listed" entity is only in a file of names. A "gone" one was deleted or merged, and has none.
+Standing = Literal["tracked", "mentioned", "listed", "gone"]
 
 
 class NamedEntity(NamedTuple):
@@ -38,6 +41,21 @@ class NamedEntity(NamedTuple):
     neighbours: Sequence[str] = ()  # the labels of entities that it links to
     popularity: float = 0
     links_in: int = 0
+    standing: Standing = "tracked"
+    merged_into: str = ""
+    listed: bool = False  # in a file of names, whatever its standing
+
+
+class Norms(Struct):
+    """What is usual in a graph. Names that are added later are scored against the same."""
+
+    size: int
+    # Means of logarithms.
+    popularity: float
+    links_in: float
+    aliases: float
+    id_number: float
+    capitalised_share: float
 
 
 class Sense(Struct, array_like=True, gc=False):
@@ -69,23 +87,38 @@ class SurfaceForm(Struct, gc=False):
         return self.spelling.replace(" ", "")
 
 
+def norms_of(entities: Sequence[NamedEntity], forms: Sequence[SurfaceForm]) -> Norms:
+    named = [entity for entity in entities if entity.standing != "gone"]
+    popularity = np.array([_USUAL_POPULARITY, *(entity.popularity for entity in named)])
+    return Norms(
+        size=len(named),
+        popularity=_mean_log(popularity[np.isfinite(popularity) & (popularity > 0)]),
+        links_in=_mean_log([entity.links_in for entity in named]),
+        aliases=_mean_log([len(entity.aliases) for entity in named]),
+        id_number=_mean_log(id_numbers([entity.id for entity in named])),
+        capitalised_share=1 - sum(form.text.islower() for form in forms) / max(len(forms), 1),
+    )
+
+
 def collect_names(
-    entities: Sequence[NamedEntity], frequency: Mapping[str, float]
+    entities: Sequence[NamedEntity],
+    forms: Sequence[SurfaceForm],
+    norms: Norms,
+    frequency: Mapping[str, float],
+    *,
+    all_contexts: bool = False,
 ) -> Iterator[tuple[str, IndexedName]]:
-    """Every name of the entities, with its key."""
-    forms = list_forms(entities)
+    """Every name of the entities, with its key. `all_contexts` expects namesakes elsewhere."""
     if not forms:
         return
-    likelier = log(min(max(_FITTED_SIZE / len(entities), 1), _MOST_LIKELIER))
+    likelier = log(min(max(_FITTED_SIZE / max(norms.size, 1), 1), _MOST_LIKELIER))
     # A last word is only a guess at a surname, and gains less.
     scores = np.array([likelier / 2 if form.kind == "surname" else likelier for form in forms])
-    scores += name_evidence(entities, forms) @ NAME_WEIGHTS
+    scores += name_evidence(entities, forms, norms) @ NAME_WEIGHTS
     by_key: dict[str, list[int]] = defaultdict(list)
     for row in np.argsort(-scores, kind="stable").tolist():
         by_key[forms[row].key].append(row)
     in_prose = Counter(word for entity in entities for word in split(entity.description))
-    # Lower case marks an ordinary word only as far as the graph capitalises its other names.
-    capitalised_share = 1 - sum(form.text.islower() for form in forms) / len(forms)
 
     for key, rows in by_key.items():
         best: dict[int, float] = {}
@@ -95,7 +128,7 @@ def collect_names(
             Sense(
                 entities[i].id,
                 score,
-                _context(entities[i], frequency) if len(best) > 1 else frozenset(),
+                _context(entities[i], frequency) if all_contexts or len(best) > 1 else frozenset(),
             )
             for i, score in best.items()
         ]
@@ -104,10 +137,9 @@ def collect_names(
         spellings = list(dict.fromkeys(forms[row].spelling for row in rows))
         score = log(sum(map(exp, best.values())))
         surname_only = all(forms[row].kind == "surname" for row in rows)
-        yield (
-            key,
-            IndexedName(spellings, senses, score, capitalised_share * lower / uses, surname_only),
-        )
+        # Lower case marks an ordinary word only as far as the graph capitalises its other names.
+        lower_case = norms.capitalised_share * lower / uses
+        yield key, IndexedName(spellings, senses, score, lower_case, surname_only)
 
 
 def list_forms(entities: Sequence[NamedEntity]) -> list[SurfaceForm]:
@@ -121,20 +153,24 @@ def list_forms(entities: Sequence[NamedEntity]) -> list[SurfaceForm]:
     return forms
 
 
-def name_evidence(entities: Sequence[NamedEntity], forms: Sequence[SurfaceForm]) -> Doubles:
+def name_evidence(
+    entities: Sequence[NamedEntity], forms: Sequence[SurfaceForm], norms: Norms
+) -> Doubles:
     """A row for each form, with the columns of NameEvidence."""
     popularity = np.array([entity.popularity for entity in entities], dtype=np.float64)
     known = np.isfinite(popularity) & (popularity > 0)
-    popularity[known] = _relative(np.append(_USUAL_POPULARITY, popularity[known]))[1:]
+    popularity[known] = np.log1p(popularity[known]) - norms.popularity
     popularity[~known] = 0
+    ids = [entity.id for entity in entities]
+    numbered = list(map(is_id, ids))
     of_entities = zip(
         popularity.tolist(),
-        _relative([entity.links_in for entity in entities]).tolist(),
-        _relative([len(entity.aliases) for entity in entities]).tolist(),
-        _relative(id_numbers([entity.id for entity in entities])).tolist(),
+        (np.log1p([entity.links_in for entity in entities]) - norms.links_in).tolist(),
+        (np.log1p([len(entity.aliases) for entity in entities]) - norms.aliases).tolist(),
+        np.where(numbered, np.log1p(id_numbers(ids)) - norms.id_number, 0).tolist(),
         strict=True,
     )
-    signals, size = list(of_entities), log(max(len(entities), _FITTED_SIZE))
+    signals, size = list(of_entities), log(max(norms.size, _FITTED_SIZE))
 
     def evidence(form: SurfaceForm) -> NameEvidence:
         entity, surname = entities[form.entity], form.kind == "surname"
@@ -159,9 +195,8 @@ def name_evidence(entities: Sequence[NamedEntity], forms: Sequence[SurfaceForm])
     return np.fromiter(map(evidence, forms), row, len(forms))
 
 
-def _relative(counts: Sequence[float] | Doubles) -> Doubles:
-    logs = np.log1p(np.asarray(counts, dtype=np.float64))
-    return np.asarray(logs - logs.mean())
+def _mean_log(counts: Sequence[float] | Doubles) -> float:
+    return float(np.log1p(counts).mean()) if len(counts) else 0
 
 
 def _texts(entity: NamedEntity) -> Iterator[tuple[FormKind, str]]:

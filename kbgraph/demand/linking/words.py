@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from functools import cache
 
 import regex
@@ -40,6 +41,21 @@ def split(text: str) -> list[str]:
         return _ASCII_WORD.findall(text)
     words: list[str] = _WORD.findall(unicodedata.normalize("NFKC", text))
     return words
+
+
+def span(text: str, start: int, end: int) -> tuple[int, int]:
+    """Where the words `start:end` of a text lie among its characters."""
+    plain = unicodedata.normalize("NFKC", text)
+    words = list((_ASCII_WORD if text.isascii() else _WORD).finditer(plain))
+    first, last = words[start].start(), words[end - 1].end()
+    if plain == text:
+        return first, last
+
+    def length(characters: int) -> int:
+        return len(unicodedata.normalize("NFKC", text[:characters]))
+
+    first, stop = (bisect_right(range(len(text) + 1), n, key=length) - 1 for n in (first, last))
+    return first, stop + (length(stop) < last)
 
 
 def fold(word: str) -> str:

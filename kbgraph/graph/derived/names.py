@@ -17,7 +17,7 @@ OUR_TYPES = frozenset({
 OUR_LABELS = frozenset({
     "Entity", "Tracked", "Gone", "Value", "RetiredValue", "Property", "Topic", "Change", "Run",
     "Conflict", "Model", "Log", "Story", "Scene", "StoryThing", "Suggestion",
-    "Kbgraph", "KbgraphLease", "KbgraphUndo", "KbgraphJournal", "KbgraphSource",
+    "Kbgraph", "KbgraphLease", "KbgraphUndo", "KbgraphJournal", "KbgraphSource", "KbgraphQuestion",
 })  # fmt: skip
 OUR_KEYS = frozenset({
     "property", "name", "rank", "best", "origin", "statement_id", "qualifiers", "references",

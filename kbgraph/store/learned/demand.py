@@ -1,15 +1,19 @@
-"""Demand in the graph, and what linking and guessing read of the tracked entities."""
+"""Demand in the graph, and what linking and guessing read of the entities."""
 
 from collections import defaultdict
-from datetime import datetime
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from more_itertools import sliced
 
+from kbgraph.graph.times import DAY
 from kbgraph.store.database import Database, Record, Transaction
+from kbgraph.store.journal import Cursor
 
 EntityColumns = dict[str, list[Any]]
 
+# Old demand fades to this share and no further, which keeps it clear of underflow.
+MOST_HALVINGS = 300
 _PAGE = 20_000
 
 
@@ -29,9 +33,11 @@ class LogMark(NamedTuple):
 
 
 class DemandWrite(NamedTuple):
-    ids: list[str]
-    demand: list[float]
-    at: datetime
+    """What to add to each entity, as of `at`."""
+
+    added: Mapping[str, float]
+    at: int
+    half_life_days: float
 
 
 class LedgerWrite(NamedTuple):
@@ -42,16 +48,24 @@ class LedgerWrite(NamedTuple):
 
 def read_signals(db: Database) -> EntityColumns:
     """The demand, links, popularity and topic of every tracked entity."""
-    return _read_pages(db, "demand/signals")
+    columns: EntityColumns = defaultdict(list)
+    for page in _read_pages(db, "demand/signals"):
+        for name, values in page.items():
+            columns[name] += values
+    return columns
 
 
-def read_names(db: Database) -> EntityColumns:
-    """The names of every tracked entity, and what tells it from its namesakes."""
-    return _read_pages(db, "demand/names")
+def read_names(db: Database, ids: Sequence[str] | None = None) -> Iterator[Record]:
+    """In pages, the names of these entities or of all, and what tells each from its namesakes."""
+    if ids is None:
+        return _read_pages(db, "demand/names", ids=[])
+    return (db.read("demand/names", ids=some, after="", page=0)[0] for some in sliced(ids, _PAGE))
 
 
-def read_merges(db: Database) -> dict[str, str]:
-    return {row["old"]: row["id"] for row in db.read("demand/merges")}
+def read_position(db: Database) -> tuple[Cursor, str]:
+    """The journal's last page, and the sources as they are stored."""
+    number, token, sources = db.read("demand/position")[0]
+    return Cursor(number, token), sources
 
 
 def read_marks(db: Database) -> list[LogMark]:
@@ -70,12 +84,13 @@ def read_ledger(db: Database) -> bytes | None:
     return next((row["state"] for row in db.read("demand/ledger")), None)
 
 
-def read_asked(db: Database) -> EntityColumns:
-    return db.read("demand/asked")[0].data()
+def read_asked(db: Database) -> set[str]:
+    """The entities that logs have given demand to."""
+    return set(db.read("demand/asked")[0]["ids"])
 
 
-def read_top(db: Database, limit: int) -> list[Record]:
-    return db.read("demand/top", limit=limit)
+def read_top(db: Database, limit: int, *, tracked: bool) -> list[Record]:
+    return db.read("demand/top" if tracked else "demand/wanted", limit=limit)
 
 
 def write_demand(
@@ -84,26 +99,37 @@ def write_demand(
     """Demand and marks commit together, so that a run cut short counts no line twice."""
 
     def write(tx: Transaction) -> None:
+        tx.run("demand/lock")
         if afresh:
             tx.run("demand/forget")
         if demand:
-            pages = zip(sliced(demand.ids, _PAGE), sliced(demand.demand, _PAGE), strict=True)
-            for ids, values in pages:
-                tx.run("demand/write", ids=ids, demand=values, at=demand.at)
+            at = level(tx, demand.at, demand.half_life_days)
+            left = 0.5 ** min((at - demand.at) / DAY / demand.half_life_days, MOST_HALVINGS)
+            for ids in sliced(list(demand.added), _PAGE):
+                added = [demand.added[id] * left for id in ids]
+                tx.run("demand/write", ids=ids, demand=added, at=at)
         if ledger:
             marks = [mark._asdict() | {"fingerprints": lines} for mark, lines in ledger.marks]
             tx.run("demand/write_ledger", state=ledger.state, marks=marks, dropped=ledger.dropped)
 
-    db.transact(write)
+    if demand or ledger or afresh:
+        db.transact(write)
 
 
-def _read_pages(db: Database, statement: str) -> EntityColumns:
-    columns: EntityColumns = defaultdict(list)
+def level(tx: Transaction, now: int, half_life_days: float) -> int:
+    """Bring all demand to one time, `now` or the latest that any has, and give that time."""
+    return int(tx.run("demand/level", now=now, **fading(half_life_days))[0]["at"])
+
+
+def fading(half_life_days: float) -> dict[str, float]:
+    return {"half_life": float(half_life_days * DAY), "most": MOST_HALVINGS}
+
+
+def _read_pages(db: Database, statement: str, **parameters: Any) -> Iterator[Record]:
     after = ""
     while True:
-        (page,) = db.read(statement, after=after, page=_PAGE)
-        for name, values in page.items():
-            columns[name] += values
+        (page,) = db.read(statement, after=after, page=_PAGE, **parameters)
+        yield page
         if len(page["ids"]) < _PAGE:
-            return columns
+            return
         after = page["ids"][-1]

@@ -28,6 +28,7 @@ from kbgraph.tuning import bulk_work
 BATCH_RECORDS = 20_000
 BATCH_BYTES = 16_000_000
 _MENTION_KEYS = ("id", "label", "label_key", "named_at", "in_qualifiers", "description", DERIVED)
+_DEMAND_KEYS = ("demand", "demand_at", "demand_asked")
 
 
 class Writer:
@@ -133,7 +134,7 @@ def _remove(tx: Transaction, writes: list[EntityWrite]) -> list[str]:
         loose += tx.run("write/drop", rows=rows, edge_keys=EDGE_KEYS, leaf_keys=LEAF_KEYS)[0][0]
     # A name stays, so that undoing the removal shows it again. An undo keeps its own record.
     undoing = any(change.kind == "undo" for write in writes for change in write.changes)
-    keys = ["id", "named_at", *["label", "label_key", DERIVED] * undoing]
+    keys = ["id", "named_at", *_DEMAND_KEYS, *["label", "label_key", DERIVED] * undoing]
     return tx.run("write/orphans", ids=loose, keys=keys)[0]["named"] if loose else []
 
 
