@@ -308,10 +308,19 @@ class KnowledgeBase:
         options: LogOptions | None = None,
         typos: bool | None = None,
         paper_filter: bool | None = None,
+        untracked: bool = False,
     ) -> Iterator[Row]:
-        """A row of `query` and `entities` for each line of a log, in order. Nothing is written."""
+        """A row of `query` and tracked `entities` for each line of a log. Nothing is written.
+
+        `untracked` adds a column of the other entities that it names.
+        """
         return demand.commands.link(
-            self.workspace, path, options=options, typos=typos, paper_filter=paper_filter
+            self.workspace,
+            path,
+            options=options,
+            typos=typos,
+            paper_filter=paper_filter,
+            untracked=untracked,
         )
 
     def link_text(self, text: str) -> list[Row]:

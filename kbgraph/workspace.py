@@ -36,6 +36,11 @@ def real_time() -> datetime:
     return datetime.now(UTC)
 
 
+def default_home() -> Path:
+    home = os.environ.get("KBGRAPH_HOME") or platformdirs.user_data_path("kbgraph")
+    return Path(home).expanduser().resolve()
+
+
 class Workspace:
     def __init__(
         self,
@@ -47,8 +52,7 @@ class Workspace:
         settings: Settings | None = None,
         clock: Clock = real_time,
     ) -> None:
-        home = home or os.environ.get("KBGRAPH_HOME") or platformdirs.user_data_path("kbgraph")
-        self.home = Path(home).expanduser().resolve()
+        self.home = Path(home).expanduser().resolve() if home else default_home()
         if self.home.exists() and not self.home.is_dir():
             raise InputError(f"The home {self.home} is a file. Give --home a folder.")
         self.models, self.cache = self.home / "models", self.home / "cache"

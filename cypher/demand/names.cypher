@@ -10,6 +10,8 @@ RETURN collect(e.id) AS ids,
   collect(CASE WHEN e:Tracked THEN 'tracked' WHEN e:Gone THEN 'gone' ELSE 'mentioned' END) AS standing,
   collect(CASE WHEN e:Tracked THEN ''
                ELSE coalesce(head([(e)-[:MERGED_INTO]->(other:Entity) | other.id]), '') END) AS merged_into,
+  collect(e:Tracked AND e.id CONTAINS 'P'
+          AND EXISTS { (p:Property {id: e.id}) WHERE p.datatype IS NOT NULL }) AS is_property,
   collect(coalesce(e.label, '')) AS label,
   collect(coalesce(e.aliases, [])) AS aliases,
   collect(coalesce(e.terms, '{}')) AS terms,

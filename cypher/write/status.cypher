@@ -10,5 +10,7 @@ FOREACH (_ IN CASE WHEN row.status <> 'Tracked' THEN [1] END |
   FOREACH (topic IN [(e)-[r:IN_TOPIC]->(:Topic) | r] | DELETE topic))
 FOREACH (_ IN CASE row.status WHEN '' THEN [1] END |
   REMOVE e.first_seen, e.checked_at, e.checks, e.changes, e.changed_since, e.changed_last_window,
-         e.rechecks, e.pruned_to, e.change_rate, e.expected_demand, e.demand, e.demand_at,
-         e.demand_asked)
+         e.rechecks, e.pruned_to, e.change_rate, e.expected_demand)
+// While it has a name it can be asked about, and its demand goes on.
+FOREACH (_ IN CASE WHEN row.status = '' AND e.label IS NULL THEN [1] END |
+  REMOVE e.demand, e.demand_at, e.demand_asked)

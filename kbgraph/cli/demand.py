@@ -63,12 +63,17 @@ def link(
     encoding: LogEncodingOption = "utf-8-sig",
     typos: TyposOption = None,
     paper_filter: PaperFilterOption = None,
+    untracked: Annotated[
+        bool, typer.Option("--untracked", help="Add a column of the entities that are not tracked.")
+    ] = False,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Show the entities that each line of a log names. Nothing is written."""
+    """Show the tracked entities that each line of a log names. Nothing is written."""
     options = logs.LogOptions(shape.value, field, time_format=time_format, encoding=encoding)
-    rows = open_kb(context).link(path, options=options, typos=typos, paper_filter=paper_filter)
-    print_rows(rows, output, ["query", "entities"])
+    rows = open_kb(context).link(
+        path, options=options, typos=typos, paper_filter=paper_filter, untracked=untracked
+    )
+    print_rows(rows, output, ["query", "entities", *["untracked"] * untracked])
 
 
 @app.command(epilog="Example: kbgraph seeds access.log access.log.1.gz --field q")
@@ -130,6 +135,16 @@ def seeds(
         print_rows(found.unmatched, output, ["name", "count"])
         return
     print_rows(found.top, output, ["id", "label", "demand"])
+    if found.wanted and output is OutputFormat.table:
+        print("\nAsked about, and not tracked")
+        print_rows(found.wanted, output)
+        if found.track_command:
+            print(f"\nTo track them:\n{found.track_command}")
+    elif found.wanted:
+        named = ", ".join(f"{row['label']} ({row['id']})" for row in found.wanted)
+        log.info("Asked about, and not tracked: %s.", named)
+        if found.track_command:
+            log.info("To track them: %s", found.track_command)
     if found.unmatched and output is OutputFormat.table:
         print("\nUnmatched names")
         print_rows(found.unmatched, output)

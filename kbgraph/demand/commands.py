@@ -18,6 +18,7 @@ from kbgraph.demand.linking.live import live_linker
 from kbgraph.demand.logs.fields import LogOptions
 from kbgraph.demand.logs.files import QueryLog, rereadable
 from kbgraph.demand.seeds import DemandTotals, most_asked
+from kbgraph.demand.wanted import most_wanted, track_command
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When
 from kbgraph.refresh.source import SourceOptions
@@ -39,6 +40,8 @@ class Seeds:
     top: list[Row]  # id, label and demand, over all logs so far
     unmatched: list[Row]  # name and count
     discovered: list[str]
+    wanted: list[Row]  # as `top`, of the entities that are not tracked
+    track_command: str  # for a shell; empty if no source is known to have them
 
 
 def link(
@@ -48,11 +51,14 @@ def link(
     options: LogOptions | None = None,
     typos: bool | None = None,
     paper_filter: bool | None = None,
+    untracked: bool = False,
 ) -> Iterator[Row]:
     _need_names(workspace)
     linker, lines = _linker(workspace, typos, paper_filter), QueryLog(path, options or LogOptions())
     for entry in lines.entries():
-        yield {"query": entry.query, "entities": list(linker.link(entry.query).entities)}
+        found = linker.link(entry.query)
+        row = {"query": entry.query, "entities": list(found.entities)}
+        yield row | {"untracked": list(found.untracked)} if untracked else row
     lines.report_unreadable()
     if not lines.queries:
         raise _nothing_in(lines)
@@ -87,6 +93,7 @@ def seeds(
             _need_names(workspace)
         linker = _linker(workspace, typos, paper_filter)
         totals = _count(workspace, logs, linker, now, as_of, allow_empty, rebuild)
+    wanted = most_wanted(workspace, totals, top, now)
     return Seeds(
         queries=totals.queries,
         linked=totals.linked,
@@ -94,6 +101,8 @@ def seeds(
         top=most_asked(workspace.db, top, now, half_life),
         unmatched=[{"name": name, "count": count} for name, count in totals.unmatched(top)],
         discovered=discovered,
+        wanted=wanted,
+        track_command=track_command(workspace, [row["id"] for row in wanted]),
     )
 
 

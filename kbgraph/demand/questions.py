@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Iterable
 
-from kbgraph.errors import KbgraphError
 from kbgraph.graph.times import seconds
 from kbgraph.store.learned.questions import add_questions, note_question
 from kbgraph.workspace import Workspace
@@ -50,10 +49,9 @@ class _Adder:
             try:
                 if workspace.is_open:
                     add_questions(workspace.db, workspace.settings.demand.half_life_days)
-            except KbgraphError as error:
+            except Exception as error:  # whatever it is, the questions are safe in the graph
                 log.debug("Questions stay noted until the next one, or the next run: %s", error)
-            finally:
-                with self._changed:
-                    self._added, busy = noted, noted < self._noted
-                    self._busy_since = time.monotonic() if busy else None
-                    self._changed.notify_all()
+            with self._changed:
+                self._added, busy = noted, noted < self._noted
+                self._busy_since = time.monotonic() if busy else None
+                self._changed.notify_all()

@@ -35,7 +35,7 @@ class DemandTotals:
 
     def add_query(self, query: LinkedQuery, count: float, at: float) -> None:
         self.queries += 1
-        self.linked += bool(query.entities)
+        self.linked += bool(query.entities or query.untracked)
         for id in (*query.entities, *query.untracked):
             self.add(id, count, at)
         for name in query.unmatched:

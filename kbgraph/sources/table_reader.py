@@ -58,19 +58,24 @@ class TableReader:
 
 
 def read_names(path: Path) -> dict[str, str]:
-    """Read a table of `id` and `label`, or a query's result with `x` and `xLabel`."""
+    """Read a table of `id` and `label`, a query's result with `x` and `xLabel`, or a long table."""
     broken, iris = BrokenLines(), WikiIris()
 
     def rate(found: list[str]) -> int:
-        return SURE if {"id", "label"} <= set(found) else columns.rate_ids(found)
+        is_known = {"id", "label"} <= set(found) or set(columns.TRIPLE) <= set(found)
+        return SURE if is_known else columns.rate_ids(found)
 
     with open_rows(path, rate) as table:
-        entity, label = _name_columns(table)
+        is_long = all(map(table.find, columns.TRIPLE)) and not table.find("label")
+        entity, label = table.require("entity", "value") if is_long else _name_columns(table)
+        attribute = table.require("attribute") if is_long else []
         pairs = {label: entity} | _other_pairs(table, entity)
-        table.only([*pairs, *pairs.values()])
+        table.only([*pairs, *pairs.values(), *attribute])
         keys = [(table.key(ids), table.key(labels)) for labels, ids in pairs.items()]
 
         def read(row: Cells) -> Iterator[tuple[str, str]]:
+            if attribute and single(row[table.key(attribute[0])]).strip() != "label":
+                return
             for position, (ids, labels) in enumerate(keys):
                 for text in term_texts(row[labels])[:1] if row[ids] or not position else ():
                     # Where there is no label, the query service gives the id.

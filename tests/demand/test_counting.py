@@ -212,14 +212,10 @@ def test_c27_a_newcomer_gets_each_earlier_line_once(graph, count, table):
 
 
 def test_c27_demand_that_is_put_back_gains_only_what_it_missed(graph, count):
-    def change_obama(cypher_text):
-        renamed = "MATCH (marker:Kbgraph) SET marker.names = randomUUID()"
-        cypher(graph, f"{renamed} WITH 1 AS one MATCH (e:Entity {{id: 'Q76'}}) {cypher_text}")
-
     count(text(A))
-    change_obama("REMOVE e:Tracked, e.demand, e.demand_at")
+    graph.untrack("Q76")
     count(text(A), text(B))
-    change_obama(f"SET e:Tracked, e.demand = {counts(A)['Q76']}, e.demand_at = datetime('{NOW}')")
+    graph.undo()
     assert count(text(A), text(B), text(A, B)) == counts(A, B)
 
 

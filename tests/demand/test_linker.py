@@ -3,6 +3,7 @@ import pytest
 from benchmarks.linking import accuracy, read_entities
 from kbgraph.demand.discovery import clear_match
 from kbgraph.demand.linking.index import NameIndex
+from kbgraph.demand.linking.layers import LayeredIndex
 from kbgraph.demand.linking.linker import Linker
 from kbgraph.demand.linking.senses import NamedEntity
 from kbgraph.errors import InputError
@@ -125,6 +126,54 @@ def test_a_graph_whose_labels_are_all_in_lower_case():
     linker = Linker(NameIndex.build(products, ["en"]), DemandSettings())
     assert linker.link("hammer price").entities == ("p2",)
     assert linker.link("cheap garden hoses").entities == ("p1",)
+
+
+@pytest.mark.parametrize(
+    ("query", "tracked", "untracked"),
+    [
+        ("what language is spoken in russia", "", "Q159"),
+        ("when did the russian empire fall", "Q34266", ""),
+        ("capital of mexico", "", "Q96"),
+        ("capital of new mexico", "Q1522", ""),
+        ("place of birth of john adams", "", "Q11806"),
+        ("who is the president of brazil", "Q155", "Q5176750"),
+        ("Who teaches at the University of Brazil?", "", "Q586904"),
+    ],
+)
+def test_untracked_entities_compete(query, tracked, untracked):
+    entities = [
+        NamedEntity("Q34266", ["Russian Empire"], ["Russia"]),
+        NamedEntity("Q1522", ["New Mexico"]),
+        NamedEntity("Q42", ["Douglas Adams"]),
+        NamedEntity("Q155", ["Brazil"]),
+        NamedEntity("P19", ["place of birth"], is_property=True),
+        NamedEntity("Q159", ["Russia"], standing="mentioned"),
+        NamedEntity("Q96", ["Mexico"], standing="mentioned"),
+        NamedEntity("Q5176750", ["President of Brazil"], standing="mentioned"),
+        NamedEntity("Q586904", ["University of Brazil"], standing="listed"),
+        NamedEntity("Q11806", ["John Adams"], standing="listed"),
+    ]
+    found = Linker(NameIndex.build(entities, ["en"]), DemandSettings()).link(query)
+    assert (" ".join(found.entities), " ".join(found.untracked)) == (tracked, untracked)
+
+
+def test_layers_link_as_the_whole_index_does(index):
+    """The base holds each entity under a wrong name, and the layers put them right one by one."""
+    wrong = [entity._replace(labels=["Tokyo Obama"], standing="mentioned") for entity in ENTITIES]
+    layered = LayeredIndex(NameIndex.build(wrong, DemandSettings().languages))
+    for entity in ENTITIES:
+        layered = layered.changed([entity])
+    ours, whole = Linker(layered, DemandSettings()), Linker(index, DemandSettings())
+    for query in "tokyo obama", "barak obama", "hotels in paris texas", "map of georgia", "Q77":
+        assert ours.link(query) == whole.link(query)
+    assert layered.hash_of_ids() == index.hash_of_ids()
+
+
+@pytest.mark.parametrize("name", ["Tokyo", "ｔｏｋｙｏ", "Beyonce\u0301", "東京", "J.K. Rowling"])
+@pytest.mark.parametrize("before", ["", "½ ﬁ e\u0301, "])
+def test_a_link_gives_its_place_in_the_text_as_typed(index, before, name):
+    (link,) = Linker(index, DemandSettings()).links(f"{before}{name}?")
+    assert (link.text, link.start) == (name, len(before))
 
 
 def test_typos_can_be_turned_off(link):

@@ -31,9 +31,10 @@ def builds(monkeypatch):
     return sizes
 
 
-def test_a_link_says_where_and_what(kb, table, tmp_path):
+def test_a_link_says_where_and_what(kb, table):
     assert kb.link_text("obama") == []
-    (names := tmp_path / "names.csv").write_text("id,label\nQ782,Hawaii\nQ585,Oslo\nP19,Tokyo\n")
+    rows = ("Q782", "label", "Hawaii"), ("Q782", "alias", "HI"), ("Q585", "label", "Oslo")
+    names = table(*rows, ("P19", "label", "Tokyo"))
     kb.load(table(*NAMES, ("Q76", "P19", "Q782")), names=names)
     obama, *others = kb.link_text("ﬁnd Barak Obama in Hawaii, Oslo or Tokyo")
     assert 0.5 < obama.pop("score") <= 1
@@ -134,9 +135,16 @@ def test_questions_fade_and_the_next_run_levels_them(graph, log):
     start = datetime(2026, 3, 1, tzinfo=UTC)
     graph.workspace.clock = lambda: start
     count_question(graph.workspace, ["Q76", "Q183"])
-    # A question does not pass for the log's lines, which a newcomer is still owed.
     graph.seeds(log("obama\n"), as_of=NOW)
     graph.workspace.clock = lambda: start + timedelta(days=30)
     count_question(graph.workspace, ["Q76"])
     with graph.workspace.writing():
         assert demand(graph) == {"Q76": 2, "Q183": 0.5}
+
+
+def test_a_newcomer_that_was_asked_about_is_still_owed_the_earlier_lines(graph, log, table):
+    graph.seeds(path := log("obama\noslo\n"))
+    graph.load(table(("Q585", "label", "Oslo")), name="cities")
+    count_question(graph.workspace, ["Q585"])
+    graph.seeds(path)
+    assert demand(graph) == pytest.approx({"Q76": 1, "Q585": 2}, rel=1e-3)

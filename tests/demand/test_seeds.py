@@ -1,4 +1,5 @@
 import gzip
+import shlex
 import subprocess
 import sys
 
@@ -153,3 +154,23 @@ def test_c12_a_line_with_a_wrong_year_is_not_the_later_half_of_a_log():
     entries = [LogEntry("Obama", at=1.7e9)] * 199 + [LogEntry("Obama", at=7e9)]
     earlier, later = split_demand(entries, linker, np.random.default_rng(0))
     assert earlier["Q76"] + later["Q76"] == 200 and 70 < later["Q76"] < 130
+
+
+def test_mentions_gain_demand_and_the_offered_command_tracks_them(kb, cli, log, wiki, configure):
+    configure(f'[source]\ncontact = "{CONTACT}"\n')
+    wiki.edit("Q159", label="Russia")
+    wiki.edit("Q34266", label="Russian Empire", P1366="Q159")
+    kb.load(source=wiki.url, ids=["Q34266"])
+    path = log("capital of russia\nrussia\nrussian empire\n")
+    assert cli("link", path, "--untracked", "--format", "json").rows[0] == {
+        "query": "capital of russia",
+        "entities": [],
+        "untracked": ["Q159"],
+    }
+    found = kb.seeds(path, as_of=NOW)
+    assert found.wanted == [{"id": "Q159", "label": "Russia", "demand": 2}]
+    offered = shlex.split(cli("seeds", path, "--as-of", NOW).out.partition("To track them:")[2])
+    assert cli(*offered[1:]).code == 0
+    assert kb.seeds(path, as_of=NOW).wanted == [] and demand(kb) == {"Q159": 2, "Q34266": 1}
+    kb.untrack("Q159")
+    assert kb.seeds(path, as_of=NOW).wanted == []

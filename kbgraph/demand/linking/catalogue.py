@@ -98,12 +98,16 @@ def labels_and_aliases(id: str, terms: Mapping[str, Sequence[str]]) -> tuple[lis
 def _read_entities(db: Database, ids: Sequence[str] | None = None) -> Iterator[NamedEntity]:
     decode = msgspec.json.Decoder(dict[str, list[str]]).decode
     for page in read_names(db, ids):
-        for id, standing, merged_into, label, aliases, terms, *rest in zip(*page, strict=True):
+        for id, standing, merged_into, is_property, label, aliases, terms, *rest in zip(
+            *page, strict=True
+        ):
             if merged_into or standing == "gone":
                 yield _gone(id, merged_into)
             elif label or standing == "tracked":
                 names = labels_and_aliases(id, decode(terms) | {"label": [label], "alias": aliases})
-                yield NamedEntity(id, *names, *rest)._replace(standing=standing)
+                yield NamedEntity(id, *names, *rest)._replace(
+                    standing=standing, is_property=is_property
+                )
 
 
 def _gone(id: str, merged_into: str = "") -> NamedEntity:

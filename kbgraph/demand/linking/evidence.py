@@ -99,3 +99,11 @@ PHRASE_WEIGHTS = PhraseEvidence(
 )
 # For each word that a query shares with one namesake's description and links.
 CONTEXT_WEIGHT = 2.1
+
+# Where a graph names more than it tracks, most questions are about something that it lacks, and a
+# poor match is likelier to be wrong. These count in proportion to the share that is not tracked.
+# They were chosen on the even lines, with `python -m benchmarks.subset_linking --even`.
+SUBSET_ANY = -1.2
+SUBSET_CLASS = -2.0  # a label in lower case, among tracked entities that have capitals
+SUBSET_NUMBER = -1.5
+SUBSET_NAME_BESIDE = -2.0

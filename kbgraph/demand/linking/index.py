@@ -43,6 +43,7 @@ class Names(ABC):
     """What the linker asks of an index."""
 
     vocabulary: dict[str, float]
+    untracked_share: float
     name: Callable[[str], IndexedName]
 
     @abstractmethod
@@ -64,7 +65,7 @@ class Names(ABC):
 
     @abstractmethod
     def hash_of_ids(self) -> int:
-        """Changes with the graph's entities and their standing, and not with their names."""
+        """Changes with the set of tracked entities, and not with their names."""
 
     def resolve(self, id: str) -> str | None:
         """The entity that has this id, or that it was merged into."""
@@ -129,6 +130,7 @@ class NameIndex(Names):
         self._buckets = [*np.searchsorted(self._near, firsts).tolist(), len(self._near)]
         self._shift = 32 - bits
         self.vocabulary, self.size = packed.vocabulary, packed.norms.size
+        self.untracked_share = packed.norms.untracked_share
         self.version, self.cursor = packed.version, packed.cursor
         self.name = lru_cache(20_000)(lambda key: _decode_name(packed.names[self._trie[key]]))
         self._card = lru_cache(20_000)(self._read_card)
@@ -194,8 +196,7 @@ class NameIndex(Names):
 
 
 def hash_of_entity(id: str, standing: Standing | None) -> int:
-    in_graph = standing in ("tracked", "mentioned")
-    return xxh3_64_intdigest(f"{standing} {id}".encode()) if in_graph else 0
+    return xxh3_64_intdigest(id.encode()) if standing == "tracked" else 0
 
 
 def save_checked(path: Path, value: msgspec.Struct) -> None:

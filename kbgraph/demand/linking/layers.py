@@ -20,6 +20,7 @@ class LayeredIndex(Names):
 
     def __init__(self, base: NameIndex, layers: Sequence[tuple[Changes, NameIndex]] = ()) -> None:
         self.base, self.vocabulary = base, base.vocabulary
+        self.untracked_share = base.untracked_share
         self._layers = layers
         self._indexes = [base, *(index for _, index in layers)]
         self.name = lru_cache(20_000)(self._name)

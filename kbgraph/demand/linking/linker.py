@@ -10,9 +10,21 @@ from typing import NamedTuple, cast
 
 from rapidfuzz.distance import OSA
 
-from kbgraph.demand.linking.evidence import CONTEXT_WEIGHT, PHRASE_WEIGHTS, PhraseEvidence
+from kbgraph.demand.linking.evidence import (
+    CONTEXT_WEIGHT,
+    PHRASE_WEIGHTS,
+    SUBSET_NAME_BESIDE,
+    PhraseEvidence,
+)
 from kbgraph.demand.linking.index import MOST_WORDS_MISSPELT, Names
-from kbgraph.demand.linking.query import EXACT, PLURAL, TokenizedQuery, Variation, read_word
+from kbgraph.demand.linking.query import (
+    EXACT,
+    PLURAL,
+    PRONOUNS,
+    TokenizedQuery,
+    Variation,
+    read_word,
+)
 from kbgraph.demand.linking.senses import LONGEST_NAME, Standing
 from kbgraph.demand.linking.sparql import direct_ids
 from kbgraph.demand.linking.unmatched import unmatched_names
@@ -31,9 +43,6 @@ _MOST_EDITS = 2
 # A word more frequent than this is never taken for a typo.
 _MOST_SUSPECT = 5.2
 _PAPER_SHORTEST = 10
-_PRONOUNS = frozenset(
-    "i me you he him she her it we us they them who whom whose what which this that".split()  # noqa: SIM905
-)
 
 
 class Mention(NamedTuple):
@@ -69,6 +78,8 @@ class LinkedQuery(NamedTuple):
 class Linker:
     def __init__(self, index: Names, settings: DemandSettings) -> None:
         self.index, self.settings = index, settings
+        beside = PHRASE_WEIGHTS.name_beside + index.untracked_share * SUBSET_NAME_BESIDE
+        self._weights = PHRASE_WEIGHTS._replace(name_beside=beside)
         self._word = lru_cache(20_000)(partial(read_word, vocabulary=index.vocabulary))
         self._link_names = lru_cache(10_000)(self._match)
 
@@ -93,7 +104,7 @@ class Linker:
                     place = re.search(rf"{given}(?!\d)", text)
                     yield id, *(place.span() if place else (0, len(text))), 1.0
         elif query := self._accepted(text := text[:LONGEST_QUERY]):
-            for mention in choose_mentions(self.candidates(query)):
+            for mention in self._mentions(query):
                 id, share = self._entity(query, mention)
                 chance = share / (1 + exp(-mention.score))
                 yield id, *span(text, mention.start, mention.end), round(chance, 3)
@@ -101,9 +112,31 @@ class Linker:
     def _match(self, text: str) -> LinkedQuery:
         if not (query := self._accepted(text)):
             return LinkedQuery((), ())
-        mentions = choose_mentions(self.candidates(query))
+        mentions = self._mentions(query)
         ids = [self._entity(query, mention)[0] for mention in mentions]
         return self._by_standing(ids, unmatched_names(query, _covered(mentions)))
+
+    def _mentions(self, query: TokenizedQuery) -> list[Mention]:
+        candidates = self.candidates(query)
+        chosen = choose_mentions(candidates)
+        if "of" not in query.folded:
+            return chosen
+        # Of "the president of Brazil" the graph may have only the name, and the facts of Brazil.
+        return sorted(
+            chosen
+            + [
+                inner
+                for outer in chosen
+                if not query.marked[outer.start]
+                for inner in candidates
+                if outer.start < inner.start - 1 and inner.end == outer.end
+                if query.folded[inner.start - 1] == "of" and inner.score > _THRESHOLD
+                if self._is_tracked(query, inner) and not self._is_tracked(query, outer)
+            ]
+        )
+
+    def _is_tracked(self, query: TokenizedQuery, mention: Mention) -> bool:
+        return self.index.standing(self._entity(query, mention)[0]) == "tracked"
 
     def _by_standing(self, ids: Iterable[str], unmatched: Sequence[str]) -> LinkedQuery:
         tracked, others = list[str](), list[str]()
@@ -168,7 +201,7 @@ class Linker:
     ) -> Mention:
         name = self.index.name(key)
         evidence = query.evidence(start, end, name, variation)
-        score = name.score + sum(map(mul, evidence, PHRASE_WEIGHTS))
+        score = name.score + sum(map(mul, evidence, self._weights))
         # A query that is a name and nothing else asks about it, however ordinary the name.
         whole = end - start == query.size and variation is EXACT
         return Mention(start, end, key, evidence, max(score, 0) if whole else score)
@@ -228,5 +261,5 @@ def _windows(query: TokenizedQuery, suspect: int, taken: set[int]) -> Iterator[t
 
 def _passes_paper_filter(text: str, query: TokenizedQuery) -> bool:
     """Ten characters, and a noun or pronoun. With no tagger, any content word counts as a noun."""
-    has_noun = min(query.frequency) < GRAMMAR or not _PRONOUNS.isdisjoint(query.folded)
+    has_noun = min(query.frequency) < GRAMMAR or not PRONOUNS.isdisjoint(query.folded)
     return has_noun and len(text.strip()) >= _PAPER_SHORTEST

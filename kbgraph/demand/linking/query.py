@@ -20,6 +20,9 @@ from kbgraph.demand.linking.words import (
 _MOST_CAPITALISED = 4.5
 _SENTENCE_WORD = 6.3
 _MOST_GIVEN_NAME = 5.4  # just above "john"
+PRONOUNS = frozenset(
+    "i me you he him she her it we us they them who whom whose what which this that".split()  # noqa: SIM905
+)
 
 
 class QueryWord(NamedTuple):
@@ -68,6 +71,10 @@ class TokenizedQuery:
         # Capitals say nothing at the start, or when every word has one.
         self.cased = any(capitals[1:]) and not all(capitals)
         self.marked = (False, *capitals[1:]) if self.cased else (False,) * self.size
+        if "the" in self.folded and not PRONOUNS.isdisjoint(self.folded):
+            # A pronoun takes no article, so "the us" is as good as "the US".
+            words_before = zip(("", *self.folded), self.folded, self.marked, strict=False)
+            self.marked = tuple(m or (a == "the" and b in PRONOUNS) for a, b, m in words_before)
 
     def typed(self, start: int, end: int) -> str:
         return self.key[self.offsets[start] : self.offsets[end]]
@@ -128,9 +135,12 @@ class TokenizedQuery:
     def _is_namelike(self, position: int) -> bool:
         return (
             0 <= position < self.size
-            and not self.unspaced[position]
+            and not (self.unspaced[position] or self._is_year(position))
             and (self.marked[position] if self.cased else self.frequency[position] < UNCOMMON)
         )
+
+    def _is_year(self, position: int) -> bool:
+        return len(self.folded[position]) == 4 and self.folded[position].isdigit()
 
     def _is_stray(self, position: int) -> bool:
         """Whether a character is no everyday word, alone or with a neighbour."""

@@ -9,7 +9,13 @@ import numpy as np
 from msgspec import Struct
 
 from kbgraph.demand.guess import id_numbers
-from kbgraph.demand.linking.evidence import NAME_WEIGHTS, NameEvidence
+from kbgraph.demand.linking.evidence import (
+    NAME_WEIGHTS,
+    SUBSET_ANY,
+    SUBSET_CLASS,
+    SUBSET_NUMBER,
+    NameEvidence,
+)
 from kbgraph.demand.linking.short_forms import last_name, short_forms
 from kbgraph.demand.linking.words import GRAMMAR, fold, is_unspaced, split
 from kbgraph.graph import is_id
@@ -43,6 +49,7 @@ class NamedEntity(NamedTuple):
     links_in: int = 0
     standing: Standing = "tracked"
     merged_into: str = ""
+    is_property: bool = False  # its name says what a question asks, and not of what
     listed: bool = False  # in a file of names, whatever its standing
 
 
@@ -56,6 +63,8 @@ class Norms(Struct):
     aliases: float
     id_number: float
     capitalised_share: float
+    tracked_capitals: float  # the same, of the labels of tracked entities
+    untracked_share: float
 
 
 class Sense(Struct, array_like=True, gc=False):
@@ -88,7 +97,8 @@ class SurfaceForm(Struct, gc=False):
 
 
 def norms_of(entities: Sequence[NamedEntity], forms: Sequence[SurfaceForm]) -> Norms:
-    named = [entity for entity in entities if entity.standing != "gone"]
+    named = [entity for entity in entities if entity.standing != "gone" and not entity.is_property]
+    tracked = [entity for entity in named if entity.standing == "tracked"]
     popularity = np.array([_USUAL_POPULARITY, *(entity.popularity for entity in named)])
     return Norms(
         size=len(named),
@@ -97,6 +107,8 @@ def norms_of(entities: Sequence[NamedEntity], forms: Sequence[SurfaceForm]) -> N
         aliases=_mean_log([len(entity.aliases) for entity in named]),
         id_number=_mean_log(id_numbers([entity.id for entity in named])),
         capitalised_share=1 - sum(form.text.islower() for form in forms) / max(len(forms), 1),
+        tracked_capitals=1 - sum(map(_is_lower, tracked)) / max(len(tracked), 1),
+        untracked_share=(len(named) - len(tracked)) / max(len(named), 1),
     )
 
 
@@ -115,6 +127,8 @@ def collect_names(
     # A last word is only a guess at a surname, and gains less.
     scores = np.array([likelier / 2 if form.kind == "surname" else likelier for form in forms])
     scores += name_evidence(entities, forms, norms) @ NAME_WEIGHTS
+    if norms.untracked_share:
+        scores += norms.untracked_share * _in_a_subset(entities, forms, norms)
     by_key: dict[str, list[int]] = defaultdict(list)
     for row in np.argsort(-scores, kind="stable").tolist():
         by_key[forms[row].key].append(row)
@@ -145,6 +159,8 @@ def collect_names(
 def list_forms(entities: Sequence[NamedEntity]) -> list[SurfaceForm]:
     forms = []
     for position, entity in enumerate(entities):
+        if entity.is_property:
+            continue
         seen = {""}
         for kind, text in _texts(entity):
             if (spelling := " ".join(map(fold, split(text)))) not in seen:
@@ -193,6 +209,21 @@ def name_evidence(
 
     row = np.dtype((np.float64, len(NameEvidence._fields)))
     return np.fromiter(map(evidence, forms), row, len(forms))
+
+
+def _in_a_subset(
+    entities: Sequence[NamedEntity], forms: Sequence[SurfaceForm], norms: Norms
+) -> Doubles:
+    """Classes and years come along with the facts of others, and are seldom what is asked about."""
+    is_class = np.array([_is_lower(entity) for entity in entities])[[form.entity for form in forms]]
+    is_number = np.array([form.text.isdigit() for form in forms])
+    return np.asarray(
+        SUBSET_ANY + SUBSET_CLASS * norms.tracked_capitals * is_class + SUBSET_NUMBER * is_number
+    )
+
+
+def _is_lower(entity: NamedEntity) -> bool:
+    return next(iter(entity.labels), "").islower()
 
 
 def _mean_log(counts: Sequence[float] | Doubles) -> float:
