@@ -147,15 +147,17 @@ def _count(
 ) -> DemandTotals:
     """Add the logs' demand to the graph, in one commit."""
     db = workspace.db
-    asked = set() if rebuild else read_asked(db)
+    given = set() if rebuild else read_asked(db)
+    asked = {id for id in given if linker.index.standing(id) == "tracked"}
     ledger = Ledger(None if rebuild else db, linker.index.hash_of_ids(), asked)
+    ledger.advances.keep(given)
     totals = DemandTotals(linker, now, workspace.settings.demand.half_life_days)
     counter = LogCounter(ledger, totals, asked, now, workspace.now() if as_of else now)
     holding_queries = [log for log in logs if counter.count(log)]
     if logs and not (holding_queries or allow_empty):
         raise _nothing_in(logs[0])
-    ledger.absences.add_newcomers(totals.demand.keys() - asked, ledger.clock)
-    write_demand(db, totals.to_write(), ledger.changes(), afresh=rebuild)
+    demand = totals.settle(ledger, asked)
+    write_demand(db, demand, ledger.changes(), afresh=rebuild)
     for log in logs:
         log.report_unreadable()
     return totals

@@ -1,10 +1,12 @@
 """Add up what queries ask about, and add it to the graph's demand."""
 
 from collections import Counter, defaultdict
+from collections.abc import Set
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from kbgraph.demand.counting.ledger import Ledger
 from kbgraph.demand.guess import decay
 from kbgraph.demand.linking.linker import LinkedQuery, Linker
 from kbgraph.graph.times import DAY, seconds
@@ -22,22 +24,26 @@ class DemandTotals:
     def __init__(self, linker: Linker, now: datetime, half_life_days: float) -> None:
         self.linker = linker
         self.demand: dict[str, float] = defaultdict(float)
+        self.owed: dict[str, float] = defaultdict(float)  # from lines that were counted before
+        self.mentioned: dict[str, float] = defaultdict(float)
         self.listed: dict[str, float] = defaultdict(float)  # these have no node to keep it on
         self.queries = self.linked = 0
         self._unmatched: Counter[str] = Counter()
         self._now, self._half_life = seconds(now), half_life_days
         self._left = lru_cache(1000)(lambda hours: float(decay(hours / 24, half_life_days)))
 
-    def add(self, id: str, count: float, at: float) -> None:
+    def faded(self, count: float, at: float) -> float:
         """What is dated after `now` counts in full, and no more."""
-        totals = self.listed if self.linker.index.standing(id) == "listed" else self.demand
-        totals[id] += count * self._left((self._now - at) // _HOUR)
+        return count * self._left((self._now - at) // _HOUR)
 
     def add_query(self, query: LinkedQuery, count: float, at: float) -> None:
         self.queries += 1
         self.linked += bool(query.entities or query.untracked)
-        for id in (*query.entities, *query.untracked):
-            self.add(id, count, at)
+        for id in query.entities:
+            self.demand[id] += self.faded(count, at)
+        for id in query.untracked:
+            is_listed = self.linker.index.standing(id) == "listed"
+            (self.listed if is_listed else self.mentioned)[id] += self.faded(count, at)
         for name in query.unmatched:
             self._unmatched[name] += round(count)
         if len(self._unmatched) > 2 * _MOST_NAMES:
@@ -51,8 +57,15 @@ class DemandTotals:
             totals[spelling.setdefault(name.casefold(), name)] += count
         return totals.most_common(limit)
 
-    def to_write(self) -> DemandWrite | None:
-        return DemandWrite(self.demand, self._now, self._half_life) if self.demand else None
+    def settle(self, ledger: Ledger, asked: Set[str]) -> DemandWrite | None:
+        """All that is to be added to the graph, noted in the ledger."""
+        ledger.advances.add(self.mentioned, self._now, self._half_life)
+        due = ledger.advances.deduct(self.owed, self._now, self._half_life)
+        ledger.absences.add_mentions(self.mentioned)
+        ledger.absences.add_newcomers({*self.demand, *due} - asked, ledger.clock)
+        added = {id: self.demand.get(id, 0) + due.get(id, 0) for id in (*self.demand, *due)}
+        added |= self.mentioned
+        return DemandWrite(added, self._now, self._half_life) if added else None
 
 
 def most_asked(

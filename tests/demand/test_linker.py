@@ -159,7 +159,7 @@ def test_untracked_entities_compete(query, tracked, untracked):
 
 def test_layers_link_as_the_whole_index_does(index):
     """The base holds each entity under a wrong name, and the layers put them right one by one."""
-    wrong = [entity._replace(labels=["Tokyo Obama"], standing="mentioned") for entity in ENTITIES]
+    wrong = [entity._replace(labels=["Tokyo Obama"]) for entity in ENTITIES]
     layered = LayeredIndex(NameIndex.build(wrong, DemandSettings().languages))
     for entity in ENTITIES:
         layered = layered.changed([entity])

@@ -34,6 +34,11 @@ class Absences(msgspec.Struct):
         """Whether an entity with demand was away from a line's coming to its last linking."""
         return any(start <= serial and linked < end for start, end in self.spans[id])
 
+    def add_mentions(self, ids: Iterable[str]) -> None:
+        """Note the entities that are getting demand while they are not tracked."""
+        for id in ids:
+            self.spans.setdefault(id, [(-_EVER, _EVER)])
+
     def add_newcomers(self, ids: Iterable[str], clock: int) -> None:
         """Note the entities that are getting their first demand."""
         self.spans.update((id, [(-_EVER, clock)]) for id in ids)

@@ -163,9 +163,9 @@ class LogCounter:
         if count > counted:
             totals.add_query(found, count - counted, dated)
         if counted and linked < ledger.clock:
-            for id in (*found.entities, *found.untracked):
+            for id in found.entities:
                 if id not in self._asked or ledger.absences.missed(id, serial, linked):
-                    totals.add(id, counted, min(dated, counted_at))
+                    totals.owed[id] += totals.faded(counted, min(dated, counted_at))
         return bool(found.entities or found.untracked)
 
 

@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from kbgraph.demand.counting.absences import Absences
+from kbgraph.demand.counting.advances import Advances
 from kbgraph.demand.counting.lines import (
     SHARED_FIELDS,
     LineRecords,
@@ -31,6 +32,7 @@ class LedgerState(msgspec.Struct, tag=1, tag_field="version"):
     newcomers_at: int = 0  # lines linked before this may name an entity that has missed them
     tracked: int = 0  # a hash of the tracked ids
     absences: Absences = msgspec.field(default_factory=Absences)
+    advances: Advances = msgspec.field(default_factory=Advances)
 
 
 class Ledger:
@@ -40,7 +42,7 @@ class Ledger:
         self._db = db
         self._state = state = _read_state(db)
         self.marks = {mark.id: mark for mark in read_marks(db)} if db else {}
-        self.clock, self.absences = state.clock, state.absences
+        self.clock, self.absences, self.advances = state.clock, state.absences, state.advances
         if self.absences.update(asked, self.clock) or tracked != state.tracked:
             state.newcomers_at, state.tracked = self.clock, tracked
         self.newcomers_at = state.newcomers_at
