@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import accumulate
 from operator import xor
 from pathlib import Path
@@ -44,11 +44,9 @@ class Names(ABC):
 
     vocabulary: dict[str, float]
     untracked_share: float
+    all_tracked: bool = False  # True only where that is known, which spares looking it up
     name: Callable[[str], IndexedName]
-
-    @abstractmethod
-    def keys_starting(self, text: str) -> list[str]:
-        """The keys of the names that the text starts with."""
+    keys_starting: Callable[[str], list[str]]  # the keys of the names that a text starts with
 
     @abstractmethod
     def keys_near(self, words: Sequence[str], suspect: int) -> list[str]:
@@ -85,7 +83,7 @@ class _Card(msgspec.Struct, array_like=True, gc=False):
     merged_into: str = ""
 
 
-class _Table(msgspec.Struct):
+class _Table(msgspec.Struct, dict=True):
     """A trie, and a value for each key. The values lie in one piece, and are decoded when read."""
 
     trie: bytes
@@ -98,8 +96,11 @@ class _Table(msgspec.Struct):
         return cls(trie.tobytes(), b"".join(encoded), offsets.tobytes())
 
     def __getitem__(self, number: int) -> bytes:
-        start, end = memoryview(self.offsets).cast("Q")[number : number + 2]
-        return self.values[start:end]
+        return self.values[self._starts[number] : self._starts[number + 1]]
+
+    @cached_property
+    def _starts(self) -> Sequence[int]:
+        return memoryview(self.offsets).cast("Q")
 
 
 class _PackedIndex(msgspec.Struct):
@@ -131,8 +132,10 @@ class NameIndex(Names):
         self._shift = 32 - bits
         self.vocabulary, self.size = packed.vocabulary, packed.norms.size
         self.untracked_share = packed.norms.untracked_share
+        self.all_tracked = not self.untracked_share
         self.version, self.cursor = packed.version, packed.cursor
         self.name = lru_cache(20_000)(lambda key: _decode_name(packed.names[self._trie[key]]))
+        self.keys_starting = self._trie.prefixes
         self._card = lru_cache(20_000)(self._read_card)
 
     @classmethod
@@ -161,9 +164,6 @@ class NameIndex(Names):
 
     def has_name(self, key: str) -> bool:
         return key in self._trie
-
-    def keys_starting(self, text: str) -> list[str]:
-        return self._trie.prefixes(text)  # type: ignore[no-any-return]
 
     def keys_near(self, words: Sequence[str], suspect: int) -> list[str]:
         numbers = set()

@@ -24,6 +24,7 @@ class LayeredIndex(Names):
         self._layers = layers
         self._indexes = [base, *(index for _, index in layers)]
         self.name = lru_cache(20_000)(self._name)
+        self.keys_starting = self._keys_starting
 
     @property
     def changes(self) -> dict[str, NamedEntity]:
@@ -37,7 +38,7 @@ class LayeredIndex(Names):
             changes = {**layers.pop()[0], **changes}
         return LayeredIndex(self.base, [*layers, (changes, self.base.layer([*changes.values()]))])
 
-    def keys_starting(self, text: str) -> list[str]:
+    def _keys_starting(self, text: str) -> list[str]:
         keys = {key for index in self._indexes for key in index.keys_starting(text)}
         return [key for key in sorted(keys) if self.name(key).senses]
 

@@ -119,7 +119,7 @@ class Linker:
     def _mentions(self, query: TokenizedQuery) -> list[Mention]:
         candidates = self.candidates(query)
         chosen = choose_mentions(candidates)
-        if "of" not in query.folded:
+        if self.index.all_tracked or "of" not in query.folded:
             return chosen
         # Of "the president of Brazil" the graph may have only the name, and the facts of Brazil.
         return sorted(
@@ -139,6 +139,8 @@ class Linker:
         return self.index.standing(self._entity(query, mention)[0]) == "tracked"
 
     def _by_standing(self, ids: Iterable[str], unmatched: Sequence[str]) -> LinkedQuery:
+        if self.index.all_tracked:
+            return LinkedQuery(tuple(dict.fromkeys(ids)), unmatched)
         tracked, others = list[str](), list[str]()
         for id in dict.fromkeys(ids):
             (tracked if self.index.standing(id) == "tracked" else others).append(id)

@@ -1,7 +1,7 @@
 """A query as words, and the evidence that a run of them is a name."""
 
 from collections.abc import Mapping
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from kbgraph.demand.linking.evidence import PhraseEvidence
@@ -23,6 +23,7 @@ _MOST_GIVEN_NAME = 5.4  # just above "john"
 PRONOUNS = frozenset(
     "i me you he him she her it we us they them who whom whose what which this that".split()  # noqa: SIM905
 )
+_AFTER_THE = frozenset(("the", pronoun) for pronoun in PRONOUNS)
 
 
 class QueryWord(NamedTuple):
@@ -71,10 +72,10 @@ class TokenizedQuery:
         # Capitals say nothing at the start, or when every word has one.
         self.cased = any(capitals[1:]) and not all(capitals)
         self.marked = (False, *capitals[1:]) if self.cased else (False,) * self.size
-        if "the" in self.folded and not PRONOUNS.isdisjoint(self.folded):
+        if "the" in self.folded and not _AFTER_THE.isdisjoint(pairwise(self.folded)):
             # A pronoun takes no article, so "the us" is as good as "the US".
-            words_before = zip(("", *self.folded), self.folded, self.marked, strict=False)
-            self.marked = tuple(m or (a == "the" and b in PRONOUNS) for a, b, m in words_before)
+            pairs = zip(pairwise(("", *self.folded)), self.marked, strict=True)
+            self.marked = tuple(marked or pair in _AFTER_THE for pair, marked in pairs)
 
     def typed(self, start: int, end: int) -> str:
         return self.key[self.offsets[start] : self.offsets[end]]
@@ -135,8 +136,9 @@ class TokenizedQuery:
     def _is_namelike(self, position: int) -> bool:
         return (
             0 <= position < self.size
-            and not (self.unspaced[position] or self._is_year(position))
+            and not self.unspaced[position]
             and (self.marked[position] if self.cased else self.frequency[position] < UNCOMMON)
+            and not self._is_year(position)
         )
 
     def _is_year(self, position: int) -> bool:
