@@ -308,11 +308,28 @@ class KnowledgeBase:
         options: LogOptions | None = None,
         typos: bool | None = None,
         paper_filter: bool | None = None,
+        untracked: bool = False,
     ) -> Iterator[Row]:
-        """A row of `query` and `entities` for each line of a log, in order. Nothing is written."""
+        """A row of `query` and tracked `entities` for each line of a log. Nothing is written.
+
+        `untracked` adds a column of the other entities that it names.
+        """
         return demand.commands.link(
-            self.workspace, path, options=options, typos=typos, paper_filter=paper_filter
+            self.workspace,
+            path,
+            options=options,
+            typos=typos,
+            paper_filter=paper_filter,
+            untracked=untracked,
         )
+
+    def link_text(self, text: str) -> list[Row]:
+        """The entities that one text names, in its order. Nothing is written.
+
+        A row has `id`, `label`, the matched `text` with its `start` and `end`, a `score` from 0 to
+        1, and the `standing`: tracked, mentioned, or listed only in a file of names.
+        """
+        return [link._asdict() for link in demand.linking.live.link_text(self.workspace, text)]
 
     def seeds(
         self,

@@ -13,11 +13,12 @@ from kbgraph import refresh
 from kbgraph.demand.counting.counter import LogCounter
 from kbgraph.demand.counting.ledger import Ledger
 from kbgraph.demand.discovery import discover
-from kbgraph.demand.linking.catalogue import graph_index
 from kbgraph.demand.linking.linker import Linker
+from kbgraph.demand.linking.live import live_linker
 from kbgraph.demand.logs.fields import LogOptions
 from kbgraph.demand.logs.files import QueryLog, rereadable
 from kbgraph.demand.seeds import DemandTotals, most_asked
+from kbgraph.demand.wanted import most_wanted, track_command
 from kbgraph.errors import InputError
 from kbgraph.graph.times import When
 from kbgraph.refresh.source import SourceOptions
@@ -39,6 +40,8 @@ class Seeds:
     top: list[Row]  # id, label and demand, over all logs so far
     unmatched: list[Row]  # name and count
     discovered: list[str]
+    wanted: list[Row]  # as `top`, of the entities that are not tracked
+    track_command: str  # for a shell; empty if no source is known to have them
 
 
 def link(
@@ -48,11 +51,14 @@ def link(
     options: LogOptions | None = None,
     typos: bool | None = None,
     paper_filter: bool | None = None,
+    untracked: bool = False,
 ) -> Iterator[Row]:
     _need_names(workspace)
     linker, lines = _linker(workspace, typos, paper_filter), QueryLog(path, options or LogOptions())
     for entry in lines.entries():
-        yield {"query": entry.query, "entities": list(linker.link(entry.query).entities)}
+        found = linker.link(entry.query)
+        row = {"query": entry.query, "entities": list(found.entities)}
+        yield row | {"untracked": list(found.untracked)} if untracked else row
     lines.report_unreadable()
     if not lines.queries:
         raise _nothing_in(lines)
@@ -87,6 +93,7 @@ def seeds(
             _need_names(workspace)
         linker = _linker(workspace, typos, paper_filter)
         totals = _count(workspace, logs, linker, now, as_of, allow_empty, rebuild)
+    wanted = most_wanted(workspace, totals, top, now)
     return Seeds(
         queries=totals.queries,
         linked=totals.linked,
@@ -94,6 +101,8 @@ def seeds(
         top=most_asked(workspace.db, top, now, half_life),
         unmatched=[{"name": name, "count": count} for name, count in totals.unmatched(top)],
         discovered=discovered,
+        wanted=wanted,
+        track_command=track_command(workspace, [row["id"] for row in wanted]),
     )
 
 
@@ -138,16 +147,16 @@ def _count(
 ) -> DemandTotals:
     """Add the logs' demand to the graph, in one commit."""
     db = workspace.db
-    stored = {"ids": [], "demand": [], "demand_at": []} if rebuild else read_asked(db)
-    asked = set(stored["ids"])
+    given = set() if rebuild else read_asked(db)
+    asked = {id for id in given if linker.index.standing(id) == "tracked"}
     ledger = Ledger(None if rebuild else db, linker.index.hash_of_ids(), asked)
+    ledger.advances.keep(given)
     totals = DemandTotals(linker, now, workspace.settings.demand.half_life_days)
     counter = LogCounter(ledger, totals, asked, now, workspace.now() if as_of else now)
     holding_queries = [log for log in logs if counter.count(log)]
     if logs and not (holding_queries or allow_empty):
         raise _nothing_in(logs[0])
-    ledger.absences.add_newcomers(totals.demand.keys() - asked, ledger.clock)
-    demand = totals.added_to(stored) if totals.demand else None
+    demand = totals.settle(ledger, asked)
     write_demand(db, demand, ledger.changes(), afresh=rebuild)
     for log in logs:
         log.report_unreadable()
@@ -158,7 +167,12 @@ def _unmatched_names(logs: Iterable[QueryLog], totals: DemandTotals, limit: int)
     """The commonest in all the lines, counted before or not."""
     for log in logs:
         for entry in log.entries():
-            totals.add_query(totals.linker.link(entry.query), entry.times, 0)
+            found = totals.linker.link(entry.query)
+            if found.untracked:
+                links = totals.linker.links(entry.query)
+                names = [link.text for link in links if link.standing != "tracked"]
+                found = found._replace(unmatched=[*found.unmatched, *names])
+            totals.add_query(found, entry.times, 0)
     return [name for name, _ in totals.unmatched(limit)]
 
 
@@ -180,7 +194,8 @@ def _discover(
         totals = DemandTotals(linker, workspace.now(), workspace.settings.demand.half_life_days)
         names = _unmatched_names(logs, totals, budget)
         found = feed.in_graph(discover(feed.wiki, names, budget, linker.index.vocabulary))
-        new = [id for id in found if not linker.index.resolve(id)]
+        index = linker.index
+        new = [id for id in found if index.standing(index.resolve(id) or id) != "tracked"]
         refresh.members.track(workspace, feed, new)
     return new
 
@@ -190,7 +205,7 @@ def _linker(workspace: Workspace, typos: bool | None, paper_filter: bool | None)
     settings = replace(
         workspace.settings.demand, **{k: v for k, v in given.items() if v is not None}
     )
-    return Linker(graph_index(workspace.db, settings, workspace.cache), settings)
+    return Linker(live_linker(workspace).index, settings)
 
 
 def _need_names(workspace: Workspace) -> None:

@@ -165,8 +165,8 @@ class LogCounter:
         if counted and linked < ledger.clock:
             for id in found.entities:
                 if id not in self._asked or ledger.absences.missed(id, serial, linked):
-                    totals.add(id, counted, min(dated, counted_at))
-        return bool(found.entities)
+                    totals.owed[id] += totals.faded(counted, min(dated, counted_at))
+        return bool(found.entities or found.untracked)
 
 
 def _spool(

@@ -1,20 +1,34 @@
 """Find the entities that a query names."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from heapq import nlargest
+from math import exp
 from operator import mul
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from rapidfuzz.distance import OSA
 
-from kbgraph.demand.linking.evidence import CONTEXT_WEIGHT, PHRASE_WEIGHTS, PhraseEvidence
-from kbgraph.demand.linking.index import MOST_WORDS_MISSPELT, NameIndex
-from kbgraph.demand.linking.query import EXACT, PLURAL, TokenizedQuery, Variation, read_word
-from kbgraph.demand.linking.senses import LONGEST_NAME
+from kbgraph.demand.linking.evidence import (
+    CONTEXT_WEIGHT,
+    PHRASE_WEIGHTS,
+    SUBSET_NAME_BESIDE,
+    PhraseEvidence,
+)
+from kbgraph.demand.linking.index import MOST_WORDS_MISSPELT, Names
+from kbgraph.demand.linking.query import (
+    EXACT,
+    PLURAL,
+    PRONOUNS,
+    TokenizedQuery,
+    Variation,
+    read_word,
+)
+from kbgraph.demand.linking.senses import LONGEST_NAME, Standing
 from kbgraph.demand.linking.sparql import direct_ids
 from kbgraph.demand.linking.unmatched import unmatched_names
-from kbgraph.demand.linking.words import GRAMMAR, RARE, sound, split
+from kbgraph.demand.linking.words import GRAMMAR, RARE, sound, span, split
 from kbgraph.settings.demand import DemandSettings
 
 LONGEST_QUERY = 1000
@@ -29,9 +43,6 @@ _MOST_EDITS = 2
 # A word more frequent than this is never taken for a typo.
 _MOST_SUSPECT = 5.2
 _PAPER_SHORTEST = 10
-_PRONOUNS = frozenset(
-    "i me you he him she her it we us they them who whom whose what which this that".split()  # noqa: SIM905
-)
 
 
 class Mention(NamedTuple):
@@ -44,17 +55,31 @@ class Mention(NamedTuple):
     score: float
 
 
+class Link(NamedTuple):
+    """An entity that a text names, in its characters `start:end`."""
+
+    id: str
+    label: str
+    text: str
+    start: int
+    end: int
+    score: float  # roughly, the chance that it is meant
+    standing: Standing
+
+
 class LinkedQuery(NamedTuple):
     """What a query asks about, in the order of its text."""
 
-    entities: Sequence[str]
-    unmatched: Sequence[str]  # phrases that look like names, but name nothing in the graph
+    entities: Sequence[str]  # the tracked ones
+    unmatched: Sequence[str]  # phrases that look like names, but name nothing that is known
+    untracked: Sequence[str] = ()
 
 
 class Linker:
-    def __init__(self, index: NameIndex, settings: DemandSettings) -> None:
-        self.index = index
-        self._settings = settings
+    def __init__(self, index: Names, settings: DemandSettings) -> None:
+        self.index, self.settings = index, settings
+        beside = PHRASE_WEIGHTS.name_beside + index.untracked_share * SUBSET_NAME_BESIDE
+        self._weights = PHRASE_WEIGHTS._replace(name_beside=beside)
         self._word = lru_cache(20_000)(partial(read_word, vocabulary=index.vocabulary))
         self._link_names = lru_cache(10_000)(self._match)
 
@@ -62,16 +87,70 @@ class Linker:
         if (ids := direct_ids(text)) is None:
             return self._link_names(text[:LONGEST_QUERY])
         known = {id: self.index.resolve(id) for id in ids}
-        entities = dict.fromkeys(filter(None, known.values()))
-        return LinkedQuery(tuple(entities), [id for id in ids if not known[id]])
+        return self._by_standing(filter(None, known.values()), [id for id in ids if not known[id]])
+
+    def links(self, text: str) -> list[Link]:
+        """What `link` finds, in full. An entity that is named twice has its first place."""
+        found: dict[str, Link] = {}
+        for id, start, end, score in self._places(text):
+            label, standing = self.index.label(id), cast(Standing, self.index.standing(id))
+            found.setdefault(id, Link(id, label, text[start:end], start, end, score, standing))
+        return list(found.values())
+
+    def _places(self, text: str) -> Iterator[tuple[str, int, int, float]]:
+        if (ids := direct_ids(text)) is not None:
+            for given in ids:
+                if id := self.index.resolve(given):
+                    place = re.search(rf"{given}(?!\d)", text)
+                    yield id, *(place.span() if place else (0, len(text))), 1.0
+        elif query := self._accepted(text := text[:LONGEST_QUERY]):
+            for mention in self._mentions(query):
+                id, share = self._entity(query, mention)
+                chance = share / (1 + exp(-mention.score))
+                yield id, *span(text, mention.start, mention.end), round(chance, 3)
 
     def _match(self, text: str) -> LinkedQuery:
-        query = self.read(text)
-        if not query or (self._settings.paper_filter and not _passes_paper_filter(text, query)):
+        if not (query := self._accepted(text)):
             return LinkedQuery((), ())
-        mentions = choose_mentions(self.candidates(query))
-        entities = dict.fromkeys(self._entity(query, mention) for mention in mentions)
-        return LinkedQuery(tuple(entities), unmatched_names(query, _covered(mentions)))
+        mentions = self._mentions(query)
+        ids = [self._entity(query, mention)[0] for mention in mentions]
+        return self._by_standing(ids, unmatched_names(query, _covered(mentions)))
+
+    def _mentions(self, query: TokenizedQuery) -> list[Mention]:
+        candidates = self.candidates(query)
+        chosen = choose_mentions(candidates)
+        if self.index.all_tracked or "of" not in query.folded:
+            return chosen
+        # Of "the president of Brazil" the graph may have only the name, and the facts of Brazil.
+        return sorted(
+            chosen
+            + [
+                inner
+                for outer in chosen
+                if not query.marked[outer.start]
+                for inner in candidates
+                if outer.start < inner.start - 1 and inner.end == outer.end
+                if query.folded[inner.start - 1] == "of" and inner.score > _THRESHOLD
+                if self._is_tracked(query, inner) and not self._is_tracked(query, outer)
+            ]
+        )
+
+    def _is_tracked(self, query: TokenizedQuery, mention: Mention) -> bool:
+        return self.index.standing(self._entity(query, mention)[0]) == "tracked"
+
+    def _by_standing(self, ids: Iterable[str], unmatched: Sequence[str]) -> LinkedQuery:
+        if self.index.all_tracked:
+            return LinkedQuery(tuple(dict.fromkeys(ids)), unmatched)
+        tracked, others = list[str](), list[str]()
+        for id in dict.fromkeys(ids):
+            (tracked if self.index.standing(id) == "tracked" else others).append(id)
+        return LinkedQuery(tuple(tracked), unmatched, tuple(others))
+
+    def _accepted(self, text: str) -> TokenizedQuery | None:
+        query = self.read(text)
+        if query and self.settings.paper_filter and not _passes_paper_filter(text, query):
+            return None
+        return query
 
     def read(self, text: str) -> TokenizedQuery | None:
         words = list(map(self._word, split(text)))
@@ -80,7 +159,7 @@ class Linker:
     def candidates(self, query: TokenizedQuery) -> list[Mention]:
         """Every phrase that is a name or close to one, likely or not."""
         found = list(self._exact(query))
-        if self._settings.typos:
+        if self.settings.typos:
             long_names = [m for m in found if m.end - m.start > 1 and m.score > _THRESHOLD]
             found += self._misspelt(query, _covered(long_names))
         return found
@@ -124,19 +203,20 @@ class Linker:
     ) -> Mention:
         name = self.index.name(key)
         evidence = query.evidence(start, end, name, variation)
-        score = name.score + sum(map(mul, evidence, PHRASE_WEIGHTS))
+        score = name.score + sum(map(mul, evidence, self._weights))
         # A query that is a name and nothing else asks about it, however ordinary the name.
         whole = end - start == query.size and variation is EXACT
         return Mention(start, end, key, evidence, max(score, 0) if whole else score)
 
-    def _entity(self, query: TokenizedQuery, mention: Mention) -> str:
+    def _entity(self, query: TokenizedQuery, mention: Mention) -> tuple[str, float]:
+        """The likeliest of the namesakes, and its share of their odds."""
+        senses = self.index.name(mention.key).senses
+        if len(senses) == 1:
+            return senses[0].id, 1
         around = query.folded[: mention.start] + query.folded[mention.end :]
-        return max(
-            self.index.name(mention.key).senses,
-            key=lambda sense: (
-                sense.score + CONTEXT_WEIGHT * len(sense.context.intersection(around))
-            ),
-        ).id
+        scores = [s.score + CONTEXT_WEIGHT * len(s.context.intersection(around)) for s in senses]
+        best = max(scores)
+        return senses[scores.index(best)].id, 1 / sum([exp(score - best) for score in scores])
 
 
 def choose_mentions(candidates: list[Mention]) -> list[Mention]:
@@ -183,5 +263,5 @@ def _windows(query: TokenizedQuery, suspect: int, taken: set[int]) -> Iterator[t
 
 def _passes_paper_filter(text: str, query: TokenizedQuery) -> bool:
     """Ten characters, and a noun or pronoun. With no tagger, any content word counts as a noun."""
-    has_noun = min(query.frequency) < GRAMMAR or not _PRONOUNS.isdisjoint(query.folded)
+    has_noun = min(query.frequency) < GRAMMAR or not PRONOUNS.isdisjoint(query.folded)
     return has_noun and len(text.strip()) >= _PAPER_SHORTEST

@@ -1,7 +1,7 @@
 """A query as words, and the evidence that a run of them is a name."""
 
 from collections.abc import Mapping
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from kbgraph.demand.linking.evidence import PhraseEvidence
@@ -20,6 +20,10 @@ from kbgraph.demand.linking.words import (
 _MOST_CAPITALISED = 4.5
 _SENTENCE_WORD = 6.3
 _MOST_GIVEN_NAME = 5.4  # just above "john"
+PRONOUNS = frozenset(
+    "i me you he him she her it we us they them who whom whose what which this that".split()  # noqa: SIM905
+)
+_AFTER_THE = frozenset(("the", pronoun) for pronoun in PRONOUNS)
 
 
 class QueryWord(NamedTuple):
@@ -68,6 +72,10 @@ class TokenizedQuery:
         # Capitals say nothing at the start, or when every word has one.
         self.cased = any(capitals[1:]) and not all(capitals)
         self.marked = (False, *capitals[1:]) if self.cased else (False,) * self.size
+        if "the" in self.folded and not _AFTER_THE.isdisjoint(pairwise(self.folded)):
+            # A pronoun takes no article, so "the us" is as good as "the US".
+            pairs = zip(pairwise(("", *self.folded)), self.marked, strict=True)
+            self.marked = tuple(marked or pair in _AFTER_THE for pair, marked in pairs)
 
     def typed(self, start: int, end: int) -> str:
         return self.key[self.offsets[start] : self.offsets[end]]
@@ -130,7 +138,11 @@ class TokenizedQuery:
             0 <= position < self.size
             and not self.unspaced[position]
             and (self.marked[position] if self.cased else self.frequency[position] < UNCOMMON)
+            and not self._is_year(position)
         )
+
+    def _is_year(self, position: int) -> bool:
+        return len(self.folded[position]) == 4 and self.folded[position].isdigit()
 
     def _is_stray(self, position: int) -> bool:
         """Whether a character is no everyday word, alone or with a neighbour."""
