@@ -36,7 +36,7 @@ from kbgraph.settings import Settings
 from kbgraph.settings.schedule import ScheduleSettings
 
 BUDGETS = (0.02, 0.05, 0.1, 0.2)
-_KNOWN_SHARE = 0.7
+KNOWN_SHARE = 0.7
 
 # Change rates a day for all of a timeline's entities, from that timeline alone.
 RateEstimator = Callable[[Timeline], Doubles]
@@ -56,7 +56,7 @@ def replay_start(timeline: Timeline) -> int:
     windows = len(timeline.times) - 1
     if windows < 1:
         raise InputError("A replay needs at least two dated snapshots.")
-    return int(timeline.times[int(_KNOWN_SHARE * windows)])
+    return int(timeline.times[int(KNOWN_SHARE * windows)])
 
 
 def read_audience(
