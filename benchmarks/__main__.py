@@ -13,7 +13,17 @@ from kbgraph import KnowledgeBase
 from kbgraph.settings import Settings
 from kbgraph.synthetic import write_example
 
-STAGES = ("load", "sync", "tensors", "train", "score", "embed", "write_scores", "cycle")
+STAGES = (
+    "load",
+    "sync",
+    "tensors",
+    "train",
+    "score",
+    "default_model",
+    "embed",
+    "write_scores",
+    "cycle",
+)
 RESULTS = Path(__file__).with_name("results.json")
 
 
