@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kbgraph.cli.options import AsOf, Format, OutputFormat, open_kb
+from kbgraph.cli.options import Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
 
 app = typer.Typer()
@@ -33,7 +33,10 @@ def report(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")
     ] = Path("report.html"),
-    as_of: AsOf = None,
+    as_of: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Count ages to this date. Not before the last run."),
+    ] = None,
 ) -> None:
     """Write one HTML page on the graph's freshness, model, topics and changes."""
     print(open_kb(context).report(output, as_of=as_of))

@@ -18,6 +18,7 @@ class Table(Struct, frozen=True):
     title: str
     rows: Sequence[Mapping[str, Any]]
     note: str = ""
+    is_list: bool = False  # its cells are phrases, which a phone shows one below another
 
 
 class Point(Struct, frozen=True):
@@ -43,7 +44,12 @@ class Report(Struct, frozen=True, kw_only=True):
     title: str
     summary: str = ""
     headlines: Mapping[str, Any] = {}  # a few named figures for the top of the page
+    captions: Mapping[str, str] = {}  # what some of those mean, by the same names
+    steps: Mapping[str, str] = {}  # commands that would work now, each with its reason
     tables: Sequence[Table] = ()
+    syncs: Sequence[Table] = ()  # the next sync, and the last runs
+    verdict: str = ""  # on the model in use
+    validation: Table | None = None
     staleness: Sequence[Curve] = ()  # share of the entities refetched, share of answers stale
     staleness_note: str = ""  # whether that was measured or estimated, and how
     roc: Sequence[Curve] = ()  # false positive rate, true positive rate
@@ -55,4 +61,4 @@ class Report(Struct, frozen=True, kw_only=True):
     topic_map: Sequence[Point] = ()
     topic_shares: Sequence[TopicShares] = ()  # demand first, then what was refreshed
     volatile: Mapping[str, float] = {}  # how often each attribute changed
-    edits: Sequence[Mapping[str, Any]] = ()  # newest first
+    edits: Table | None = None

@@ -14,10 +14,11 @@ from kbgraph.predict.files import load_model, save_model
 from kbgraph.predict.kept import ROUNDING, KeptModels, model_path
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.training import Metrics, TrainedModel, contest, train
+from kbgraph.predict.verdict import verdict
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import ModelKind
 from kbgraph.store.database import Database
-from kbgraph.store.learned.models import ModelRecord, add_model
+from kbgraph.store.learned.models import ModelRecord, add_model, current_model
 from kbgraph.store.read.timeline import labelled_ids, read_timeline
 
 log = logging.getLogger(__name__)
@@ -62,6 +63,8 @@ def train_successor(
             log.info("The model that you chose stays. The new one's validation AUC is %.3f.", auc)
         if not wins:
             log.info("`kbgraph models --use %s` puts the new one in use.", record.id)
+        if in_use := current_model(db):
+            log.info("%s", verdict(in_use))
         kept.prune()
     ranks.join([])  # no rank may go on to score before the model is saved
     return model, wins
@@ -96,11 +99,6 @@ def _sample(db: Database, runtime: Runtime) -> list[str]:
 
 
 def _report(metrics: Metrics) -> None:
-    log.info(
-        "Chose %s, from %s labels in %s windows.",
-        metrics.chosen,
-        f"{metrics.labels:,}",
-        metrics.windows,
-    )
+    log.info("Trained on %s labels in %s windows.", f"{metrics.labels:,}", metrics.windows)
     if not metrics.forward:
         log.info("One window cannot be split in time, so it was validated on held-out entities.")

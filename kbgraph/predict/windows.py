@@ -11,7 +11,7 @@ from kbgraph.graph.timeline import FOREVER, Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.predict.ranks import Ranks
 
-_FEWEST_TO_TRAIN = 10
+FEWEST_TO_TRAIN = 10
 _FEWEST_IN_A_WINDOW = 5
 _MOST_WINDOWS = 100
 # One window in this many is held out.
@@ -97,10 +97,10 @@ class Windows:
 
 
 def _require_labels(changed: int, unchanged: int) -> None:
-    if min(changed, unchanged) < _FEWEST_TO_TRAIN:
+    if min(changed, unchanged) < FEWEST_TO_TRAIN:
         raise TooFewLabels(
             f"Too few labels to train: {changed} checks found a change and {unchanged} found "
-            f"none, and each kind needs {_FEWEST_TO_TRAIN}. Load more dated snapshots, sync "
+            f"none, and each kind needs {FEWEST_TO_TRAIN}. Load more dated snapshots, sync "
             "again later, or run `kbgraph label`."
         )
 

@@ -64,6 +64,10 @@ def write_pasts(db: Database, origin: str, run: int, pasts: Sequence[Past]) -> N
 def label(db: Database, window_seconds: int) -> list[dict[str, Any]]:
     """Set `changed_last_window` from the history, and count the labels of each day's checks."""
     db.write_in_batches("history/label", window=window_seconds)
+    return count_labels(db)
+
+
+def count_labels(db: Database) -> list[dict[str, Any]]:
     return [
         {
             "date": day.to_native(),

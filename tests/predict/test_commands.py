@@ -48,7 +48,7 @@ def test_train_score_and_explain(loaded, cli, model):
     assert trained.rows[0]["predictor"] == f"{model} model"
     assert trained.rows[0]["auc"] > 0.7
     assert {"row count", "past change rate"} < {row["predictor"] for row in trained.rows}
-    assert "Chose" in trained.err
+    assert "is in use" in trained.err
 
     rows = cli("score", "--as-of", LATER, "--format", "json").rows
     assert {row["id"]: row for row in rows} == stored(loaded)

@@ -2,28 +2,42 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from more_itertools import sliced
-
+from kbgraph.graph.writes import Change
+from kbgraph.store import codec
 from kbgraph.store.database import Database
-from kbgraph.store.read.candidates import Freshness
-
-_PAGE = 50_000
 
 
-class Validated(NamedTuple):
-    metrics: str  # JSON
+class Evidence(NamedTuple):
+    """What estimates can rest on."""
+
+    has_log: bool
+    has_history: bool  # some entity was checked twice
+    scored: int
     flagged: int
+    written_at: int | None  # of the newest run or check
 
 
-def read_freshness(db: Database, ids: list[str]) -> tuple[Freshness, list[str | None]]:
-    """The state of these entities, and the title of each one's first-level topic."""
-    pages, topics = [], []
-    for page in sliced(ids, _PAGE):
-        rows = db.read("report/freshness", ids=page)[0]["rows"]
-        topics += [row.pop() for row in rows]
-        pages.append(np.array(rows, np.float64))
-    return Freshness(*np.concatenate(pages).T), topics
+class LastSync(NamedTuple):
+    at: int
+    outcome: str | None
+    checked: int | None
+    changed: int | None
+    undone: bool
+
+
+class LatestChange(NamedTuple):
+    label: str
+    change: Change
+    at: int
+    undone: bool
+
+
+def read_evidence(db: Database) -> Evidence:
+    return Evidence(*db.read("report/evidence")[0])
+
+
+def last_sync(db: Database) -> LastSync | None:
+    return next((LastSync(*record) for record in db.read("report/last_sync")), None)
 
 
 def sample_topics(db: Database, size: int) -> dict[str, str]:
@@ -35,10 +49,8 @@ def count_changes(db: Database, size: int) -> dict[str, int]:
     return {row["name"]: row["changes"] for row in db.read("report/volatile", size=size)}
 
 
-def last_changed(db: Database, size: int) -> dict[str, str]:
-    """The ids and labels of the entities that the latest changes were to."""
-    return {row["id"]: row["label"] for row in db.read("report/last_changed", size=size)}
-
-
-def read_validation(db: Database) -> Validated | None:
-    return next((Validated(*record) for record in db.read("report/model")), None)
+def latest_changes(db: Database, size: int) -> list[LatestChange]:
+    return [
+        LatestChange(label, codec.decode_change(change), at, undone)
+        for label, change, at, undone in db.read("report/latest_changes", size=size)
+    ]
