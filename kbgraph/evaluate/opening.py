@@ -12,7 +12,8 @@ from kbgraph.workspace import Row
 _TITLE = "kbgraph report"
 _UNITS = {"year": 365 * DAY, "day": DAY, "hour": 3600, "minute": 60, "second": 1}
 _OUTCOMES = {
-    None: "has not ended",
+    "running": "has not ended",
+    "killed": "was killed",
     "failed": "failed",
     "refused": "was refused by the guard",
     "stopped": "stopped early",

@@ -125,6 +125,15 @@ def test_r1_it_opens_with_what_status_says(kb, page, draw, tmp_path):
     assert refreshed["name"] == "Checked last (KL 0.19 bits)"
 
 
+def test_r1_a_sync_that_did_not_end_is_told(kb, table):
+    kb.load(table(("Q1", "a", "1")))
+    kb.sync()
+    cypher(kb, "MATCH (run:Run {command: 'sync'}) SET run.outcome = 'running'")
+    assert described(kb).summary.endswith("has not ended.")
+    kb.pin("Q1", "a", "2")
+    assert described(kb).syncs[0].rows[1]["result"] == "It was killed."
+
+
 def test_r2_a_guess_is_called_one_and_not_drawn(kb, tmp_path):
     load_months(kb, tmp_path, 1)
     report = described(kb, "2026-03-01")

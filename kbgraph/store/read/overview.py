@@ -19,7 +19,7 @@ class Evidence(NamedTuple):
 
 class LastSync(NamedTuple):
     at: int
-    outcome: str | None
+    outcome: str
     checked: int | None
     changed: int | None
     undone: bool
