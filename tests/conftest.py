@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,9 @@ from hypothesis import HealthCheck, settings
 
 from kbgraph import KnowledgeBase
 from kbgraph.settings import read_settings
-from kbgraph.settings.server import ServerSettings
 from kbgraph.store.server import USER, Server
 from tests.helpers import Cli, empty, write_table
+from tests.servers import JAVA_OPTIONS, SERVER_SETTINGS, temporary_home
 from tests.wikibase import StandIn
 
 settings.register_profile(
@@ -24,28 +25,37 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# These servers do little, so Java's optimising compiler costs more than it saves. Verifying their
-# classes takes a quarter of each start, and the jars have been checked by their hashes.
-os.environ.setdefault(
-    "JAVA_TOOL_OPTIONS",
-    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m "
-    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote",
-)
+os.environ.setdefault("JAVA_TOOL_OPTIONS", JAVA_OPTIONS)
 # Test files run side by side, so torch's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-SLOW_FILES = {
-    "test_server.py",
-    "test_story.py",
-    "test_format_1.py",
-    "test_laws.py",
-    "test_watch.py",
-}
+# The first two restart a worker's server, which costs least before it has planned any query.
+# The slowest of the rest follow, so that no worker is left with one at the end.
+FIRST_FILES = [
+    "store/test_server.py",
+    "follow/test_outages.py",
+    "follow/test_watch.py",
+    "refresh/test_laws.py",
+    "predict/test_commands.py",
+    "upgrade/test_format_1.py",
+    "evaluate/test_forward.py",
+    "demand/test_counting.py",
+    "sources/test_story.py",
+    "refresh/test_load_and_sync.py",
+    "sources/test_cost.py",
+    "evaluate/test_report.py",
+    "test_browser.py",
+    "store/test_server_settings.py",
+    "predict/test_host.py",
+    "demand/test_linker.py",
+    "store/test_waiting.py",
+    "test_docs.py",
+]
 
 
 def pytest_collection_modifyitems(items):
-    """Start with the slow files, so that no worker is left with one at the end."""
-    items.sort(key=lambda item: item.path.name not in SLOW_FILES)
+    places = {Path(__file__).parent / name: place for place, name in enumerate(FIRST_FILES)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -59,13 +69,28 @@ def no_users_settings():
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    # The graph is emptied all the time, and Neo4j would plan every query anew each 10 s.
-    settings = ServerSettings(1500, 512, config=("dbms.cypher.min_replan_interval=1h",))
-    server = Server(tmp_path_factory.mktemp("server"), settings)
-    server.start()
-    yield server
-    server.stop()
+def unstarted_server():
+    with temporary_home() as name:
+        (home := Path(name).resolve()).joinpath("kbgraph.toml").write_text(SERVER_SETTINGS)
+        server = Server(home, read_settings(home).server)
+        yield server
+        server.stop(kill=True)
+
+
+@pytest.fixture(scope="session")
+def server(unstarted_server):
+    unstarted_server.start()
+    return unstarted_server
+
+
+@pytest.fixture(scope="module")
+def server_home(unstarted_server):
+    """The home of the one server, for a module that stops, kills or restores it."""
+    home = unstarted_server.home
+    yield home
+    (home / "kbgraph.toml").write_text(SERVER_SETTINGS)
+    shutil.rmtree(home / "models", ignore_errors=True)
+    unstarted_server.start()
 
 
 @pytest.fixture

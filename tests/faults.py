@@ -31,9 +31,11 @@ def state(kb):
 
 
 class FaultRun:
-    def __init__(self, kb, first, later, seed=0):
+    def __init__(self, kb, first, later=None, seed=0):
         self.kb, self.rng = kb, random.Random(seed)
-        self.commands = [["load", first], ["sync", "--all", "--force", "--source", later]]
+        self.commands = [["load", first]]
+        if later:
+            self.commands.append(["sync", "--all", "--force", "--source", later])
         self.states, self.batches = [{}], []
         empty(kb)
         for command in self.commands:

@@ -42,14 +42,16 @@ def at_the_wiki(wiki, ids):
 
 
 def eventually(holds, seconds=40):
-    until = time.monotonic() + seconds
+    until = (asked := time.monotonic()) + seconds
     while not holds():
         assert time.monotonic() < until, "it never came true"
-        time.sleep(0.05)
+        # A costly question must leave the cores to what it waits for.
+        time.sleep(min(max(0.05, time.monotonic() - asked), 0.5))
+        asked = time.monotonic()
 
 
 @contextmanager
-def watching(kb, every="0.5s"):
+def watching(kb, every="0.25s"):
     stop, errors = threading.Event(), []
 
     def watch():

@@ -1,19 +1,13 @@
 """`watch`, against the stand-in's stream and its recent changes, and on a folder."""
 
 import logging
-import random
-import signal
-import subprocess
-import sys
 import time
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from kbgraph import KnowledgeBase
-from kbgraph.sources.export_json import to_wikibase_json
 from tests.follow.support import (
-    Mirror,
     at_the_wiki,
     eventually,
     name,
@@ -25,7 +19,7 @@ from tests.follow.support import (
 )
 from tests.helpers import cypher, write_table
 from tests.sources.support import hours_ago, items
-from tests.wikibase import ANONYMOUS, StandIn, faults
+from tests.wikibase import ANONYMOUS, StandIn
 
 OLD = {"at": hours_ago(99)}
 
@@ -40,9 +34,18 @@ def streamed(kb, configure, wiki):
     return kb
 
 
+@pytest.fixture(autouse=True)
+def short_rests(monkeypatch):
+    monkeypatch.setattr("kbgraph.refresh.watch.wiki._IDLE_SECONDS", 0.05)
+    monkeypatch.setattr("kbgraph.refresh.watch.sets._LOOK_SECONDS", 0.1)
+    monkeypatch.setattr("kbgraph.refresh.watch.sets._QUERY_REST", 2)
+    monkeypatch.setattr("kbgraph.refresh.watch.sets._PATH_REST", 1)
+
+
 def is_fresh(kb):
-    since = int(time.time()) + 1
-    eventually(lambda: time.time() - kb.status()["age_seconds"] >= since + 1)
+    """Wait until the copy is known to have been right at some time after now."""
+    next_second = datetime.now(UTC) + timedelta(seconds=1)
+    eventually(lambda: kb.status(as_of=next_second)["age_seconds"] == 0)
 
 
 def test_the_stream_alone_brings_edits_merges_deletions_and_names(streamed, wiki, caplog):
@@ -208,63 +211,3 @@ def test_a_folder_is_followed_and_a_broken_snapshot_is_passed_over(kb, cli, tmp_
         eventually(lambda: not kb.status(max_age="2s")["fresh"])
         write_table(folder / "2020-02-01.csv", [("oak", "P1", "new"), ("ash", "P1", "new")])
         eventually(lambda: value(kb, "oak") == value(kb, "ash") == "new")
-
-
-def test_through_every_outage_the_copy_and_a_consumer_end_equal_to_the_wiki(wiki, tmp_path):
-    generator, ids = random.Random(0), list(items(wiki, 300, P1="0", **OLD))[:200]
-    (tmp_path / "kbgraph.toml").write_text(settings(wiki) + "[server]\nheap_mb = 500\n")
-    command = [sys.executable, "-m", "kbgraph", "--home", tmp_path, "watch", "--every", "2s"]
-
-    def edit():
-        standing = [k for k in ids if wiki.head(k) and "redirect" not in wiki.head(k).content]
-        *edited, merged, target, deleted = generator.sample(standing, 8)
-        for key in edited * 2:
-            wiki.edit(key, P1=str(generator.random()), P2=f"Q{generator.randint(201, 210)}")
-        wiki.edit(f"Q{generator.randint(201, 210)}", label=str(generator.random()))
-        wiki.merge(merged, target)
-        wiki.delete(deleted)
-
-    def is_level():
-        wanted = at_the_wiki(wiki, ids)
-        held = {e.id: to_wikibase_json(e, {}, "en") for e in kb.entities()}
-        names = cypher(kb, "MATCH (e:Entity) WHERE e.named_at IS NOT NULL RETURN e.id, e.label")
-        return held == wanted and all(
-            wiki.head(key).content["labels"]["en"]["value"] == label for key, label in names
-        )
-
-    with KnowledgeBase(tmp_path, private=True) as kb:
-        kb.load(source=wiki.url, ids=ids)
-        mirror, watcher = Mirror(kb), subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-        try:
-            eventually(lambda: wiki.stream.connections)
-            with wiki.stream.reordered():
-                edit()
-            wiki.stream.refusals.append(429)
-            wiki.stream.cut()
-            wiki.stream.centre = "codfw"
-            wiki.inject(faults.status(429, 1), prop="revisions")
-            wiki.inject(faults.cut_connection, times=5, action="wbgetentities")
-            edit()
-            eventually(is_level)
-            mirror.catch_up()
-
-            edit()
-            time.sleep(0.3)
-            watcher.kill()
-            assert "Traceback" not in watcher.communicate()[1]
-            edit()
-            watcher = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
-            eventually(is_level)
-
-            edit()
-            kb.db_stop()
-            edit()
-            kb.db_start()
-            kb.close()
-            eventually(is_level, 90)
-            assert mirror.catch_up() == mirror.whole()
-            watcher.send_signal(signal.SIGTERM)
-            assert ("Traceback" in watcher.communicate()[1], watcher.returncode) == (False, 0)
-        finally:
-            watcher.kill()
-            kb.db_stop()

@@ -188,8 +188,8 @@ def test_a_large_load_commits_in_bounded_batches(kb, table):
 
 
 def test_real_history_syncs_to_its_last_snapshot(kb, data, table):
-    *earlier, last = sorted((data / "history" / "brands").glob("2*"))
-    kb.load(*earlier[-2:])
+    *earlier, last = sorted((data / "history" / "brands").glob("2*"))[:3]
+    kb.load(*earlier)
     kb.sync(last, all=True)
     tracked = {key for (key,) in cypher(kb, "MATCH (e:Tracked) RETURN e.id")}
     with gzip.open(last, "rt", encoding="utf-8", newline="") as file:
