@@ -99,7 +99,7 @@ def room_for(size):
 
 def test_c33_a_report_that_does_not_fit_leaves_the_old_one(tmp_path):
     (page := tmp_path / "report.html").write_text("old")
-    with pytest.raises(InputError, match="has room"), room_for(10**6):
+    with pytest.raises(InputError, match="has room"), room_for(1000):
         write_report(Report(title="New"), page)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
