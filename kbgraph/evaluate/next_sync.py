@@ -12,13 +12,14 @@ from kbgraph.errors import InputError
 from kbgraph.evaluate.contents import Curve, Report, Table, TopicShares
 from kbgraph.evaluate.opening import basis
 from kbgraph.graph.arrays import Ints
-from kbgraph.refresh.choose import Standing, choose, read_standing
+from kbgraph.refresh.choose import Standing, read_standing
 from kbgraph.refresh.schedule import Candidates, divergence, schedule, stale_chance
 from kbgraph.refresh.source import SourceOptions, readable_sources, resolve_access, resolve_source
 from kbgraph.settings import Settings
 from kbgraph.settings.sync import DEFAULT_BUDGET
 from kbgraph.store.database import Database
 from kbgraph.store.learned.topics import read_topics
+from kbgraph.store.read.entities import count_held
 from kbgraph.store.read.lookup import read_names
 from kbgraph.store.read.overview import Evidence
 from kbgraph.store.sources import read_sources
@@ -67,9 +68,7 @@ def with_next_sync(
     checked_at = whole.stored.state.checked_at
     chosen = {"Checked last": np.flatnonzero(checked_at == checked_at.max())}
     source = next_source(workspace)
-    # A sync that checks everything chooses nothing.
-    if source and source.budget and source.budget < len(whole.ids):
-        ids = choose(db, settings, origin=source.name, budget=source.budget, now=now)
+    if source and (ids := _picks(workspace, source, now)):
         row_of = {key: row for row, key in enumerate(whole.ids)}
         rows = np.array([row_of[key] for key in ids if key in row_of], np.int64)
         chosen[f"The next {len(ids):,}"] = rows
@@ -83,6 +82,16 @@ def with_next_sync(
             "ahead, and passes over what would soon be stale again.",
         )
     return replace(report, topic_shares=_topic_shares(db, whole, chosen))
+
+
+def _picks(workspace: Workspace, source: NextSource, now: datetime) -> list[str]:
+    """Empty where the sync checks everything, and so chooses nothing."""
+    db, settings, budget = workspace.db, workspace.settings, source.budget
+    if not budget or budget >= count_held(db, source.name):
+        return []
+    if not (standing := read_standing(db, settings, now, origin=source.name, budget=budget)):
+        return []
+    return [standing.ids[row] for row in schedule(standing.candidates, budget, settings.schedule)]
 
 
 def _first_picks(
