@@ -1,4 +1,4 @@
-"""`watch` as a process, while the wiki, the process itself and Neo4j fail in turn."""
+"""`watch` as a process, while Neo4j, the wiki and the process itself fail in turn."""
 
 import random
 import signal
@@ -49,6 +49,14 @@ def test_through_every_outage_the_copy_and_a_consumer_end_equal_to_the_wiki(wiki
         mirror, watcher = Mirror(kb), subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         try:
             eventually(lambda: wiki.stream.connections)
+            # First, since what the server has planned is lost with it.
+            edit()
+            kb.db_stop()
+            edit()
+            kb.db_start()
+            kb.close()
+            eventually(is_level, 90)
+
             with wiki.stream.reordered():
                 edit()
             wiki.stream.refusals.append(429)
@@ -67,13 +75,6 @@ def test_through_every_outage_the_copy_and_a_consumer_end_equal_to_the_wiki(wiki
             edit()
             watcher = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
             eventually(is_level)
-
-            edit()
-            kb.db_stop()
-            edit()
-            kb.db_start()
-            kb.close()
-            eventually(is_level, 90)
             assert mirror.catch_up() == mirror.whole()
             watcher.send_signal(signal.SIGTERM)
             assert ("Traceback" in watcher.communicate()[1], watcher.returncode) == (False, 0)
