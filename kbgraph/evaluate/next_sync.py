@@ -108,9 +108,9 @@ def _first_picks(
         }
         for row in rows
     ]
-    note = f"The first {len(rows)} of the {size:,} that a sync of “{source.name}” would check now"
-    feed = ", unless the wiki's feed says which have changed" * source.is_wiki
-    return Table("The next sync", picks, f"{note}{feed}. {basis(evidence)}")
+    note = f"The first {len(rows)} of the {size:,} that a sync of “{source.name}” would plan now"
+    follows = "the wiki's feed, and " * source.is_wiki + "what it finds on the way"
+    return Table("The next sync", picks, f"{note}. It also follows {follows}. {basis(evidence)}")
 
 
 def _topic_shares(db: Database, whole: Standing, chosen: dict[str, Ints]) -> list[TopicShares]:
