@@ -40,11 +40,6 @@ class LedgerWrite(NamedTuple):
     dropped: list[str]
 
 
-def read_signals(db: Database) -> EntityColumns:
-    """The demand, links, popularity and topic of every tracked entity."""
-    return _read_pages(db, "demand/signals")
-
-
 def read_names(db: Database) -> EntityColumns:
     """The names of every tracked entity, and what tells it from its namesakes."""
     return _read_pages(db, "demand/names")
