@@ -1,6 +1,5 @@
 """Demand in the graph, and what linking and guessing read of the entities."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -44,15 +43,6 @@ class LedgerWrite(NamedTuple):
     state: bytes
     marks: list[tuple[LogMark, bytes | None]]  # each with its packed lines
     dropped: list[str]
-
-
-def read_signals(db: Database) -> EntityColumns:
-    """The demand, links, popularity and topic of every tracked entity."""
-    columns: EntityColumns = defaultdict(list)
-    for page in _read_pages(db, "demand/signals"):
-        for name, values in page.items():
-            columns[name] += values
-    return columns
 
 
 def read_names(db: Database, ids: Sequence[str] | None = None) -> Iterator[Record]:
