@@ -128,9 +128,7 @@ def _table(sample: Windows, stars: Stars, lexicon: Lexicon) -> Floats:
     attributes, column = np.unique(timeline.facts.attribute[fact], return_inverse=True)
     counts = np.zeros((len(texts), len(attributes)))
     np.add.at(counts, (row, column), 1)
-    marks = np.zeros((len(texts), 2))
-    row, modified = lexicon.marks_at(timeline, sample.checks)
-    np.add.at(marks, (row, modified.astype(int)), 1)
+    marks = np.bincount(lexicon.marks_at(timeline, sample.checks), minlength=len(texts))[:, None]
     columns = [texts, np.log1p(counts), np.log1p(marks)]
     if lexicon.centroids is not None:
         columns.append(np.eye(len(lexicon.centroids))[nearest(texts, lexicon.centroids)])

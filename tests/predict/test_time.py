@@ -104,8 +104,8 @@ def test_other_later_facts_leave_an_earlier_windows_predictions_as_they_were(run
 
 def test_the_stars_marks_are_of_windows_that_had_ended():
     timeline = timeline_of({day * DAY: {"a": [("P1", str(day // 2))]} for day in range(6)})
-    row, modified = Lexicon({}, None, marks=2).marks_at(timeline, np.array([0, 1, 4]))
-    assert (row.tolist(), modified.tolist()) == ([1, 2, 2], [False, False, True])
+    checks = np.array([0, 1, 2, 5])  # the changes were found by checks 2 and 4
+    assert Lexicon({}, None, marks=3).marks_at(timeline, checks).tolist() == [2, 3]
 
 
 def test_every_factor_reads_the_way_that_it_acts(trained, snapshots, runtime):

@@ -1,8 +1,8 @@
 """The paper's attribute graphs, as they stood at given checks, in flat arrays.
 
 Each is a star. The centre is the entity's text. Each statement is a leaf, whose vector is its
-attribute's plus its value's. The topic is one more leaf, and so is the modification mark of each of
-the last few windows.
+attribute's plus its value's. The topic is one more leaf, and so is a mark for each of the last few
+windows in which it was modified.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
-from kbgraph.graph.arrays import Floats, Ints, Mask
+from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline, spans
 from kbgraph.predict.geometric import Data
 from kbgraph.predict.runtime import Runtime
@@ -35,7 +35,7 @@ KINDS = {
 _KIND = "^(?:" + "|".join(f"(?P<k{i}>{form})" for i, form in enumerate(KINDS.values())) + ")$"
 _FEWEST_HOLDERS = 5
 _MARKED_WINDOWS = 8
-_MARKS = ["modification mark", "unmodified", "modified"]
+_MARKS = ["modification mark", "modified"]
 
 
 class Lexicon(msgspec.Struct, frozen=True):
@@ -61,11 +61,11 @@ class Lexicon(msgspec.Struct, frozen=True):
         centroids = fit_topics(windows, runtime)
         return cls({text: names[text] for text in kept}, centroids, _MARKED_WINDOWS)
 
-    def marks_at(self, timeline: Timeline, checks: Ints) -> tuple[Ints, Mask]:
-        """Pairs of a position in `checks`, and whether a window that had ended by then changed."""
+    def marks_at(self, timeline: Timeline, checks: Ints) -> Ints:
+        """A position in `checks` for each window that had ended by then, with a change."""
         first = timeline.offsets[timeline.checks.entity[checks]]
         row, past = spans(np.maximum(first + 1, checks + 1 - self.marks), checks + 1)
-        return row, timeline.checks.changed[past]
+        return row[timeline.checks.changed[past]]
 
 
 class Stars(NamedTuple):
@@ -93,9 +93,9 @@ class Stars(NamedTuple):
         vectors = runtime.embedder.embed(names + texts)
         topic_attribute, centre = len(lexicon.values) + len(KINDS), text + len(names)
         leaves = np.stack((row, attribute + topic_attribute + 1, code[value]))
-        row, modified = lexicon.marks_at(timeline, checks)
+        row = lexicon.marks_at(timeline, checks)
         mark = np.full(len(row), len(names) - len(_MARKS))
-        leaves = np.hstack((leaves, (row, mark, mark + 1 + modified)))
+        leaves = np.hstack((leaves, (row, mark, mark + 1)))
         if lexicon.centroids is not None:
             topic = nearest(vectors[len(names) :], lexicon.centroids)[text] + len(vectors)
             rows = np.arange(len(checks))
