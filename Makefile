@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint package docs bench bench-scale bench-watch faults
+.PHONY: demo test lint package docs bench bench-scale bench-watch bench-ask faults
 
 demo: .venv/dev
 	$(BIN)/kbgraph demo
@@ -30,6 +30,10 @@ bench-scale: .venv/dev
 
 bench-watch: .venv/dev
 	$(BIN)/python -m benchmarks.watch
+
+bench-ask: .venv/dev
+	$(BIN)/python -m benchmarks.ask
+	$(BIN)/python -m benchmarks.ask 100000 1000000
 
 faults: .venv/dev
 	$(BIN)/python -m tests.faults "$(KBGRAPH_DATA)"/history/brands/2019-08-* "$(KBGRAPH_DATA)"/history/brands/2022-02-*

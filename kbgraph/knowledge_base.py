@@ -229,6 +229,31 @@ class KnowledgeBase:
             self.workspace, entities, set_name=set, left=left, dry_run=dry_run, as_of=as_of
         )
 
+    # Answer questions
+
+    def ask(self, question: str, *, top: int = 10) -> list[Row]:
+        """The facts that bear on a question, best first. Any number of threads may ask at once.
+
+        It counts as demand, and what it names is first refetched if that is probably stale.
+        """
+        return answer.asking.commands.ask(self.workspace, question, top)
+
+    def describe(self, entity: str, size: int = 2000) -> str:
+        """An entity as text for a prompt, of at most `size` characters."""
+        return answer.describe.describe(self.workspace, entity, size)
+
+    def embed(self, *, drop: bool = False) -> Row:
+        """Put each tracked entity in the vector index `kbgraph_text`. Runs then keep it current."""
+        return clustering.vectors.embed(self.workspace, drop=drop)
+
+    def embed_text(self, text: str) -> list[float]:
+        """The vector with which to search that index for a text."""
+        return clustering.vectors.embed_text(self.workspace, text)
+
+    def mcp(self) -> None:
+        """Serve an agent over stdin and stdout, until it hangs up."""
+        answer.serving.serve(self.workspace)
+
     # Check and correct
 
     def verify(

@@ -83,9 +83,9 @@ class Workspace:
         return self._connected()[1]
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, *, wait: bool = True) -> Iterator[None]:
         """Be the one writer. Every stage that writes to the graph does so inside this."""
-        with self.lease:
+        with self.lease if wait else self.lease.at_once():
             if self.holds_future():
                 clocks.heal_future(self.db, self._present())
             # An asker's process may have ended while a writer had its entities locked.
@@ -94,7 +94,10 @@ class Workspace:
             settle_questions(self.db, self.settings.demand.half_life_days)
 
     def shared(self, make: Callable[["Workspace"], T]) -> T:
-        """The one `make(self)` of all threads. Making it must be cheap, and do nothing else."""
+        """The one `make(self)` of all threads. Making it must be cheap, and do nothing else.
+
+        If it has a `close`, it is closed with the workspace.
+        """
         return cast(T, self._shared.get(make) or self._shared.setdefault(make, make(self)))
 
     def holds_future(self) -> bool:
@@ -115,6 +118,10 @@ class Workspace:
         return min(at, present)
 
     def close(self) -> None:
+        for make, each in list(self._shared.items()):
+            if hasattr(each, "close"):
+                each.close()
+                self._shared.pop(make, None)
         with self._connecting:
             if self._connection:
                 self._connection[0].close()

@@ -1,6 +1,10 @@
+from . import asking as asking
 from . import changes as changes
 from . import cypher as cypher
+from . import describe as describe
 from . import export as export
 from . import look as look
+from . import mcp as mcp
 from . import schema as schema
+from . import serving as serving
 from . import status as status

@@ -21,11 +21,12 @@ class Wording:
     """Knows the name of everything that these statements mention."""
 
     def __init__(self, db: Database, statements: Sequence[Statement]) -> None:
-        self._vocabulary = Vocabulary(Applied(), {}, known_wikis(read_sources(db)))
+        wikis = known_wikis(read_sources(db)) if statements else {}
+        self._vocabulary = Vocabulary(Applied(), {}, wikis)
         ids = {key for s in statements for _, key in mentioned_by(s, self._vocabulary)}
         ids |= {s.value.text for s in statements if s.value.kind == "entity"}
         ids |= {s.property for s in statements}
-        properties, entities = read_names(db, list(ids), list(ids))
+        properties, entities = read_names(db, list(ids), list(ids)) if ids else ({}, {})
         self._names = {k: v for names in (entities, properties) for k, v in names.items() if v}
 
     def name(self, key: str) -> str:

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from kbgraph.cli import (
+    ask,
     correct,
     db,
     demand,
@@ -58,14 +59,16 @@ def options(
 _PANELS = {
     "Start": ("demo", "init"),
     "Keep a copy": ("load", "sync", "run", "watch", "sets", "untrack"),
+    "Answer questions": ("ask", "describe", "embed", "mcp"),
     "Learn what to refresh": ("link", "seeds", "label", "topics", "train", "models", "score"),
     "Look": ("status", "schema", "show", "history", "explain", "query", "export", "changes"),
     "Check and correct": ("verify", "undo", "pin", "suppress", "unpin", "prune"),
     "Measure": ("evaluate", "report"),
 }
+_GROUPS = start, refresh, follow, ask, demand, topics, predict, look, schema, correct, evaluate
 _commands = {
     command.name or command.callback.__name__: command
-    for group in (start, refresh, follow, demand, topics, predict, look, schema, correct, evaluate)
+    for group in _GROUPS
     for command in group.app.registered_commands
     if command.callback
 }

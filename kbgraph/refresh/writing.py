@@ -10,6 +10,7 @@ from kbgraph.refresh.labels import LabelResolver
 from kbgraph.store.derived.deriver import Deriver
 from kbgraph.store.write.batches import RunContext
 from kbgraph.store.write.writer import Writer
+from kbgraph.topics.vectors import keep_current
 from kbgraph.workspace import Workspace
 
 
@@ -39,7 +40,7 @@ class RunWriter:
             ask_names,
             level,
         )
-        self._lease = workspace.lease
+        self._workspace = workspace
         self._writer = Writer(workspace.db, workspace.lease, context, deadline)
 
     @property
@@ -56,8 +57,9 @@ class RunWriter:
         self._writer.write(writes, advance, self._deriver.write_mentions)
 
     def finish(self) -> None:
-        """Bring the derived graph in line with the names that have come since it was written."""
-        self._deriver.settle(self._lease)
+        """Bring the derived graph in line with the names that have come, and the vectors too."""
+        self._deriver.settle(self._workspace.lease)
+        keep_current(self._workspace)
 
     def record_checks(self, ids: Sequence[str], at: int) -> None:
         self._writer.record_checks(ids, at)

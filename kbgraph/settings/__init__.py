@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from kbgraph.errors import InputError
+from kbgraph.settings.ask import AskSettings
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.settings.graph import GraphSettings
 from kbgraph.settings.predict import PredictSettings
@@ -33,6 +34,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     source: SourceSettings = SourceSettings()
     graph: GraphSettings = GraphSettings()
     demand: DemandSettings = DemandSettings()
+    ask: AskSettings = AskSettings()
     schedule: ScheduleSettings = ScheduleSettings()
     topics: TopicSettings = TopicSettings()
     predict: PredictSettings = PredictSettings()

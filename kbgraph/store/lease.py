@@ -6,7 +6,8 @@ import secrets
 import socket
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 
 import psutil
@@ -44,14 +45,35 @@ class Lease:
         return self._depth > 0
 
     @property
+    def is_taken(self) -> bool:
+        """By any thread or process."""
+        holder = None if self.held else self._db.transact(self._holder, write=False)
+        return self.held or bool(holder and holder["live"])
+
+    @property
     def _quiet_seconds(self) -> float:
         """`watch` holds it for a moment now and then, which is not worth a word."""
         return min(2, self.wait_seconds / 4)
 
     def __enter__(self) -> "Lease":
-        give_up = time.monotonic() + self.wait_seconds
-        if not self._turn.acquire(timeout=self._quiet_seconds):
-            self._announce(holder := "Another thread holds the write lease")
+        self._enter(self.wait_seconds)
+        return self
+
+    @contextmanager
+    def at_once(self) -> Iterator[None]:
+        """Hold it if it is free, and else raise."""
+        self._enter(0)
+        try:
+            yield
+        finally:
+            self.__exit__()
+
+    def _enter(self, seconds: float) -> None:
+        give_up = time.monotonic() + seconds
+        if not self._turn.acquire(timeout=min(seconds, self._quiet_seconds)):
+            holder = "Another thread holds the write lease"
+            if seconds:
+                self._announce(holder)
             if not self._turn.acquire(timeout=max(give_up - time.monotonic(), 0)):
                 raise self._gave_up(holder)
         try:
@@ -63,7 +85,6 @@ class Lease:
             self._turn.release()
             raise
         self._depth += 1
-        return self
 
     def __exit__(self, *_: object) -> None:
         try:

@@ -48,14 +48,14 @@ class Watch:
 
     def call(self, work: Callable[[], T], if_abandoned: Callable[[], None] = lambda: None) -> T:
         """Do the work in a thread. Giving up on it, or Ctrl-C, ends the transaction."""
-        running = _in_thread(work)
+        running = in_thread(work)
         try:
             self._attend(running)
         except BaseException:
             self.abandoned.set()
             running.add_done_callback(lambda _: if_abandoned())
             if not self.server_silent:
-                both: list[Future[Any]] = [_in_thread(self._terminate), running]
+                both: list[Future[Any]] = [in_thread(self._terminate), running]
                 self.server_silent = not wait(both, _SECONDS_TO_END).done
             raise
         return running.result()
@@ -70,7 +70,7 @@ class Watch:
                 raise KeyboardInterrupt
             if question is None:
                 if ticks >= _TICKS_BETWEEN_QUESTIONS and math.isfinite(self._lock_seconds):
-                    question, ticks = _in_thread(self._transactions), 0
+                    question, ticks = in_thread(self._transactions), 0
             elif question.done():
                 self._mind_locks(question.result())
                 question = None
@@ -113,7 +113,7 @@ def _describe(transaction: Record) -> str:
     return "the open transaction {id} (user {username}, from {address})".format(**transaction)
 
 
-def _in_thread(work: Callable[[], T]) -> Future[T]:
+def in_thread(work: Callable[[], T]) -> Future[T]:
     """Unlike an executor's thread, this one cannot keep the process from ending."""
     future: Future[T] = Future()
 

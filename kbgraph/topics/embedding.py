@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,8 @@ _WORTH_A_GPU = 20_000
 class Embedder:
     """The sentence model that the settings name. It is loaded only for a text not yet cached."""
 
-    def __init__(self, settings: TopicSettings, cache_dir: Path) -> None:
+    def __init__(self, settings: TopicSettings, cache_dir: Path, *, gpu: bool = True) -> None:
+        """Looking for a `gpu` imports PyTorch."""
         self._model: str | Path
         if settings.model:
             self._model = Path(settings.model).expanduser()
@@ -33,8 +34,7 @@ class Embedder:
         else:
             self._model = self.name = ENGLISH if _is_english(settings.language) else MULTILINGUAL
         self._cache = VectorCache(Path(cache_dir), self.name)
-        self._encoder = cache(partial(load_encoder, self._model))
-        self._embedded = 0
+        self._embedded, self._gpu = 0, gpu
 
     @cached_property
     def width(self) -> int:
@@ -54,6 +54,11 @@ class Embedder:
             vectors[rows[text]] = vector
         return _normalize(vectors)  # Storing them in 16 bits bent their lengths.
 
+    def embed_unkept(self, texts: Sequence[str]) -> Vectors:
+        """Unit vectors that leave no trace on disk, as those of questions must not."""
+        encode = load_encoder(self._model, self.name, seek_gpu=False)
+        return _normalize(encode([text[:_LONGEST_TEXT] for text in texts]))
+
     def _vectors(self, texts: list[str]) -> Iterator[tuple[str, HalfVector]]:
         missing = []
         for step in _steps(texts):
@@ -63,7 +68,8 @@ class Embedder:
         if not missing:
             return
         self._embedded += len(missing)
-        encode = self._encoder(seek_gpu=self._embedded >= _WORTH_A_GPU)
+        seek_gpu = self._gpu and self._embedded >= _WORTH_A_GPU
+        encode = load_encoder(self._model, self.name, seek_gpu=seek_gpu)
         with task("Embedding", total=len(missing)) as advance:
             for step in _steps(missing):
                 encoded = _normalize(encode(step)).astype(np.float16)

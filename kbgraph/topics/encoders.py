@@ -1,7 +1,9 @@
 """Fetching a sentence model, and choosing what runs it. The slow imports wait until needed."""
 
 import logging
+import threading
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from kbgraph.errors import InputError, KbgraphError
@@ -21,14 +23,21 @@ _FILES = (
     "model.safetensors",
 )
 _CONNECT_SECONDS = 30
+_loading = threading.Lock()
 
 log = logging.getLogger(__name__)
 
 SentenceEncoder = Callable[[list[str]], Vectors]
 
 
-def load_encoder(model: str | Path, *, seek_gpu: bool) -> SentenceEncoder:
-    """What runs a default model, or the one in a folder."""
+def load_encoder(model: str | Path, version: str, *, seek_gpu: bool) -> SentenceEncoder:
+    """What runs a default model, or the one in a folder. A process loads each `version` once."""
+    with _loading:
+        return _load(model, version, seek_gpu)
+
+
+@lru_cache(2)
+def _load(model: str | Path, version: str, seek_gpu: bool) -> SentenceEncoder:
     if isinstance(model, Path):
         return _sentence_transformer(model)
     folder = fetch(model)

@@ -5,6 +5,7 @@ import regex
 
 from kbgraph.store.learned.topics import Described
 
+_LONGEST_SHORT_TEXT = 600
 _KINDS = ("summary", "description", "label")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.VERSION1)
 
@@ -19,6 +20,14 @@ def text_of(entity: Described, language: str) -> str:
             return found
     foreign = (texts[a] for kind in _KINDS for a in sorted(texts) if a.startswith(f"{kind}@"))
     return next(foreign, "").strip()
+
+
+def short_text(entity: Described, language: str) -> str:
+    """Its name and what it is, for a retriever to return."""
+    name = (entity.label or "").strip() or entity.id
+    about = text_of(entity, language)
+    text = " ".join((name if about in ("", name) else f"{name}: {about}").split())
+    return text if len(text) <= _LONGEST_SHORT_TEXT else text[: _LONGEST_SHORT_TEXT - 1] + "…"
 
 
 def mostly_latin(texts: list[str]) -> bool:

@@ -25,7 +25,7 @@ def profile(kb, query):
     with kb.db.session() as session:
         result = session.run(f"PROFILE {query}")
         rows = [tuple(map(plain, record)) for record in result]
-        steps = list(_steps(result.consume().profile))
+        steps = list(plan_steps(result.consume().profile))
     said = [f"{s['operatorType'].partition('@')[0]} {s['args'].get('Details')}" for s in steps]
     hits = sum(step.get("dbHits", 0) for step in steps)
     return Profile(in_order(rows), hits, any(map(_SCAN.search, said)))
@@ -35,7 +35,7 @@ def in_order(rows):
     return sorted(rows, key=repr)
 
 
-def _steps(plan):
+def plan_steps(plan):
     yield plan
     for child in plan.get("children", ()):
-        yield from _steps(child)
+        yield from plan_steps(child)

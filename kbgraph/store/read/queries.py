@@ -15,6 +15,7 @@ from kbgraph.errors import InputError, KbgraphError
 from kbgraph.graph.derived.names import OUR_LABELS, OUR_TYPES
 from kbgraph.store.database import Database
 from kbgraph.store.failures import Unreachable, first_line
+from kbgraph.store.learned.vectors import VECTOR_KEY
 from kbgraph.store.resources import CYPHER
 
 # A file has a value in the place of each parameter, as in `LIMIT 25 /* $limit */`, so that it runs
@@ -75,7 +76,7 @@ def run_query(
             for record in records:
                 yield dict(zip(record.keys(), map(plain, record), strict=True))
     except exceptions.BrokenRecordError as error:
-        raise _unreadable(error.__cause__) from error
+        raise unreadable(error.__cause__) from error
     except KbgraphError as error:
         cause = error.__cause__
         if isinstance(error, Unreachable) or not isinstance(cause, exceptions.ClientError):
@@ -115,14 +116,14 @@ def plain(value: Any) -> Any:
         return f"Point({' '.join(map(str, value))})"
     if isinstance(value, graph.Path):
         return [plain(node) for node in value.nodes]
-    if isinstance(value, Mapping):  # nodes and relationships too
-        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, Mapping):  # nodes and relationships too, less a vector's 384 numbers
+        return {key: plain(item) for key, item in value.items() if key != VECTOR_KEY}
     if error := getattr(value, "error", None):  # the driver's stand-in, within a map or a node
-        raise _unreadable(error)
+        raise unreadable(error)
     return [plain(item) for item in value] if isinstance(value, list) else value
 
 
-def _unreadable(cause: object) -> InputError:
+def unreadable(cause: object) -> InputError:
     return InputError(
         f"Python cannot hold a value of the result ({first_line(cause)}). "
         "Dates must lie in the years 1 to 9999; return any other as toString(value)."

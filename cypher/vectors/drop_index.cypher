@@ -1,0 +1,1 @@
+DROP INDEX kbgraph_text IF EXISTS
