@@ -15,6 +15,7 @@ from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.guard import guard
 from kbgraph.refresh.plan.plan import Plan, make_plan
 from kbgraph.refresh.plan.planner import Command
+from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.preview import preview
 from kbgraph.refresh.rows import edit_rows
 from kbgraph.refresh.showing import current_display
@@ -32,6 +33,8 @@ class Mode:
     command: Command
     dry_run: bool = False
     force: bool = False
+    # For one of many small runs: adds what the others have lost, for the guard to weigh.
+    widen: Callable[[PlanTally], None] = lambda _: None
 
 
 def refresh(workspace: Workspace, feed: Feed, selection: Selection, mode: Mode) -> Outcome:
@@ -45,6 +48,7 @@ def refresh(workspace: Workspace, feed: Feed, selection: Selection, mode: Mode) 
             outcome.preview, readings = preview(feed, readings, display)
         with make_plan(feed, readings, display, mode.command, run.id, whole=ids is None) as plan:
             feed.account(plan.tally, ids, outcome)
+            mode.widen(plan.tally)
             outcome.doubtful = plan.doubtful
             if mode.command != "load":
                 outcome.edits = list(edit_rows(plan.writes))

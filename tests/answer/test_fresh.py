@@ -147,3 +147,16 @@ def test_a_statement_that_is_replaced_as_it_is_ranked_is_read_again(kb, table, m
 
     monkeypatch.setattr("kbgraph.answer.facts.read_facts", overtaken)
     assert [row["value_id"] for row in kb.ask("who is the mayor of Aldmoor?")] == ["Q3"]
+
+
+def test_a_blanked_source_does_not_empty_the_copy_bit_by_bit(kb, wiki, configure):
+    configure(settings() + PATIENT)
+    ids, values = ["Q1", "Q2", "Q3"], [str(n) for n in range(60)]
+    for key in ids:
+        wiki.edit(key, label=f"item {key}", P1=values, at=hours_ago(2400))
+    kb.load(source=wiki.url, ids=ids, as_of=hours_ago(2400))
+    for key in ids:
+        wiki.edit(key, P1=[], at=hours_ago(24))
+    answers = [answer(kb.workspace, key, 1) for key in ids]
+    assert [len(each.rows) for each in answers] == [0, 1, 1]
+    assert "The guard refused" in answers[-1].notes[0]

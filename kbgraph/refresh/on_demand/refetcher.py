@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from more_itertools import consume
 
+from kbgraph import refresh as stages
 from kbgraph import sources
 from kbgraph.errors import GuardError, LeaseError, StoppedEarly
 from kbgraph.graph.times import DAY, seconds
@@ -28,6 +29,7 @@ from kbgraph.store.subsets import read_barred
 from kbgraph.workspace import Workspace
 
 if TYPE_CHECKING:
+    from kbgraph.refresh.watch.prepared import Losses
     from kbgraph.sources.wikibase.transport import Pace
 
 _JUST_CHECKED = 60  # seconds. However fast an entity changes, it is not asked for more often
@@ -88,10 +90,11 @@ class Refetcher:
         return bool(place and not place.paths)
 
     def _queue(self, source: str) -> RefetchQueue:
-        sync = partial(self._sync, source, sources.wikibase.transport.Pace())
+        pace, losses = sources.wikibase.transport.Pace(), stages.watch.prepared.Losses()
+        sync = partial(self._sync, source, pace, losses)
         return self._queues.setdefault(source, RefetchQueue(sync, self._now))
 
-    def _sync(self, source: str, pace: "Pace", ids: list[str]) -> Reasons:
+    def _sync(self, source: str, pace: "Pace", losses: "Losses", ids: list[str]) -> Reasons:
         workspace, began = self._workspace, self._now()
         deadline = monotonic() + workspace.settings.ask.wait_seconds + _EXTRA_SECONDS
         given = SourceOptions(
@@ -121,10 +124,12 @@ class Refetcher:
                 found = find_source(workspace, given)[0], read_barred(workspace.db, source)
                 if found != (spec, feed.barred) or unchecked() != ids:
                     raise LeaseError
+                mode = Mode("sync", widen=partial(losses.widen, workspace.db, source))
                 try:
-                    refresh(workspace, feed, lambda _: ids, Mode("sync"))
+                    refresh(workspace, feed, lambda _: ids, mode)
                 except GuardError:
                     return dict.fromkeys(ids, "The guard refused its edits. See `kbgraph sync`.")
+                losses.note()
                 return dict.fromkeys(unchecked(), "Its source gave no answer for it.")
 
     @contextmanager

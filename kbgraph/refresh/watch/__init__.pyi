@@ -1,1 +1,2 @@
 from . import commands as commands
+from . import prepared as prepared

@@ -28,8 +28,12 @@ class Losses:
     _recent: deque[tuple[float, Counter[str], Counter[str], Counter[str], int]] = field(
         default_factory=deque
     )
+    _own: PlanTally = field(default_factory=PlanTally)  # the last that was widened, as it was
 
     def widen(self, db: Database, source: str, tally: PlanTally) -> None:
+        self._own = PlanTally(
+            removed=tally.removed, spoilt=tally.spoilt, meant=tally.meant, losers=tally.losers
+        )
         if not (tally.removed or tally.spoilt):
             return
         sample = [
@@ -45,7 +49,9 @@ class Losses:
             tally.removed, tally.spoilt = tally.removed + removed, tally.spoilt + spoilt
             tally.meant, tally.losers = tally.meant + meant, tally.losers + losers
 
-    def note(self, own: PlanTally) -> None:
+    def note(self) -> None:
+        """Once what was last widened has been written."""
+        own = self._own
         if own.removed or own.spoilt:
             self._recent.append((monotonic(), own.removed, own.spoilt, own.meant, own.losers))
 
@@ -70,13 +76,10 @@ class PreparedFeed(WikiFeed):
         self._found, self._losses = names, losses
 
     def account(self, tally: PlanTally, ids: Sequence[str] | None, outcome: Outcome) -> None:
-        self._own = PlanTally(
-            removed=tally.removed, spoilt=tally.spoilt, meant=tally.meant, losers=tally.losers
-        )
         self._losses.widen(self.db, self.spec.name, tally)
 
     def finish(self, writer: RunWriter, tally: PlanTally, outcome: Outcome) -> None:
-        self._losses.note(self._own)
+        self._losses.note()
         names = self.names(writer.labels.vocabulary)
         names.write(writer.labels, self._found, self.named_at)
         self.overtaken, tally.entities["renamed"] = writer.overtaken, names.renamed
