@@ -17,7 +17,7 @@ class AskSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Meta(ge=0, le=1, description="Refetch once a change since the last check is this likely."),
     ] = 0.01
     wait_seconds: Annotated[
-        float, Meta(ge=0, le=60, description="The longest that an answer waits for a refetch.")
+        float, Meta(ge=0, le=60, description="The longest that an answer waits for a source.")
     ] = 3
     cypher_seconds: Annotated[
         float, Meta(gt=0, le=3600, description="The longest that an agent's Cypher may run.")

@@ -75,7 +75,7 @@ def test_it_answers_from_the_copy_when_it_may_not_or_cannot_refetch(stale, wiki,
     configure(settings() + "[ask]\nwait_seconds = 0.1")
     wiki.inject(lambda reply: (may_answer.wait(30), reply)[1])
     may_answer = threading.Event()
-    assert "has not answered yet" in keeper(stale)[1]
+    assert "has not ended yet" in keeper(stale)[1]
     may_answer.set()
     eventually(lambda: keeper(stale) == ("Ben Sorrel",))
 
@@ -116,10 +116,22 @@ def test_eight_threads_ask_during_a_sync_and_the_demand_adds_up(kb, table):
     eventually(lambda: cypher(kb, demand) == [(sum(counts[0::2]),), (sum(counts[1::2]),)], 10)
 
 
+def test_a_slow_write_is_waited_for_and_a_slow_source_is_not():
+    def refetch(ids, answered):
+        if ids == ["Q1"]:
+            answered()
+        time.sleep(0.6)
+        return {}
+
+    queue = RefetchQueue(refetch, lambda: 0)
+    reasons = [queue.jobs([key], 0.4)[key].wait() for key in ("Q1", "Q2")]
+    assert reasons == [None, "Its refetch has not ended yet."]
+
+
 def test_a_failing_source_is_left_alone_for_longer_each_time():
     now, tries = 0, []
 
-    def refetch(ids):
+    def refetch(*_):
         tries.append(now)
         raise KbgraphError("It is down")
 
@@ -131,7 +143,7 @@ def test_a_failing_source_is_left_alone_for_longer_each_time():
 
 def test_one_entity_that_is_refused_does_not_keep_the_others_waiting():
     batches = []
-    queue = RefetchQueue(lambda ids: batches.append(ids) or {"Q1": "Refused."}, lambda: 0)
+    queue = RefetchQueue(lambda ids, _: batches.append(ids) or {"Q1": "Refused."}, lambda: 0)
     reasons = [queue.jobs([key], 30)[key].wait() for key in ("Q1", "Q2", "Q1")]
     assert (reasons, batches) == (["Refused.", None, "Refused."], [["Q1"], ["Q2"]])
 

@@ -17,23 +17,25 @@ _FIRST_BACK_OFF, _LONGEST_BACK_OFF = 60, 3600  # seconds
 log = logging.getLogger(__name__)
 
 Reasons = dict[str, str]  # the entities that were not refetched, each with why
+# Given ids, and what to call once the source has answered. It raises if the whole source fails.
+Refetch = Callable[[list[str], Callable[[], None]], Reasons]
 
 
 @dataclass
 class Job:
     until: float  # when askers stop waiting for it, by `monotonic`
+    grace: float  # more seconds, once the source has answered. A server's first write is slow
     reason: Future[str | None] = field(default_factory=Future)
 
     def wait(self) -> str | None:
         """None once it is refetched, or else why it is not."""
-        if wait([self.reason], max(self.until - monotonic(), 0)).done:
-            return self.reason.result()
-        return "Its source has not answered yet."
+        while not self.reason.done() and (left := self.until - monotonic()) > 0:
+            wait([self.reason], left)
+        return self.reason.result() if self.reason.done() else "Its refetch has not ended yet."
 
 
 class RefetchQueue:
-    def __init__(self, refetch: Callable[[list[str]], Reasons], clock: Callable[[], int]) -> None:
-        """`refetch` raises if the source as a whole fails."""
+    def __init__(self, refetch: Refetch, clock: Callable[[], int]) -> None:
         self._refetch, self._clock = refetch, clock
         self._lock = threading.Lock()
         self._queued: dict[str, Job] = {}
@@ -49,7 +51,7 @@ class RefetchQueue:
             # Behind a batch that is overdue, there is no use in waiting.
             is_stuck = self._began is not None and now > self._began + patience
             for key in ids:
-                new = Job(now if is_stuck else now + patience)
+                new = Job(now if is_stuck else now + patience, 2 * patience)
                 if reason := self._why_resting(key):
                     new.reason.set_result(reason)
                     jobs[key] = new
@@ -78,9 +80,13 @@ class RefetchQueue:
             self._began = monotonic() if self._running else None
             return list(self._running)
 
+    def _give_grace(self) -> None:
+        for job in self._running.values():
+            job.until += job.grace
+
     def _attempt(self, ids: list[str]) -> Reasons:
         try:
-            reasons = self._refetch(ids)
+            reasons = self._refetch(ids, self._give_grace)
         except LeaseError:  # no fault of the source's, and the next question may find it free
             return dict.fromkeys(ids, "Another run is writing to the graph.")
         except Exception as error:  # whatever it is, the askers are to have their answers

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from time import monotonic
@@ -94,7 +94,14 @@ class Refetcher:
         sync = partial(self._sync, source, pace, losses)
         return self._queues.setdefault(source, RefetchQueue(sync, self._now))
 
-    def _sync(self, source: str, pace: "Pace", losses: "Losses", ids: list[str]) -> Reasons:
+    def _sync(
+        self,
+        source: str,
+        pace: "Pace",
+        losses: "Losses",
+        ids: list[str],
+        answered: Callable[[], None],
+    ) -> Reasons:
         workspace, began = self._workspace, self._now()
         deadline = monotonic() + workspace.settings.ask.wait_seconds + _EXTRA_SECONDS
         given = SourceOptions(
@@ -120,6 +127,7 @@ class Refetcher:
             if feed.failure:
                 raise feed.failure
             with self._turn(), workspace.writing(wait=False):
+                answered()
                 # Another run may have come and gone meanwhile, and what it did must stand.
                 found = find_source(workspace, given)[0], read_barred(workspace.db, source)
                 if found != (spec, feed.barred) or unchecked() != ids:
