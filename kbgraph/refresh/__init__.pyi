@@ -7,6 +7,7 @@ from . import members as members
 from . import rounds as rounds
 from . import scouting as scouting
 from . import sets as sets
+from . import sites as sites
 from . import undo as undo
 from . import verify as verify
 from . import watch as watch

@@ -17,6 +17,7 @@ from kbgraph.settings import Settings
 from kbgraph.store.database import Database
 from kbgraph.store.read.candidates import Freshness, StoredCandidates, read_candidates, read_sample
 from kbgraph.store.read.entities import count_tracked
+from kbgraph.store.resting import resting_ids
 from kbgraph.workspace import Workspace
 
 # A large graph gives this many candidates from each index for each place in the budget.
@@ -51,7 +52,8 @@ def read_standing(
     `available` is what a file source holds. A guess at demand depends on all the entities, so
     the one that `score` stored is used unless `guess_anew`.
     """
-    stored = _read(db, origin, budget, available)
+    resting = resting_ids(db, origin, seconds(now)) if origin else {}
+    stored = _read(db, origin, budget + len(resting), available)
     if stored is None:
         return None
     state = stored.state
@@ -65,6 +67,10 @@ def read_standing(
         checks=np.nan_to_num(state.checks).astype(np.int64),
         topic=number_topics(stored.topic),
     )
+    # An id that a site gives no answer for is never checked, and would head the list for good.
+    failed_at = np.array([resting.get(key, np.nan) for key in stored.ids])
+    rests = ~np.isnan(failed_at)
+    candidates.demand[rests], candidates.age[rests] = 0, _days_since(failed_at[rests], now)
     return Standing(stored.ids, candidates, asked, stored)
 
 
@@ -83,18 +89,14 @@ class Scheduler:
         return [standing.ids[row] for row in chosen]
 
     def in_rounds(self, budget: int, feed: Feed) -> list[str]:
-        listed = feed.listing.ids if feed.listing else None
-        if not (standing := self._standing(budget + len(feed.resting), listed)):
+        if not (standing := self._standing(budget, feed.listing.ids if feed.listing else None)):
             return []
-        ids, candidates = np.array(standing.ids, object), standing.candidates
-        candidates.age[[key in feed.resting for key in ids]] = 0
-        settings = self.workspace.settings
-        scout = stages.scouting.FeedScout(feed, ids, settings.topics.language)
+        settings, ids = self.workspace.settings, np.array(standing.ids, object)
         chosen = stages.rounds.in_rounds(
-            candidates,
+            standing.candidates,
             budget,
             settings.schedule,
-            scout,
+            stages.scouting.FeedScout(feed, ids, settings.topics.language),
             batch=feed.batch,
             seed=self.now.toordinal(),
         )
