@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
@@ -18,6 +19,7 @@ from kbgraph.store.sources import read_sources
 from tests.follow.support import eventually, settings
 from tests.helpers import cypher
 from tests.sources.support import hours_ago
+from tests.web.site import Site
 from tests.wikibase import ANONYMOUS, faults
 
 QUESTION = "who is the keeper of Gullwick Light?"
@@ -172,3 +174,12 @@ def test_a_blanked_source_does_not_empty_the_copy_bit_by_bit(kb, wiki, configure
     answers = [answer(kb.workspace, key, 1) for key in ids]
     assert [len(each.rows) for each in answers] == [0, 1, 1]
     assert "The guard refused" in answers[-1].notes[0]
+
+
+def test_a_site_is_refetched_like_a_wiki(kb, configure):
+    configure(settings() + PATIENT)
+    with closing(Site()) as site:
+        site["a"] = {"id": "a", "label": "Gullwick Light", "keeper": "Ada Frost"}
+        kb.load(source=site.template, ids=["a"], as_of=hours_ago(2400))
+        site["a"] = {"id": "a", "label": "Gullwick Light", "keeper": "Ben Sorrel"}
+        assert keeper(kb) == ("Ben Sorrel",)

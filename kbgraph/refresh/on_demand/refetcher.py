@@ -30,7 +30,7 @@ from kbgraph.workspace import Workspace
 
 if TYPE_CHECKING:
     from kbgraph.refresh.watch.prepared import Losses
-    from kbgraph.sources.wikibase.transport import Pace
+    from kbgraph.sources.transport import Pace
 
 _JUST_CHECKED = 60  # seconds. However fast an entity changes, it is not asked for more often
 _HELD_BACK_SECONDS = 3600  # between looks at an edit that waits out the hold-back
@@ -90,7 +90,7 @@ class Refetcher:
         return bool(place and not place.paths)
 
     def _queue(self, source: str) -> RefetchQueue:
-        pace, losses = sources.wikibase.transport.Pace(), stages.watch.prepared.Losses()
+        pace, losses = sources.transport.Pace(), stages.watch.prepared.Losses()
         sync = partial(self._sync, source, pace, losses)
         return self._queues.setdefault(source, RefetchQueue(sync, self._now))
 
