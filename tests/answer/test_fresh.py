@@ -91,6 +91,11 @@ def test_what_watch_vouches_for_is_not_stale_and_a_merge_is_followed(stale, wiki
     wiki.merge("Q1", "Q5", at=hours_ago(20))
     (row,) = stale.ask(QUESTION, top=1)
     assert (row["entity"], row["value"]) == ("Q5", "Ben Sorrel")
+    wiki.edit("P2", label="wrecked at", datatype="wikibase-item", at=hours_ago(20))
+    wiki.edit("Q6", label="The Petrel", P2="Q1", at=hours_ago(20))
+    stale.load(source=wiki.url, ids=["Q6"])
+    (row,) = stale.ask("what was wrecked at Gullwick Lighthouse?", top=1)
+    assert (row["entity"], row["value_id"]) == ("Q6", "Q5")
 
 
 def test_eight_threads_ask_during_a_sync_and_the_demand_adds_up(kb, table):
