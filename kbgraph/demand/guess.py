@@ -13,8 +13,8 @@ from kbgraph.store.learned.demand import MOST_HALVINGS
 # Good and Turing: the unseen get as many questions as the entities seen once. In a long-tailed
 # log those are about half of the entities seen.
 _SEEN_ONCE = 0.5
-# A topic's own record outweighs the average once it has this many asked entities.
-_TOPIC_PRIOR = 5.0
+# Each topic starts with this many entities, both asked about and expected to be.
+_TOPIC_PRIOR = 1.0
 # With no log at all, so many questions are spread evenly for each one that goes by fame. The
 # famous still come first, and the rest of a sync's budget goes for the changes.
 _EVEN_WITH_NO_LOG = 3
