@@ -71,6 +71,7 @@ def read_standing(
     failed_at = np.array([resting.get(key, np.nan) for key in stored.ids])
     rests = ~np.isnan(failed_at)
     candidates.demand[rests], candidates.age[rests] = 0, _days_since(failed_at[rests], now)
+    candidates.checks[rests] = candidates.checks.max(initial=0) + 1  # which breaks a tie
     return Standing(stored.ids, candidates, asked, stored)
 
 

@@ -1,5 +1,6 @@
 """What a load or sync reports."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -25,6 +26,7 @@ class Outcome:
     preview: list[Row] = field(default_factory=list)  # the first entities, in a load's dry run
     has_new_names: bool = False  # its files label mentions otherwise than at the last reading
     set_name: str | None = None  # of the set that a load is remembered as
+    unanswered: dict[str, str] = field(default_factory=dict)  # by id, why a site gave no answer
     stopped: str | None = None  # why it ended early, with its work kept
 
     @property
@@ -40,7 +42,15 @@ class Outcome:
         """Raise unless it ran to its end, and could check something."""
         if self.stopped:
             raise StoppedEarly(self.stopped)
-        if self.passed_over and not (self.compared or self.counts["new"]):
+        if self.compared or self.counts["new"]:
+            return
+        if self.unanswered:
+            ((why, _),) = Counter(self.unanswered.values()).most_common(1)
+            raise KbgraphError(
+                f"Nothing could be checked: {self.source!r} gave no answer ({why}). Nothing is "
+                "removed for that; check the address, or run again later."
+            )
+        if self.passed_over:
             raise KbgraphError(
                 f"Nothing could be checked: the source lacks the {self.passed_over:,} entities "
                 f"of {self.source!r}, has them older than the graph, or only names them. "

@@ -13,7 +13,7 @@ from kbgraph.graph.sources import TABLES, WIKIDATA, Sources, SourceSpec
 from kbgraph.sources.files import STDIN, extension
 from kbgraph.sources.formats import FORMATS, format_of
 from kbgraph.sources.protocol import Source
-from kbgraph.sources.web.template import checked, is_template
+from kbgraph.sources.web.template import ID, checked, is_template
 
 Address = Path | str | Sequence[Path | str] | Source
 
@@ -84,7 +84,7 @@ def locate(address: Address, home: Path | None = None) -> Place:
     if isinstance(address, Source):
         return Place(custom=address)
     given = [address] if isinstance(address, str | Path) else list(address)
-    live = [a for a in given if isinstance(a, str) and (a.lower() == WIKIDATA or "://" in a)]
+    live = [a for a in given if isinstance(a, str) and _is_live(a)]
     if live and len(given) > 1:
         raise InputError("Give one address as the source, or files, and not both.")
     if live and is_template(live[0]):
@@ -92,6 +92,10 @@ def locate(address: Address, home: Path | None = None) -> Place:
     if live:
         return Place(url=sources.wikibase.wiki_at(live[0])[1])
     return Place(tuple(str(home / Path(path).expanduser() if home else path) for path in given))
+
+
+def _is_live(address: str) -> bool:
+    return address.lower() == WIKIDATA or "://" in address or ID in address
 
 
 def one_place(source: Address | None, paths: Sequence[Path | str]) -> Address | None:

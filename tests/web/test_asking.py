@@ -16,13 +16,16 @@ from kbgraph.sources.transport import Transport
 from kbgraph.sources.web import fetching
 from kbgraph.sources.web.client import Website
 from kbgraph.sources.web.replies import ReplyReader
+from tests.refresh.support import item
 from tests.web.site import Page, html, redirect, schema
 
 
-def ask(site, ids, held=(), template=None, **settings):
+def ask(site, ids, held=(), template=None, state="tracked", **settings):
     """Each id's reading, or why it has none. `held` are the entities that a graph would have."""
     template, copies = template or site.template, {entity.id: entity for entity in held}
-    states = {key: SourceState(0, 0, validator=e.validator) for key, e in copies.items()}
+    states = {
+        key: SourceState(0, 0, state=state, validator=e.validator) for key, e in copies.items()
+    }
     settings = SourceSettings(**settings)
     with closing(Transport(settings, "tests@example.org", None, None)) as transport:
         fetcher = fetching.Fetcher(transport, template, settings.max_wait)
@@ -42,7 +45,7 @@ def test_robots_txt_is_obeyed_also_where_a_redirect_leads(site, other_site):
     site["c"], site["d"] = redirect("/things/b1"), redirect(f"{other_site.url}/things/d")
     site.pages["/robots.txt"] = redirect("/rules")
     site.pages["/rules"] = (
-        "\ufeffUser-agent: *\nDisallow: /\n\nUser-agent: kbgraph\n"
+        "\ufeffUser-agent: *\nDisallow: /\n\nUser-agent: KBGraph/0.1\n"
         "Disallow: /*.pdf$\nDisallow: /things/b\nAllow: /things/b2\n"
     )
     other_site.pages["/robots.txt"] = "User-agent: *\nDisallow: /things/"
@@ -156,6 +159,29 @@ def test_a_404_that_passes_or_that_begins_an_outage_is_no_deletion(site):
     assert ask(site, "ab", held)["a"] == "HTTP 404"
 
 
+def test_a_long_stretch_of_deletions_is_not_taken_for_an_outage(site):
+    held = [Entity(str(number)) for number in range(50)]
+    for entity in held[40:]:
+        site[entity.id] = {"name": entity.id}
+    found = ask(site, [entity.id for entity in held], held)
+    assert [type(found[entity.id]) for entity in held] == [Gone] * 40 + [Entity] * 10
+
+
+def test_what_is_retired_already_costs_one_request(site):
+    held = stock(site, "ab")
+    del site["a"]
+    site.log.clear()
+    assert ask(site, "ab", held, state="deleted")["a"] == Gone("a")
+    assert [path for path, _, _ in site.log] == ["/robots.txt", "/things/a", "/things/b"]
+
+
+def test_another_item_is_a_merge_at_a_wikibases_own_page_alone(site):
+    site["Q1"] = site["Special:EntityData/Q1"] = {"entities": {"Q2": item("Q2", 1, P1="x")}}
+    assert ask(site, ["Q1"]) == {"Q1": "the reply does not describe it"}
+    found = ask(site, ["Q1"], template=f"{site.url}/things/Special:EntityData/{{id}}")
+    assert (found["Q1"], type(found["Q2"])) == (Gone("Q1", "Q2"), Entity)
+
+
 def test_a_404_after_a_redirect_elsewhere_is_no_deletion(site):
     held = stock(site, "ab")
     site["a"] = redirect("/login")
@@ -185,7 +211,10 @@ def test_an_error_page_that_has_the_form_of_an_entity_does_not_replace_one(site)
         html(schema("Product", name="Not found", url=f"{site.url}/things/a")),
         html(schema("Restaurant", name="Our canteen", color="red")),
         {"hint": "Try again later"},
+        html(schema("WebPage", name="Lamp", url=f"{site.url}/things/a", dateModified="2020")),
         {"id": "a"},
+        {"id": "a", "status": "processing", "retry_after": 5},
+        {"id": "a", "pending": True},
         {},
     ):
         site["a"] = page

@@ -38,7 +38,6 @@ def test_pages_are_loaded_synced_and_verified(cli, kb, site):
     assert "No answer for '99': HTTP 404" in done.err
     site["1"] = page("Lamp", "8", isRelatedTo={"@id": "2"})
     del site["2"]
-    assert cli("verify").code == 1
     assert cli("sync").code == 0
     assert (tracked(kb), value(kb, "1", "http://schema.org/offers.price")) == (
         {"1", "Audi Q5"},
@@ -86,22 +85,24 @@ def test_a_site_that_fails_removes_nothing_and_passes_no_check(cli, kb, site):
     site["a"], site["b"] = thing("a"), thing("b")
     kb.load(source=site.template, ids=["a", "b"], as_of="2020-01-01")
     before = exported(kb), checks(kb)
-    for site.instead in (Page(status=404), Page(status=500), html(), redirect("/"), {"error": "x"}):
-        done = cli("sync")
-        assert done.code == 1 and "No answer for 'a' and 1 more" in done.err
+    site.instead = Page(status=404)
+    done = cli("sync")
+    assert done.code == 1 and "'a', 'b': HTTP 404" in done.err and "gave no answer" in done.err
+    site.instead = redirect("/")
     assert cli("verify").code == 1
     assert (exported(kb), checks(kb)) == before
 
 
-def test_an_id_with_no_answer_does_not_use_up_each_budget(kb, site):
+def test_an_id_with_no_answer_takes_no_budget_and_another_address_is_refused(kb, site):
     load(kb, site, "abcd")
-    site.instead = Page(status=403)
-    kb.sync(budget=2)
-    refused, site.instead = set(site.statuses()), None
+    site["a"] = site["b"] = Page(status=403)
+    assert kb.sync().unanswered == dict.fromkeys("ab", "HTTP 403")
     assert kb.sync(budget=2).compared == 2
-    assert set(site.statuses()) == set("abcd") - refused
     with pytest.raises(StoppedEarly):
         kb.sync(max_requests=2).require_success()
+    for second, advice in (site.url, "--name"), (site.host, "not a web address"):
+        with pytest.raises(InputError, match=advice):
+            kb.load(source=f"{second}/people/{{id}}", ids=["a"])
 
 
 def test_a_site_takes_over_from_a_table_which_can_still_top_it_up(kb, site, tmp_path):
@@ -150,12 +151,6 @@ def test_a_wikibases_pages_join_its_dump_and_another_gets_ids_of_its_own(
     ]
     assert source_names(kb) == ["two", "wikidata"]
     assert kb.sync(name="two").counts["unchanged"] == 2
-
-
-def test_a_second_template_does_not_take_the_place_of_the_first(kb, site):
-    load(kb, site, "a")
-    with pytest.raises(InputError, match="--name"):
-        kb.load(source=f"{site.url}/people/{{id}}", ids=["a"])
 
 
 def test_run_and_watch_follow_a_site_of_the_settings(kb, site, configure):

@@ -12,6 +12,7 @@ from kbgraph.graph.stored import content_digest
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.transport import Reply
 from kbgraph.sources.web.fetching import NoAnswer
+from kbgraph.sources.web.records import find_record
 from kbgraph.sources.web.replies import ReplyReader
 from kbgraph.sources.web.subject import Subject
 from kbgraph.sources.web.template import address_of, checked, id_in, iri_pattern
@@ -28,6 +29,9 @@ OF_THE_SITE = [
     schema("Organization", name="Shop Ltd", telephone="1"),
     schema("Store", name="Shop", url=f"{HOME}/"),
     schema("WebPage", url=PAGE, name="Page not found"),
+    schema("OnlineStore", name="Shop"),
+    schema("FAQPage", mainEntity=[{"@type": "Question", "name": "Is it safe?"}]),
+    schema("FAQPage", mainEntity=[{"@id": f"#{n}", "@type": "Question", "name": n} for n in "ab"]),
     CRUMBS,
 ]
 LAMP = schema("Product", name="Lamp", color="red")
@@ -54,7 +58,10 @@ def facts(entity):
         {"status": "ok", "request_id": "a1", "data": {"id": 42, "name": "Lamp", "color": "red"}},
         {"thing": {"id": 42, "name": "Lamp", "color": "red"}},
         {"count": 2, "results": [{"id": 7}, {"id": 42, "name": "Lamp", "color": "red"}]},
+        {"data": {"thing": {"name": "Lamp", "color": "red"}}},
         [{"id": 42, "name": "Lamp", "color": "red"}],
+        {"data": {"id": "42", "name": "Lamp", "color": "red"}, "included": [{"id": "7", "a": 1}]},
+        {"@context": "/contexts/Thing", "@id": "/things/42", "name": "Lamp", "color": "red"},
         '\ufeff {"id": 42, "name": "Lamp", "color": "red"}',
     ],
 )
@@ -72,12 +79,18 @@ def test_a_record_is_found_in_its_envelope(body):
         html(schema("ItemPage", mainEntity=LAMP), schema("Article", name="Our story")),
         html({"@context": "https://schema.org", "@graph": [*OF_THE_SITE, LAMP]}),
         html(schema("Product", name="Lamp"), schema("Product", name="Lamp", color="red")),
+        html(schema("Product", name="Lamp", **{"@id": PAGE}), LAMP),
+        html(LAMP, schema("WebPage", url=PAGE, name="Lamp | Shop", dateModified="2020-01-01")),
+        html(LAMP).encode() + b"<p>cut at half a letter: \xc3</p>",
         html("{broken", {"@context": f"{HOME}/context", "a": 1}, f"<!--{json.dumps(LAMP)}-->"),
         html(f"//<![CDATA[\n{json.dumps(LAMP)}\n//]]>"),
         LAMP,
         '@prefix s: <http://schema.org/> . <42> a s:Product; s:name "Lamp"; s:color "red" .',
         '@prefix s: <http://schema.org/> . <urn:shop:42> a s:Product; s:name "Lamp"; s:color "red".'
         '<urn:shop:7> s:name "Rug".',
+        '@prefix s: <http://schema.org/> . <urn:shop:42> a s:Product; s:name "Lamp"; s:color "red".'
+        "<urn:wiki:42> <http://xmlns.com/foaf/0.1/primaryTopic> <urn:shop:42>."
+        "<urn:other:42> s:sameAs <urn:shop:42>.",
         '<?xml version="1.0"?><r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" '
         'xmlns="http://schema.org/"><Product r:about="42"><name>Lamp</name><color>red</color>'
         "</Product></r:RDF>",
@@ -106,7 +119,7 @@ def test_the_thing_is_told_from_the_rest_of_its_page(body):
         html(LAMP)[:90],
         html(LAMP | {"url": PAGE}, json.dumps(LAMP | {"url": PAGE})[:-1]),
         html(LAMP | {"url": f"{HOME}/things/7"}),
-        LAMP | {"@context": f"{HOME}/context"},
+        html(LAMP | {"@context": f"{HOME}/context"}),
         {"error": "no such thing"},
         {"id": 42, "errors": [{"code": 404}]},
         {"id": 42, "status": "not_found"},
@@ -160,6 +173,16 @@ def test_a_page_reads_the_same_in_any_order_and_with_any_names_for_its_blank_nod
     assert {("isRelatedTo", "7"), ("size", "S"), ("size", "M")} < set(facts(first))
 
 
+@pytest.mark.parametrize("own", [{"id": 42, "success": False}, {"id": 9001, "number": 42}])
+def test_a_record_may_have_failed_or_have_a_second_number(own):
+    assert ("label", "Trial") in facts(read(own | {"name": "Trial", "site": "A", "year": 2006}))
+
+
+def test_a_null_id_is_not_another_entitys():
+    subject = Subject("lamp", "lamp", TEMPLATE, f"{HOME}/things/lamp", f"{HOME}/things/lamp")
+    assert find_record({"id": None, "size": "1"}, subject, None)[0]["size"] == "1"
+
+
 def test_a_record_with_items_of_its_own_is_no_envelope():
     assert ("items.sku", "x") in facts(read({"title": "Order", "items": [{"sku": "x"}]}))
 
@@ -170,12 +193,44 @@ def test_a_reply_with_thousands_of_parts_is_read_in_linear_time():
     assert len(read({f"k{n}": {"id": 42} for n in range(5000)}).facts) == 5000
 
 
-def test_text_is_in_the_encoding_of_its_header():
-    body = json.dumps({"id": 42, "name": "Café"}, ensure_ascii=False).encode("cp1252")
-    assert ("label", "Café") in facts(read(body, kind="application/json; charset=windows-1252"))
-    assert ("label", "Café") in facts(read(body, encoding="cp1252"))
+@pytest.mark.parametrize("name", ["42?variant=1#offer", "/#/schema/offer/1", "/offers/1"])
+def test_an_offer_is_a_part_whatever_its_name(name):
+    offer = {"@id": name, "@type": "Offer", "price": "5"}
+    variant = {"@id": "42?variant=2#variant", "@type": "Product", "name": "Lamp", "size": "S"}
+    found = facts(read(html(LAMP | {"url": PAGE, "offers": offer, "hasVariant": variant})))
+    assert {("offers.price", "5"), ("hasVariant.size", "S")} < set(found)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        html(LAMP | {"url": f"{PAGE}-lamp"}),
+        html(*OF_THE_SITE, schema("VideoObject", name="Lamp", url=PAGE)),
+        '<42> <http://xmlns.com/foaf/0.1/name> "Lamp"; <http://xmlns.com/foaf/0.1/title> "Dr".',
+    ],
+)
+def test_a_thing_may_have_a_slug_be_a_film_or_be_named_in_another_vocabulary(body):
+    assert ("label", "Lamp") in facts(read(body))
+
+
+def test_a_post_is_named_by_its_headline_and_a_dated_page_may_be_the_entity():
+    page = schema("WebPage", url=PAGE, name="About us", dateModified="2020-01-01")
+    assert ("label", "About us") in facts(read(html(*OF_THE_SITE[:4], page)))
+    post = schema("Article", headline="News", mainEntityOfPage=PAGE)
+    assert {("label", "News"), ("headline", "News")} < set(facts(read(html(page, post))))
+
+
+@pytest.mark.parametrize("wrap", [str, html])
+def test_text_is_in_the_encoding_that_it_declares(wrap):
+    label = "label", "Café at 5 €"
+    body = wrap(json.dumps(LAMP | {"name": label[1]}, ensure_ascii=False)).encode("cp1252")
+    for charset in ("windows-1252", '"ISO-8859-1"'):
+        assert label in facts(read(body, kind=f"text/plain; charset={charset}"))
+    assert label in facts(read(body, kind="text/plain; charset=utf-8", encoding="cp1252"))
     with pytest.raises(NoAnswer, match="--encoding"):
         read(body)
+    if wrap is html:
+        assert label in facts(read(body.replace(b"<head>", b'<head><meta charset="latin1">')))
 
 
 @pytest.mark.parametrize("key", ["AC/DC", "a b?c#d&e=f", "50%", "%2e%2e", "東京", "{id}", "//x@y"])

@@ -1,12 +1,12 @@
 """A site that is asked for one entity at a time. Only a check can tell what has changed there."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace as changed
 from itertools import islice
 
+from more_itertools import map_reduce
 from msgspec.structs import replace
 
 from kbgraph.errors import KbgraphError
@@ -34,7 +34,7 @@ from kbgraph.workspace import Workspace
 
 _SAMPLE = 1000
 _COMPARED = 5
-_REASONS = 5
+_NAMED = 10  # ids in the log, for each reason
 _LAYOUT = ("entity_column", "encoding")
 
 log = logging.getLogger(__name__)
@@ -108,12 +108,12 @@ class WebFeed(AskedFeed):
         super().account(tally, ids, outcome)
         site = self.site
         outcome.requests, outcome.bytes = site.transport.requests, site.transport.bytes
-        by_reason = defaultdict(list)
-        for key in set(site.unanswered).difference(self.reported):
-            by_reason[site.unanswered[key]].append(key)
-        for why, keys in sorted(by_reason.items(), key=lambda each: -len(each[1]))[:_REASONS]:
-            more = f" and {len(keys) - 1:,} more" if keys[1:] else ""
-            log.warning("No answer for %r%s: %s.", min(keys)[:100], more, why)
+        outcome.unanswered = dict(site.unanswered)
+        by_reason = map_reduce(sorted(site.unanswered.keys() - self.reported), site.unanswered.get)
+        for why, keys in sorted(by_reason.items(), key=lambda each: -len(each[1])):
+            named = ", ".join(repr(key[:100]) for key in keys[:_NAMED])
+            more = f" and {len(keys) - _NAMED:,} more" if keys[_NAMED:] else ""
+            log.warning("No answer for %s%s: %s.", named, more, why)
         if self.access.given.loading and site.unanswered and not (site.answered or self.failure):
             self.failure = KbgraphError(
                 f"{site.template} gave none of these entities. Check the address and the ids."

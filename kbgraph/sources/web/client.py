@@ -59,7 +59,7 @@ class Website:
         self, ids: Iterable[str], held: Mapping[str, SourceState], current: set[str]
     ) -> Iterator[Reading]:
         """Only for the `current` ids does the graph have what their validators vouch for."""
-        missing: list[str] = []
+        missing: dict[str, SourceState] = {}
         for key in ids:
             state, requests = held.get(key), self.transport.requests
             try:
@@ -68,7 +68,7 @@ class Website:
             except NoAnswer as error:
                 self.unanswered[key] = str(error)
                 if isinstance(error, _Missing) and state:
-                    missing.append(key)
+                    missing[key] = state
                 weight = _UNREACHABLE if isinstance(error, Unreachable) else 1
                 self._doubt += weight * (self.transport.requests > requests)
                 if self._doubt < PATIENCE:
@@ -140,12 +140,13 @@ class Website:
         self._witness = key
         return answer
 
-    def _confirmed(self, missing: list[str]) -> Iterator[Gone]:
+    def _confirmed(self, missing: dict[str, SourceState]) -> Iterator[Gone]:
         """The site has just answered for another id. It must do so after their second 404 too."""
-        again = [key for key in missing if self._status(key) in (404, 410)]
+        tracked = [key for key, state in missing.items() if state.state == "tracked"]
+        gone = [key for key, state in missing.items() if state.state != "tracked"]
         missing.clear()
-        if again and self._answers():
-            yield from map(self._gone, again)
+        again = [key for key in tracked if self._status(key) in (404, 410)]
+        yield from map(self._gone, gone + again if again and self._answers() else gone)
 
     def _gone(self, key: str) -> Gone:
         self._note(key)
@@ -167,9 +168,9 @@ class Website:
 
         def candidates() -> Iterator[str]:
             yield from filter(None, [self._witness])
-            yield from (
-                k for k in self.some_held() if k not in self.unanswered and self._local_id(k)
-            )
+            others = [k for k in self.some_held() if k not in self.unanswered and self._local_id(k)]
+            # Far apart, since what was made together is often deleted together.
+            yield from others[:: -max(len(others) // _WITNESSES, 1)]
 
         for key in islice(unique_everseen(candidates()), _WITNESSES):
             try:

@@ -1,6 +1,7 @@
 """Get a page as a crawler should: by robots.txt, and with each redirect looked at first."""
 
 import ipaddress
+import re
 import socket
 import time
 from collections.abc import Callable, Mapping
@@ -17,6 +18,8 @@ MAX_REDIRECTS = 5
 _ROBOTS_BYTES = 500 * 1024  # RFC 9309 has a crawler read at least so much
 _ROBOTS_SECONDS = 86400  # and keep it no longer than this
 _AGENT = "kbgraph"
+# An owner copies our name from a log, with its version.
+_VERSIONED = re.compile(rf"(?i)(user-agent[ \t]*:[ \t]*{_AGENT})/[^\r\n]*")
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 HeadersFor = Callable[[str], Mapping[str, str]]
@@ -98,7 +101,8 @@ class Fetcher:
         reply = self._following(f"{origin}/robots.txt", hop)
         # Half of a rule would match more than the whole.
         body = reply.body.rpartition(b"\n")[0] if reply.is_cut else reply.body
-        rules = Protego.parse(body.decode("utf-8-sig", "replace") if reply.status < 300 else "")
+        text = body.decode("utf-8-sig", "replace") if reply.status < 300 else ""
+        rules = Protego.parse(_VERSIONED.sub(r"\1", text))
         if (delay := rules.crawl_delay(_AGENT) or 0) > self._max_wait:
             raise NoAnswer(f"its Crawl-delay of {delay:g} s is over max_wait")
         self._transport.pause(delay)

@@ -9,10 +9,16 @@ from pyoxigraph import Quad
 
 from kbgraph.errors import InputError
 from kbgraph.sources.rdf.json_ld import parse_json_ld
+from kbgraph.sources.web.decoding import require_text
 from kbgraph.sources.web.fetching import NoAnswer
 from kbgraph.sources.web.subject import Subject
 
 _WRAPPING = re.compile(r"\A[^{\[]*(\[CDATA\[[^{\[]*)?")
+
+
+class RemoteContext(NoAnswer):
+    def __init__(self) -> None:
+        super().__init__("its JSON-LD needs a remote @context, which is never fetched")
 
 
 def page_quads(text: str, subject: Subject) -> list[Quad]:
@@ -25,7 +31,7 @@ def page_quads(text: str, subject: Subject) -> list[Quad]:
         raise NoAnswer("the page is cut short")
     quads: list[Quad] = []
     fault = "the page has no JSON-LD"
-    for block in map("".join, scripts.blocks):
+    for block in (require_text("".join(parts)) for parts in scripts.blocks):
         try:
             quads += json_ld_quads(_WRAPPING.sub("", block), subject)
         except NoAnswer as error:
@@ -46,7 +52,7 @@ def json_ld_quads(text: str, subject: Subject) -> list[Quad]:
         return list(parse_json_ld([(1, document)], "the reply", subject.base))
     except (ValueError, RecursionError, InputError) as error:
         if "remote @context" in str(error):
-            raise NoAnswer("its JSON-LD needs a remote @context, which is never fetched") from error
+            raise RemoteContext from error
         raise NoAnswer("its JSON-LD is broken") from error
 
 

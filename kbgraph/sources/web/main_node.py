@@ -25,7 +25,10 @@ _FURNITURE = re.compile(
 )
 # Of other things, unless a page says that they are its subject.
 _ACCESSORY = re.compile(r"(Aggregate)?(Offer|Rating)|(Image|Video)Object|ItemList")
-_PUBLISHER = re.compile(r".*Organization|Corporation|Brand")
+_MEDIA = re.compile(r"(Image|Video)Object")
+# Shops give these an @id, which nobody can look up.
+_TERMS_OF_SALE = re.compile(r"(Aggregate)?(Offer|Rating)|.*PriceSpecification")
+_PUBLISHER = re.compile(r".*Organization|Corporation|Brand|Online(Store|Business)")
 _MAKERS = ("publisher", "author", "provider")
 _LIST = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _GENERATED = re.compile(r"urn:uuid:|.*/\.well-known/genid/")
@@ -48,6 +51,10 @@ class Triples:
                 name = predicate if predicate == RDF_TYPE else local_name(predicate)
                 self._by_name[node, name].append(target)
         self._makers = {each for node in self._said for each in self._objects(node, *_MAKERS)}
+        # Such a block stands beside the page's subject, and calls its questions the main entity.
+        faqs = (node for node in self._said if "FAQPage" in self._types(node))
+        questions = (each for node in faqs for each in self._objects(node, "mainEntity"))
+        self._questions = {each for each in questions if not self._gives_address(each)}
         self._things = dict.fromkeys(filter(self._is_thing, self._said))
 
     def main_nodes(self) -> tuple[list[Node], bool]:
@@ -66,22 +73,23 @@ class Triples:
             for node in self._said
             if self._is_own_page(node)
             for target in self._objects(node, "mainEntity", "primaryTopic")
-        }
+        } - self._questions
         # A list of results has many.
         pointed = pointed if len(pointed) == 1 else set()
         free = [node for node in things if not self._is_part(node)]
         ways = (
-            (True, (n for n in things if self._is_named(n))),
+            (True, (n for n in things if isinstance(n, NamedNode) and subject.is_at(n.value))),
             (False, (n for n in things if n in pointed)),
             (True, (n for n in free if self._gives_address(n))),
-            (True, (n for n in free if self._ends_in_id(n))),
+            (True, self._fullest(n for n in free if self._ends_in_id(n))),
             (False, (n for n in free if self._may_be_it(n))),
         )
         for is_sure, found in ways:
             if nodes := list(found):
                 nodes = self._one_thing(nodes, guessing=not (is_sure or pointed))
+                nodes += self._namesakes(nodes, free)
                 return nodes, is_sure or any(map(self._gives_address, nodes))
-        raise NoAnswer("the reply does not describe it")
+        return self._last_resort(), False
 
     def about(self, nodes: Collection[Node], *, nested: bool) -> list[tuple[str, Node]]:
         """Their predicates and objects. What is `nested` has a dotted name, as in JSON."""
@@ -126,29 +134,50 @@ class Triples:
             raise NoAnswer("the reply describes several things, and does not say which it is")
         return best
 
+    def _last_resort(self) -> list[Node]:
+        """A page of one film or picture, or of plain text. An error page has no date."""
+        media = [n for n in self._things if self._is_a(_MEDIA, n) and self._gives_address(n)]
+        pages = (n for n in self._said if self._is_page(n) and self._is_own_page(n))
+        dated = [n for n in pages if self._objects(n, "datePublished", "dateModified")]
+        if not (media or dated):
+            raise NoAnswer("the reply does not describe it")
+        return self._one_thing(media or dated, guessing=False)
+
+    def _fullest(self, nodes: Iterable[Node]) -> Iterator[Node]:
+        """Other sites' names for it end the same, and only point at it."""
+        yield from sorted(nodes, key=lambda node: (len(self._said[node]), _text(node)))[-1:]
+
+    def _namesakes(self, nodes: list[Node], others: list[Node]) -> list[Node]:
+        """A plugin for reviews repeats the thing's type and name, and nothing else that tells."""
+
+        def known_as(node: Node) -> tuple[frozenset[str], frozenset[str]]:
+            return frozenset(self._types(node)), frozenset(self._texts(node, "name"))
+
+        own, among = set(filter(all, map(known_as, nodes))), set(nodes)
+        alone = (node for node in others if node not in among and not self._above[node])
+        return [node for node in alone if known_as(node) in own and self._may_be_it(node)]
+
     def _is_thing(self, node: Node) -> bool:
         """Neither the site, nor its owner, nor one of its pages."""
-        types = self._types(node)
-        if any(map(_FURNITURE.fullmatch, types)):
+        if self._is_page(node) or self._is_a(_FURNITURE, node):
             return False
-        is_page = bool(types) and all(map(_PAGE.fullmatch, types))
-        return not (is_page or any(map(self._subject.is_home, self._addresses(node))))
+        is_home = any(map(self._subject.is_home, self._addresses(node)))
+        return not is_home or self._is_a(_TERMS_OF_SALE, node)
+
+    def _is_page(self, node: Node) -> bool:
+        is_about_another = any(each in self._said for each in self._objects(node, "primaryTopic"))
+        return is_about_another or is_page(self._types(node))
 
     def _is_part(self, node: Node) -> bool:
         is_nested = isinstance(node, BlankNode) and any(
             n in self._things for n in self._above[node]
         )
-        return is_nested or any(map(_ACCESSORY.fullmatch, self._types(node)))
+        return is_nested or self._is_a(_ACCESSORY, node) or node in self._questions
 
     def _is_own_page(self, node: Node) -> bool:
         if addresses := self._addresses(node):
             return any(self._subject.is_at(each.partition("#")[0]) for each in addresses)
-        return self._subject.stayed and any(map(_PAGE.fullmatch, self._types(node)))
-
-    def _is_named(self, node: Node) -> bool:
-        """By its address. One that only points at another node is the document about that."""
-        points = any(each in self._said for each in self._objects(node, "primaryTopic"))
-        return isinstance(node, NamedNode) and self._subject.is_at(node.value) and not points
+        return self._subject.stayed and self._is_a(_PAGE, node)
 
     def _gives_address(self, node: Node) -> bool:
         subject, pages = self._subject, self._objects(node, "mainEntityOfPage")
@@ -162,12 +191,10 @@ class Triples:
 
     def _may_be_it(self, node: Node) -> bool:
         """It stands alone on the entity's page, and does not say that it is elsewhere."""
-        types, subject = self._types(node), self._subject
-        urls = self._texts(node, "url")
-        if any(map(_PUBLISHER.fullmatch, types)) and not urls:
+        subject, urls = self._subject, self._texts(node, "url")
+        if self._is_a(_PUBLISHER, node) and not urls:
             return False
-        site = subject.base.split("/")[2]
-        is_elsewhere = any(url.startswith("/") or f"//{site}/" in url for url in urls)
+        is_elsewhere = any(map(subject.is_elsewhere, urls))
         is_top = node not in self._makers if isinstance(node, NamedNode) else not self._above[node]
         return subject.stayed and self._is_local(node) and is_top and not is_elsewhere
 
@@ -176,8 +203,14 @@ class Triples:
         if not isinstance(node, NamedNode):
             return isinstance(node, BlankNode)
         page, mark, _ = node.value.partition("#")
-        is_part = bool(mark) and self._subject.is_at(page)
-        return is_part or (node in self._said and _GENERATED.match(node.value) is not None)
+        if mark and self._subject.is_at(page):
+            return True
+        is_variant = bool(mark) and self._subject.is_at(page.partition("?")[0])
+        is_made_up = _GENERATED.match(node.value) is not None or self._is_a(_TERMS_OF_SALE, node)
+        return node in self._said and (is_variant or is_made_up)
+
+    def _is_a(self, kinds: re.Pattern[str], node: Node) -> bool:
+        return any(map(kinds.fullmatch, self._types(node)))
 
     def _addresses(self, node: Node) -> list[str]:
         return [*([node.value] if isinstance(node, NamedNode) else []), *self._texts(node, "url")]
@@ -191,6 +224,10 @@ class Triples:
     def _objects(self, node: Node, *names: str) -> list[Node]:
         """By the last part of the predicate, whatever its vocabulary."""
         return [target for name in names for target in self._by_name.get((node, name), ())]
+
+
+def is_page(types: Collection[str]) -> bool:
+    return bool(types) and all(map(_PAGE.fullmatch, types))
 
 
 def _text(node: Node) -> str:

@@ -7,17 +7,18 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from email.message import Message
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
+from more_itertools import map_reduce
 from msgspec.structs import replace
-from pyoxigraph import NamedNode, Quad, RdfFormat
+from pyoxigraph import Literal, NamedNode, Quad, RdfFormat
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Gone, Statement, Value, is_id
 from kbgraph.graph.derived.vocabulary import RDF_TYPE
 from kbgraph.graph.ids import bare_id, moved_to_space, wiki_host
+from kbgraph.graph.iri_names import local_name
 from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.columns import Layout
 from kbgraph.sources.dumps import DumpContents
@@ -32,9 +33,10 @@ from kbgraph.sources.rows.base import SURE
 from kbgraph.sources.rows.records import JsonRows
 from kbgraph.sources.tables import TableContents
 from kbgraph.sources.transport import Reply
+from kbgraph.sources.web.decoding import decoded, require_text
 from kbgraph.sources.web.fetching import NoAnswer
-from kbgraph.sources.web.html import json_ld_quads, page_quads
-from kbgraph.sources.web.main_node import Triples
+from kbgraph.sources.web.html import RemoteContext, json_ld_quads, page_quads
+from kbgraph.sources.web.main_node import Node, Triples
 from kbgraph.sources.web.records import find_record
 from kbgraph.sources.web.subject import Subject
 from kbgraph.sources.web.template import end_of, id_in, pattern_of
@@ -43,6 +45,7 @@ from kbgraph.sources.wiki_iris import WikiIris
 _NAME = "the reply"
 _START = 2**16
 _ITSELF = "urn:kbgraph:itself"  # its id while the readers have it, and the field of that id
+_LABEL = "http://schema.org/name"
 _FORMATS = {"rdfxml": RdfFormat.RDF_XML, "nquads": RdfFormat.N_QUADS}  # TriG reads the others
 _NOT_IN_IRI = re.compile(r'[\s"<>\\^`{|}\[\]]|%(?![0-9A-Fa-f]{2})')
 _HTML = re.compile(r"(?i)<(!doctype html|html|head|body|script)[\s>]")
@@ -77,28 +80,18 @@ class ReplyReader:
 
     def read(self, reply: Reply, subject: Subject) -> Answer:
         try:
-            return self._read(self._text(reply), subject)
+            return self._read(decoded(reply, self.options.encoding), subject)
         except (InputError, SyntaxError, ValueError, RecursionError) as error:
             # Their messages may quote the reply.
             raise NoAnswer("the reply is broken or cut short") from error
-
-    def _text(self, reply: Reply) -> str:
-        header = Message()
-        header["Content-Type"] = reply.headers.get("Content-Type", "")
-        given = self.options.encoding
-        encoding = header.get_content_charset(given) if given == ReadOptions.encoding else given
-        try:
-            return reply.body.decode(encoding).removeprefix("\ufeff").lstrip()
-        except (LookupError, UnicodeError) as error:
-            raise NoAnswer("the reply is not text in the encoding; see --encoding") from error
 
     def _read(self, text: str, subject: Subject) -> Answer:
         start = text[:_START]
         syntax = syntax_shown(start)
         if start.startswith(("{", "[")):
-            return self._json(text, subject, syntax)
+            return self._json(require_text(text), subject, syntax)
         if syntax and not (syntax == "rdfxml" and _HTML.search(start[:1000])):
-            read = io.BytesIO(without_declaration(text).encode()).read
+            read = io.BytesIO(without_declaration(require_text(text)).encode()).read
             format = _FORMATS.get(syntax, RdfFormat.TRIG)
             quads = parse_within_limits(read, format, _NAME, subject.base, lenient=True)
             return self._rdf(list(quads), subject, syntax)
@@ -111,7 +104,12 @@ class ReplyReader:
         value = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
         first = value[0] if isinstance(value, list) and value else value
         if syntax or (isinstance(first, dict) and "@context" in first):
-            return self._rdf(json_ld_quads(text, subject), subject, "jsonld")
+            try:
+                return self._rdf(json_ld_quads(text, subject), subject, "jsonld")
+            except RemoteContext:
+                # It is still a record, but its fields are not the predicates that a file gave.
+                if subject.has_iri:
+                    raise
         if is_id(subject.local_id) and is_wikibase_json(text[:_START].encode()):
             with tempfile.TemporaryDirectory() as folder:
                 (path := Path(folder, "reply.json")).write_text(text, encoding="utf-8")
@@ -144,6 +142,7 @@ class ReplyReader:
         nodes, is_sure = triples.main_nodes()
         # What a file gave must read the same here, and a file's blank nodes are skipped.
         said = triples.about(nodes, nested=not subject.has_iri)
+        said += [] if subject.has_iri else _label_for(said)
         quads = [Quad(NamedNode(_ITSELF), _predicate(name), target) for name, target in said]
         parsed = _Parsed(quads, syntax)
         with RdfContents([parsed], self.options, self.iris, Counter()) as contents:
@@ -155,6 +154,15 @@ class ReplyReader:
         return Answer(_named(entity, subject, [subject.template, *patterns]), is_sure)
 
 
+def _label_for(said: list[tuple[str, Node]]) -> list[tuple[str, Node]]:
+    """A bare id is no name, so what has no label gets one from the next best."""
+    texts = [(name, text) for name, text in said if isinstance(text, Literal)]
+    if any(name.endswith(("#label", "#prefLabel", "schema.org/name")) for name, _ in texts):
+        return []
+    by_name = map_reduce(texts, lambda each: local_name(each[0]), lambda each: (_LABEL, each[1]))
+    return next((by_name[name] for name in ("name", "headline", "title") if name in by_name), [])
+
+
 def _predicate(iri: str) -> NamedNode:
     """The parser lets a key with a space pass, which `NamedNode` does not."""
     return NamedNode(_NOT_IN_IRI.sub(lambda found: quote(found[0]), iri))
@@ -162,6 +170,9 @@ def _predicate(iri: str) -> NamedNode:
 
 def _of_wiki(readings: Iterable[Entity | Gone], subject: Subject) -> Answer:
     by_id = {reading.id: reading for reading in readings}
+    # This page of a Wikibase gives a merged id's target in its place, and says no more.
+    if len(by_id) == 1 and "Special:EntityData" in unquote(subject.asked):
+        by_id.setdefault(subject.key, Gone(subject.key, *by_id))
     if not (own := by_id.get(subject.key)):
         raise NoAnswer("the reply does not describe it")
     heir = by_id.get(own.merged_into or "") if isinstance(own, Gone) else None

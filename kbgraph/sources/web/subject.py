@@ -18,18 +18,8 @@ class Subject:
 
     @property
     def stayed(self) -> bool:
-        """Whether the reply is from an address of its own: `/42`, `/en/42/` or `/42-bay`."""
-        if (found := id_in(self.template, self.answered)) and self.is_id(found):
-            return True
-        parts = urlsplit(self.answered)
-        own = re.escape(self.local_id)
-        slug = r"(-[^/\d][^/]*)?" if self.local_id.isdecimal() else ""
-        # A login page often has the address that it came from after its own.
-        if re.search(r"(?i)/(log_?in|sign[_-]?in|consent|error|404)/", parts.path):
-            return self.answered == self.asked
-        return self.answered == self.asked or bool(
-            re.search(rf"/{own}{slug}(\.[a-z]+|/[^/]*)?$", unquote(parts.path))
-        )
+        """Whether the reply is from an address of its own."""
+        return self.answered == self.asked or self._is_own(self.answered)
 
     @property
     def base(self) -> str:
@@ -48,9 +38,25 @@ class Subject:
         own = [self.asked, self.key, *[self.base] * self.stayed]
         return _plain(address) in map(_plain, own) and "#" not in address
 
+    def is_elsewhere(self, address: str) -> bool:
+        """Whether this is another page of its site."""
+        is_of_site = address.startswith("/") or f"//{urlsplit(self.base).netloc}/" in address
+        return is_of_site and not self._is_own(address)
+
     def is_home(self, address: str) -> bool:
         hosts = (_plain(each).partition("/")[0] for each in (self.asked, self.answered))
         return _plain(address.partition("#")[0]) in hosts
+
+    def _is_own(self, address: str) -> bool:
+        """Such as `/42`, `/en/42/` or `/42-bay`."""
+        if (found := id_in(self.template, address)) and self.is_id(found):
+            return True
+        path = unquote(urlsplit(address).path)
+        # A login page often has the address that it came from after its own.
+        if re.search(r"(?i)/(log_?in|sign[_-]?in|consent|error|404)/", path):
+            return False
+        slug = r"(-[^/\d][^/]*)?" if self.local_id.isdecimal() else ""
+        return bool(re.search(rf"/{re.escape(self.local_id)}{slug}(\.[a-z]+|/[^/]*)?$", path))
 
 
 def _folded(text: str) -> str:

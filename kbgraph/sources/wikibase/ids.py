@@ -40,7 +40,10 @@ def parse_ids(items: Iterable[str | Path]) -> list[str]:
             continue
         for word in _words(item):
             if not (found := entity_id(word)):
-                raise InputError(f"{word!r} is not an id like Q42, an entity's address or a file")
+                raise InputError(
+                    f"{word!r} is not an id like Q42, an entity's address or a file. If the source "
+                    "is a site and no Wikibase, put {id} in its address"
+                )
             ids.append(found)
     if not ids:
         raise InputError(
