@@ -9,6 +9,8 @@ _SUBTITLE = re.compile(r".*(?::| –) (?:The )?(.+ .+)")
 _MIDDLE_INITIALS = re.compile(r"(\w+)(?: [A-Z]\.)+( \w+)")
 _BEFORE_OF = re.compile(r"([A-Z]\w+ [A-Z]\w+) of [A-Z]\w+")
 _LAST_WORD = re.compile(r"(?:[^\s:]+ ){1,3}(\S{3,})")
+# New Mexico is not Mexico, whether or not the graph knows of Mexico.
+_ANOTHER_PLACE = re.compile(r"(?:New|(?:North|South|East|West)(?:ern)?|Central|Upper|Lower) \S+")
 
 
 def short_forms(label: str, *, initials: bool) -> Iterator[str]:
@@ -25,5 +27,6 @@ def short_forms(label: str, *, initials: bool) -> Iterator[str]:
 
 def last_name(label: str) -> str | None:
     """The last word of a short proper name: Einstein, Steelers."""
-    match = _LAST_WORD.fullmatch(_EXTRA.sub("", label))
+    core = _EXTRA.sub("", label)
+    match = None if _ANOTHER_PLACE.fullmatch(core) else _LAST_WORD.fullmatch(core)
     return match[1] if match and label[0].isupper() and match[1][0].isupper() else None
