@@ -139,7 +139,8 @@ class Timeline:
         since, modified = known[entity[checks]].T
         last = np.maximum.accumulate(np.where(changed, np.arange(len(at)), 0))[checks]
         found = (entity[last] == entity[checks]) & changed[last] & (at[last] > since)
-        edited = np.where(found, (at[last] + at[last - 1]) / 2, modified)
+        # No edit is later than the reading that told of it, whatever the source's clock says.
+        edited = np.where(found, (at[last] + at[last - 1]) / 2, np.minimum(modified, since))
         return np.where(at[checks] >= since, np.maximum(at[checks] - edited, 0) / DAY, np.nan)
 
     def checks_before(self, entity: Ints, at: Ints) -> Ints:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from datetime import datetime
 from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Raw
 
+from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Statement, Value, canonical_json, is_term
 from kbgraph.graph.entities import STATEMENTS, Rank
 from kbgraph.graph.keep import ALL_LANGUAGES, Keep
-from kbgraph.graph.times import seconds
+from kbgraph.graph.times import parse_time, seconds
 from kbgraph.sources import rest_json
 from kbgraph.sources.snaks import Json, format_snak, parse_snak
 
@@ -95,8 +95,8 @@ def parse_entity(document: Document, keep: Keep, languages: list[str] | None = N
         list(_parse_terms(document, keep, languages or keep.language_codes)),
         revision=document.lastrevid,
     )
-    with suppress(ValueError, OverflowError):  # it is only a hint for the model
-        entity.modified = seconds(datetime.fromisoformat(document.modified or ""))
+    with suppress(InputError, OverflowError):  # it is only a hint for the model
+        entity.modified = seconds(parse_time(document.modified)) if document.modified else None
     for property_id in document.claims or ():
         if keep.keeps_property(property_id):
             entity.statements += parse_statements(document, property_id, keep, entity.datatypes)

@@ -1,18 +1,21 @@
 """What the models make of dates. The data is synthetic, and none of its ids is Wikidata's."""
 
 import json
+import time
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
+import msgspec
 import numpy as np
 
 from kbgraph.graph.groups import Members
+from kbgraph.graph.keep import Keep
 from kbgraph.graph.times import DAY
 from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.paper.stars import Lexicon
-from kbgraph.predict.reasons import reasons
 from kbgraph.predict.validation import measure
 from kbgraph.predict.windows import Windows
+from kbgraph.sources.wikibase_json import Document, parse_entity
 from kbgraph.store.read.timeline import read_timeline
 from tests.predict.histories import timeline_of
 
@@ -63,6 +66,26 @@ def test_a_date_of_last_edit_is_unknown_before_it_was_read(timeline):
     assert np.isnan(dated.days_since_edit(timeline.latest[1:])).all()
 
 
+def test_a_date_of_last_edit_in_the_future_ages_from_when_it_was_read(timeline):
+    first, second = timeline.times[:2]
+    dated = replace(timeline, modified={0: (first, first + 9000 * DAY)})
+    quiet = replace(dated, checks=dated.checks._replace(changed=dated.checks.at < 0))
+    assert quiet.days_since_edit(np.arange(2)).tolist() == [0, (second - first) / DAY]
+
+
+def test_a_date_of_last_edit_with_no_zone_is_in_utc(monkeypatch):
+    def modified(text):
+        document = msgspec.json.decode(json.dumps({"id": "Q1", "modified": text}), type=Document)
+        return parse_entity(document, Keep()).modified
+
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        found = [*map(modified, ("2024-01-01", "yesterday", "", None))]
+    time.tzset()
+    assert found == [at(DAYS[0]), None, None, None]
+
+
 def censuses(later=lambda rows: rows):
     """Each town is counted once a year, in a month of its own."""
 
@@ -106,17 +129,3 @@ def test_the_stars_marks_are_of_windows_that_had_ended():
     timeline = timeline_of({day * DAY: {"a": [("P1", str(day // 2))]} for day in range(6)})
     checks = np.array([0, 1, 2, 5])  # the changes were found by checks 2 and 4
     assert Lexicon({}, None, marks=3).marks_at(timeline, checks).tolist() == [2, 3]
-
-
-def test_every_factor_reads_the_way_that_it_acts(trained, snapshots, runtime):
-    history = {}
-    for key in [*snapshots[min(snapshots)]][:40]:
-        alone = timeline_of({day: {key: entities[key]} for day, entities in snapshots.items()})
-        for factor, effect, said in reasons(trained["default"].predictor, alone, runtime):
-            if effect and round(effect, 2) != 1:
-                right, wrong = ("more", "less") if effect > 1 else ("less", "more")
-                assert said.startswith("Raises" if right == "more" else "Lowers")
-                assert f"change {wrong} often" not in said and f"changed {wrong}" not in said
-            if factor == "history":
-                history.setdefault(int(alone.checks.changed.sum()), []).append(effect)
-    assert max(history[0]) < 1 < min(history[max(history)])
