@@ -6,7 +6,7 @@ from pathlib import Path
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY, from_seconds
 from kbgraph.predict.baselines import PastRate
-from kbgraph.predict.default.wording import describe_history
+from kbgraph.predict.default.wording import counted, describe_history
 from kbgraph.predict.files import load_model
 from kbgraph.predict.kept import model_path
 from kbgraph.predict.reasons import Reason, reasons
@@ -16,7 +16,10 @@ from kbgraph.refresh.schedule import stale_chance
 from kbgraph.store.database import Database
 from kbgraph.store.learned.models import current_model
 from kbgraph.store.learned.scores import RefetchRank, read_place
-from kbgraph.store.read.timeline import read_labels, read_timeline
+from kbgraph.store.read.timeline import read_labels, read_timeline, spread_ids
+
+# What is usual is the mean of this many entities.
+_OTHERS = 200
 
 
 def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> list[Reason]:
@@ -31,18 +34,23 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
         model = load_model(model_path(folder, current.id), runtime)
         rate = model.predictor.predict(timeline, timeline.latest, runtime).rate[0]
         by, threshold = model.metrics.chosen, current.threshold
-        causes = reasons(model.predictor, timeline, runtime)
+        others = read_timeline(db, spread_ids(db, _OTHERS))
+        causes = reasons(model.predictor, timeline, others, runtime)
     else:
         rate = PastRate().predict(timeline, timeline.latest, runtime).rate[0]
         by, threshold = "its counted change rate, as no model is trained", even_odds(days)
         causes = [Reason("history", None, f"So far, {describe_history(timeline)}.")]
     chance = (
-        f"It has a {stale_chance(rate, days):.1%} chance of changing within {days:g} days of its "
-        f"last check, on {from_seconds(checked):%Y-%m-%d} (by {by})."
+        f"Its chance of a change within {days:g} days of its last check "
+        f"({from_seconds(checked):%Y-%m-%d}) is {stale_chance(rate, days):.1%}."
     )
     if threshold is not None:
         chance += f" Entities are flagged from {stale_chance(threshold, days):.1%}."
-    return [*_standing(place, checked), Reason("chance", None, chance), *causes]
+    return [
+        *_standing(place, checked),
+        Reason("chance", None, f"{chance} Predictor: {by}."),
+        *causes,
+    ]
 
 
 def _standing(place: RefetchRank, checked: int) -> list[Reason]:
@@ -52,6 +60,6 @@ def _standing(place: RefetchRank, checked: int) -> list[Reason]:
         f"It ranks {place.ahead + 1:,} of {place.tracked:,}. Its priority, {place.priority:.3g}, "
         "grows with its demand and with the chance that it has gone stale."
     )
-    age = max(place.scored_at - checked, 0) / DAY
-    demand = f"Its expected demand is {place.demand:.3g}, and its copy was {age:.0f} days old."
+    age = counted(max(place.scored_at - checked, 0) / DAY, "day")
+    demand = f"Its expected demand is {place.demand:.3g}. When scored, its copy was {age} old."
     return [Reason("rank", None, rank), Reason("demand", None, demand)]

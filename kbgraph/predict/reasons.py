@@ -8,8 +8,14 @@ import numpy as np
 from kbgraph.graph import is_term
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.default.blend import Blend
-from kbgraph.predict.default.effects import effects
-from kbgraph.predict.default.wording import NAMED, Wording
+from kbgraph.predict.default.effects import effects, usual_features
+from kbgraph.predict.default.wording import (
+    NAMED,
+    Wording,
+    counted,
+    describe_history,
+    name_attribute,
+)
 from kbgraph.predict.paper.model import PaperPredictor
 from kbgraph.predict.predictor import OTHER, Forecast
 from kbgraph.predict.runtime import Runtime
@@ -26,25 +32,30 @@ class Reason(NamedTuple):
 
 
 def reasons(
-    predictor: Blend | PaperPredictor, timeline: Timeline, runtime: Runtime
+    predictor: Blend | PaperPredictor, timeline: Timeline, others: Timeline, runtime: Runtime
 ) -> list[Reason]:
-    """For a timeline of one entity: the factors, the strongest first."""
+    """For a timeline of one entity: the factors, the strongest first. A few `others` are usual."""
     if isinstance(predictor, PaperPredictor):
         return _strongest_first(_occlusions(predictor, timeline, runtime))[: 2 * NAMED]
     network = predictor.parts[0]
     (features,) = network.features(timeline, timeline.latest, runtime)
-    wording = Wording(network, features, timeline, runtime.language)
+    usual = usual_features(next(network.features(others, others.latest, runtime)))
+    wording = Wording(network, features, usual, timeline, runtime.language)
     found = [
-        _reason(factor, move, wording.of(factor, raises=move > 0))
-        for factor, move in effects(predictor, features, timeline, runtime).items()
+        _reason(factor, move, wording.of(factor, _way(move)))
+        for factor, move in effects(predictor, features, usual, timeline, runtime).items()
     ]
     forecast = network.predict(timeline, timeline.latest, runtime)
     return _strongest_first([r for r in found if r.reason]) + _likeliest(forecast, timeline)
 
 
+def _way(move: float) -> int:
+    return 0 if abs(move) < _NONE else 1 if move > 0 else -1
+
+
 def _reason(factor: str, move: float, fact: str) -> Reason:
     """The verdict comes from the effect itself, so the two cannot disagree."""
-    verdict = "No effect" if abs(move) < _NONE else "Raises it" if move > 0 else "Lowers it"
+    verdict = {1: "Raises it", 0: "No effect", -1: "Lowers it"}[_way(move)]
     return Reason(factor, float(np.exp(move)), fact and f"{verdict}: {fact}.")
 
 
@@ -53,26 +64,28 @@ def _likeliest(forecast: Forecast, timeline: Timeline) -> list[Reason]:
     ranked = sorted(
         zip(forecast.shares[0].tolist(), forecast.attributes, strict=True), reverse=True
     )
-    named = [f"{timeline.name(a)} ({share:.0%})" for share, a in ranked if a != OTHER][:NAMED]
-    return (
-        [Reason("attributes", None, f"Likeliest to change: {', '.join(named)}.")] if named else []
-    )
+    named = [f"{name_attribute(timeline, a)} ({share:.0%})" for share, a in ranked if a != OTHER]
+    said = f"Likeliest to change: {', '.join(named[:NAMED])}."
+    return [Reason("attributes", None, said)] if named else []
 
 
 def _occlusions(model: PaperPredictor, timeline: Timeline, runtime: Runtime) -> list[Reason]:
-    """Leave out each attribute in turn."""
+    """Leave out the marks of its changes, and then each attribute in turn."""
     facts, latest = timeline.facts, timeline.latest
     actual = model.predict(timeline, latest, runtime).log_rate[0]
     counts = np.bincount(facts.attribute[timeline.held(latest)[1]])
-    found = []
+    unmarked = timeline.checks._replace(changed=np.zeros_like(timeline.checks.changed))
+    move = actual - model.predict(replace(timeline, checks=unmarked), latest, runtime).log_rate[0]
+    found = [_reason("history", move, describe_history(timeline))] if _way(move) else []
     for attribute in np.argsort(-counts, kind="stable")[
         : min(_MOST_OCCLUDED, np.count_nonzero(counts))
     ]:
         name = timeline.attributes[attribute]
         without = replace(timeline, facts=facts.take(facts.attribute != attribute))
         move = actual - model.predict(without, latest, runtime).log_rate[0]
-        if abs(move) > 1e-5 or not is_term(name):
-            found.append(_reason(name, move, f"it has {counts[attribute]} × {timeline.name(name)}"))
+        if _way(move) or not is_term(name):
+            values = f"{counted(counts[attribute], 'value')} for {name_attribute(timeline, name)}"
+            found.append(_reason(name, move, f"it has {values}"))
     return found
 
 

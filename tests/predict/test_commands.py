@@ -64,7 +64,7 @@ def test_train_score_and_explain(loaded, cli, model):
     best = rows[0]
     said = {row["factor"]: row for row in cli("explain", best["label"], "--format", "json").rows}
     assert said["rank"]["reason"].startswith("It ranks 1 of 300")
-    assert f"{best['update_probability']:.1%} chance" in said["chance"]["reason"]
+    assert f"is {best['update_probability']:.1%}." in said["chance"]["reason"]
     assert any(row["effect"] and row["effect"] > 1 for row in said.values())
     assert ("Likeliest to change" in cli("explain", best["id"]).out) == (model == "default")
 

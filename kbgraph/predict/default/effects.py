@@ -2,41 +2,51 @@
 
 import numpy as np
 
+from kbgraph.graph.arrays import Floats
 from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.predict.default.blend import Blend
-from kbgraph.predict.default.features import RISING, Features, family_of
+from kbgraph.predict.default.features import Features, family_of
 from kbgraph.predict.runtime import Runtime
 from kbgraph.refresh.schedule import counted_rate
 
+# These already compare the entity's own past with a usual one, so they are usual at zero.
+_OWN_PAST = ("history", "edits", "modified")
+
+
+def usual_features(others: Features) -> Features:
+    """One row: the mean of these entities."""
+
+    def means(columns: dict[str, Floats]) -> dict[str, Floats]:
+        return {
+            name: column.mean(axis=0, keepdims=True) * (family_of(name) not in _OWN_PAST)
+            for name, column in columns.items()
+        }
+
+    log_base = others.log_base.mean(axis=0, keepdims=True)
+    return Features(means(others.entity), means(others.attribute), log_base)
+
 
 def effects(
-    blend: Blend, features: Features, timeline: Timeline, runtime: Runtime
+    blend: Blend, features: Features, usual: Features, timeline: Timeline, runtime: Runtime
 ) -> dict[str, float]:
     """Give each family its usual values in turn, and see how far the log rate moves."""
     network = blend.parts[0]
-    mean = dict(zip(features.entity, network.weights["mean"], strict=True))
     actual = network.score(features, runtime)[0][0]
     moves = {}
-    for family in dict.fromkeys(map(family_of, [*mean, *features.attribute])):
-        # A lift compares with what is usual, so it is usual at zero.
-        entity = features.entity | {
-            name: np.array([0 if family in RISING else mean[name]], np.float32)
-            for name in mean
-            if family_of(name) == family
-        }
-        attribute = features.attribute | {
-            name: np.zeros_like(column)
-            for name, column in features.attribute.items()
-            if family_of(name) == family in RISING
-        }
-        usual = network.score(Features(entity, attribute, features.log_base), runtime)[0][0]
-        moves[family] = float(blend.weights[0] * (actual - usual))
-    moves["size"] += blend.weights[1] * (features.entity["size/rows"][0] - mean["size/rows"])
+    for family in dict.fromkeys(map(family_of, [*features.entity, *features.attribute])):
+        entity, attribute = (
+            own | {name: column for name, column in means.items() if family_of(name) == family}
+            for own, means in zip(features[:2], usual[:2], strict=True)
+        )
+        without = network.score(Features(entity, attribute, features.log_base), runtime)[0][0]
+        moves[family] = float(blend.weights[0] * (actual - without))
+    rows = features.entity["size/rows"] - usual.entity["size/rows"]
+    moves["size"] += blend.weights[1] * rows[0]
     _, at, changed = timeline.checks
     counts = [changed.sum(), usual_changes(timeline, network.vocabulary.mean_rate)]
-    own, usual = np.log(counted_rate(counts, len(at), (at[-1] - at[0]) / DAY))
-    return moves | {"history": moves.get("history", 0) + blend.weights[2] * (own - usual)}
+    own, common = np.log(counted_rate(counts, len(at), (at[-1] - at[0]) / DAY))
+    return moves | {"history": moves.get("history", 0) + blend.weights[2] * (own - common)}
 
 
 def usual_changes(timeline: Timeline, mean_rate: float) -> float:

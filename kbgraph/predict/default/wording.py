@@ -1,9 +1,11 @@
 """For each family of features, the fact about one entity that explains the way that it acts."""
 
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
+from kbgraph.graph import is_term
 from kbgraph.graph.groups import AGES, KINDS, TIME_KINDS, Members
 from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import from_seconds
@@ -13,109 +15,125 @@ from kbgraph.predict.default.network import GraphNetwork
 
 NAMED = 3
 
+# A group that changed within a twentieth of what is usual explains nothing.
+_LEAST_LIFT = 0.05
 _GROUPS = {
     "value": "whose {attribute} is {key}",
-    "form": "with a similar-looking {attribute}",
-    "near": "with a nearby {attribute}",
+    "form": "whose {attribute} is written in the same form",
+    "near": "whose {attribute} is close to its own",
     "word": "with “{key}” in their {attribute}",
-    "dated": "with {dated}",
-    "recent": "with {dated}, the newest {age}",
+    "dated": "whose {attribute} {dated}",
+    "recent": "whose latest {attribute}{by} {age}",
     "due": "whose next {attribute} is {lateness}, by the rhythm of its dates",
 }
 _AGES = (
-    "still to come",
-    *(f"under {years * 12:g} months old" for years in AGES[1:3]),
-    *(f"under {years} years old" for years in AGES[3:]),
-    f"over {AGES[-1]} years old",
+    "is still to come",
+    *(f"was {low * 12:g} to {high * 12:g} months ago" for low, high in pairwise(AGES[:3])),
+    *(f"was {low} to {high} years ago" for low, high in pairwise(AGES[2:])),
+    f"was over {AGES[-1]} years ago",
 )
 _LATENESS = ("not yet due", "due", "overdue", "long overdue")
 
 
 class Wording:
     def __init__(
-        self, network: GraphNetwork, features: Features, timeline: Timeline, language: str
+        self,
+        network: GraphNetwork,
+        features: Features,
+        usual: Features,
+        timeline: Timeline,
+        language: str,
     ) -> None:
-        self._network, self._features = network, features
+        self._network, self._features, self._usual = network, features, usual
         self._timeline, self._language = timeline, language
-        self._mean = dict(zip(features.entity, network.weights["mean"], strict=True))
 
-    def of(self, family: str, *, raises: bool) -> str:
-        """Empty where the entity has nothing of the kind."""
+    def of(self, family: str, way: int) -> str:
+        """`way` is the sign of its effect. Empty where the entity has nothing of the kind."""
         timeline = self._timeline
         # These may act either way, as the graph has taught.
-        such = f"and such entities change {'more' if raises else 'less'} often here"
+        such = f", and such entities change {_more(way)} often here" if way else ""
+        others = "quiet" if way > 0 else "busy"
         match family:
             case "history":
-                return self._history(raises)
+                return self._history(way)
             case "edits":
-                return self._edits()
-            case "groups":
-                return self._groups(KINDS, raises) or "it is like no entities that stand out"
-            case "time":
-                return self._groups(TIME_KINDS, raises)
+                return self._edits(way)
+            case "groups" if way:
+                return self._groups(KINDS, way) or f"it has little in common with {others} entities"
+            case "time" if way:
+                return self._groups(TIME_KINDS, way) or f"it lacks the dates of {others} entities"
             case "modified":
-                (days,) = timeline.days_since_edit(timeline.latest)
-                edited = (
-                    f"its last known edit was {'only ' * raises}{days:.0f} days before its check"
-                )
-                return "" if np.isnan(days) else edited
+                return self._modified(way)
             case "gaps":
-                return f"{self._gaps()}, {such}"
+                return self._gaps() + such
             case "size":
-                count, side = len(timeline.held(timeline.latest)[0]), self._side("size/rows")
-                return f"it has {count} statements and terms, {side} than usual, {such}"
+                return self._size() + such
             case "serial" if self._features.entity["serial/number"][0]:
                 side = self._side("serial/number", "higher", "lower")
-                return f"the number in its id is {side} than usual, {such}"
+                return f"the number in its id is {side} than usual{such}"
             case "text" if self._features.entity["text/no label"][0]:
-                return f"it has no label, {such}"
+                return f"it has no label{such}"
             case "text":
                 side = self._side("text/label length", "longer", "shorter")
-                return f"its label is {side} than usual, {such}"
+                return f"its label is {side} than usual{such}"
             case "age":
                 side = self._side("age/young", "new to the graph", "not new to the graph")
-                return f"it is {side} (first seen on {_day(timeline.checks.at[0])}), {such}"
+                return f"it is {side} (first seen on {_day(timeline.checks.at[0])}){such}"
         return ""
 
-    def _side(self, feature: str, above: str = "more", below: str = "fewer") -> str:
-        return above if self._features.entity[feature][0] > self._mean[feature] else below
+    def _side(self, feature: str, above: str, below: str) -> str:
+        return above if self._features.entity[feature] > self._usual.entity[feature] else below
 
-    def _history(self, raises: bool) -> str:
+    def _size(self) -> str:
+        """Both numbers, since many values of few attributes may act unlike few of many."""
+        held = self._timeline.facts.attribute[self._timeline.held(self._timeline.latest)[1]]
+        size = f"{counted(len(held), 'value')} of {counted(len(set(held)), 'attribute')}"
+        return f"it has {size} (usually {np.expm1(self._usual.entity['size/rows'][0]):,.1f} values)"
+
+    def _modified(self, way: int) -> str:
+        (days,) = self._timeline.days_since_edit(self._timeline.latest)
+        if np.isnan(days):
+            return ""
+        when = (
+            "on the day of" if days < 1 else f"{'only ' * (way > 0)}{counted(days, 'day')} before"
+        )
+        return f"its last known edit was {when} its last check"
+
+    def _history(self, way: int) -> str:
         timeline = self._timeline
         if len(timeline.checks.at) == 1:
             return describe_history(timeline)
         found = timeline.checks.changed.sum()
         usual = usual_changes(timeline, self._network.vocabulary.mean_rate)
         said = f"{describe_history(timeline)}, where {usual:.1f} would be usual"
-        if (found > usual) == raises:
+        if (found - usual) * way >= 0:
             return said
-        return f"it has been {'busy' if raises else 'quiet'} of late, though in all {said}"
+        return f"it has been {'busy' if way > 0 else 'quiet'} of late, though in all {said}"
 
-    def _edits(self) -> str:
+    def _edits(self, way: int) -> str:
         check, attribute = self._timeline.edited
         latest = dict.fromkeys(attribute[np.argsort(-check, kind="stable")].tolist())
-        names = [self._timeline.name(self._timeline.attributes[each]) for each in latest][:NAMED]
-        return f"what has changed tends to change again ({', '.join(names)})" if names else ""
+        names = [self._name(self._timeline.attributes[each]) for each in latest][:NAMED]
+        again = ", and what has changed tends to change again" if way else ""
+        return f"there have been edits to {', '.join(names)}{again}" if names else ""
 
     def _gaps(self) -> str:
+        side = self._side("gaps/peers have", "more", "fewer")
         features, attributes = self._features.attribute, self._network.vocabulary.attributes
         share = (features["gaps/share"] * (1 - features["attributes/has"]))[0, :-1]
-        common = [i for i in np.argsort(-share)[:NAMED] if share[i] >= 0.25]
-        lacks = ", ".join(f"{self._timeline.name(attributes[i])} ({share[i]:.0%})" for i in common)
-        side = self._side("gaps/peers have", "more", "less")
-        return f"it lacks {side} of what its peers have than usual" + (
-            lacks and f", such as {lacks}"
-        )
+        common = [i for i in np.argsort(-share)[:NAMED] if share[i] >= 0.25 and side == "more"]
+        lacks = ", ".join(f"{share[i]:.0%} have {self._name(attributes[i])}" for i in common)
+        return f"it lacks {side} of its peers' attributes than usual" + (lacks and f" ({lacks})")
 
-    def _groups(self, kinds: tuple[str, ...], raises: bool) -> str:
+    def _groups(self, kinds: tuple[str, ...], way: int) -> str:
         """Only the groups that pull the way that all of them together do."""
         times: dict[str, float] = {}
         for name, lift in sorted(self._lifts.items(), key=lambda each: -abs(each[1])):
-            if name.partition("|")[0] in kinds and lift and (lift > 0) == raises:
+            if name.partition("|")[0] in kinds and lift * way > _LEAST_LIFT:
                 times.setdefault(self._who(name), np.exp(lift))
         phrases = [f"those {who} ({each:.2f} times)" for who, each in times.items()][:NAMED]
-        way = "more" if raises else "less"
-        return f"others like it changed {way} than usual: {'; '.join(phrases)}" if times else ""
+        said = "; ".join(phrases)
+        return said and f"others like it changed {_more(way)} than usual: {said}"
 
     @cached_property
     def _lifts(self) -> dict[str, float]:
@@ -125,26 +143,48 @@ class Wording:
         return {words.groups[group]: self._network.peers.lift[group] for group in groups}
 
     def _who(self, group: str) -> str:
-        (kind, attribute, key), name = group.split("|", 2), self._timeline.name
-        attribute = name(attribute or "id")
+        kind, attribute, key = group.split("|", 2)
+        attribute = self._name(attribute or "id")
         if kind in KINDS:
-            return _GROUPS[kind].format(attribute=attribute, key=name(key))
+            return _GROUPS[kind].format(attribute=attribute, key=self._timeline.name(key))
         shape, _, step = key.partition("|")
-        dates = " and ".join(map(name, shape.split()))
+        dates = " and ".join(map(self._name, shape.split()))
+        dates += " alone" * (len(shape.split()) == 1)
         return _GROUPS[kind].format(
             attribute=attribute,
-            dated=f"a {attribute} dated by {dates} alone" if dates else f"a date as {attribute}",
+            dated=f"is dated by {dates}" if dates else "is given",
+            by=dates and f", dated by {dates},",
             age=_AGES[int(step)] if kind == "recent" else "",
             lateness=_LATENESS[int(step)] if kind == "due" else "",
         )
+
+    def _name(self, attribute: str) -> str:
+        return name_attribute(self._timeline, attribute)
+
+
+def name_attribute(timeline: Timeline, attribute: str) -> str:
+    term, _, where = attribute.partition("@")
+    if not (where and is_term(attribute)):
+        return timeline.name(attribute)
+    return f"{where} {term}" if term == "sitelink" else f"{term} in {where}"
 
 
 def describe_history(timeline: Timeline) -> str:
     _, at, changed = timeline.checks
     if len(at) == 1:
         return "it has not been checked since it was first seen"
+    if len(at) == 2:
+        return f"its one check, on {_day(at[1])}, found {'a' if changed[1] else 'no'} change"
     last = f" (the last on {_day(at[changed][-1])})" if changed.any() else ""
-    return f"{changed.sum()} of its {len(at) - 1} checks found a change{last}"
+    return f"{changed.sum() or 'none'} of its {len(at) - 1} checks found a change{last}"
+
+
+def _more(way: int) -> str:
+    return "more" if way > 0 else "less"
+
+
+def counted(number: float, noun: str) -> str:
+    return f"{number:,.0f} {noun}{'s' * (round(number) != 1)}"
 
 
 def _day(at: int) -> str:

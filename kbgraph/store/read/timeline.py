@@ -86,6 +86,11 @@ def labelled_ids(db: Database) -> list[str]:
     return ids
 
 
+def spread_ids(db: Database, size: int) -> list[str]:
+    ids: list[str] = db.read("predict/spread", size=size)[0]["ids"]
+    return ids
+
+
 def read_labels(db: Database, ids: Sequence[str]) -> dict[str, str]:
     labels: dict[str, str] = {}
     for chunk in sliced(ids, _CHUNK):
