@@ -85,6 +85,8 @@ class GroupCounts:
             )
         )
         rates = (changes + 0.2) / (np.maximum(watched, 0) + _PRIOR_DAYS)
+        # A change of any kind needs no prior. In a small graph one would lift every large group.
+        rates[1, 0] = changes[1, 0] / max(watched[1, 0], 1)
         expected = days[:, None] * np.where(holds > 0, rates[1], rates[0])
         counts = self._ranks.sum(_send(members.T.tocsr(), np.hstack((seen, expected, holds))))
         new_seen, new_expected, new_held = np.hsplit(counts, 3)
