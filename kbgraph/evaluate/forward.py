@@ -73,9 +73,10 @@ def compare_predictors(split: Split, runtimes: list[Runtime]) -> tuple[Report, T
         {"predictor": name, **_summary(_measured(runs, test))} for name, runs in forecasts.items()
     ]
     chosen = ", then ".join(dict.fromkeys(model.metrics.chosen for model in models["default"]))
+    seeds = f"the mean of {len(runtimes)} seeds" if runtimes[1:] else "one seed"
     note = (
         f"{len(training.ends)} windows trained and {len(test.labels.rows_by_window())} tested; "
-        f"the mean of {len(runtimes)} seeds. Margins are 95% intervals over the test windows. "
+        f"{seeds}. Margins are 95% intervals over the test windows. "
         f"Recall is at a budget of {BUDGET:.0%}. Validation chose {chosen}."
     )
     drawn = curves({name: runs[0].rate for name, runs in forecasts.items()}, test.labels)

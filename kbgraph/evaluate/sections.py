@@ -103,7 +103,8 @@ def with_replay(
                 for key in ("budget", "stale_share")
             ),
         )
-        for policy in dict.fromkeys(row["policy"] for row in rows)
+        # The first line is drawn as ours: bold, and on top.
+        for policy in dict.fromkeys(["kbgraph", *(row["policy"] for row in rows)])
     ]
     note = (
         "A replay of the test windows, as the mean of just before and just after each refresh. "

@@ -107,7 +107,10 @@ def test_evaluate_prints_rows_writes_the_page_and_leaves_the_graph_alone(kb, cli
     assert min(auc["default model"], auc["paper model"]) > auc["row count"]
     stale = {row["policy"]: row["stale_share"] for row in rows if row.get("budget") == 0.2}
     assert stale["kbgraph"] < stale["random"]
-    assert "Which attribute changes" in page.read_text(encoding="utf-8")
+    html = page.read_text(encoding="utf-8")
+    assert "Which attribute changes" in html
+    chart = html.partition("Stale answers against budget")[2]
+    assert chart.index("kbgraph") < chart.index("random")  # the first line is drawn bold
     assert cypher(kb, "MATCH (n:Entity|Model) RETURN n") == []
     assert not (kb.home / "models").exists()
 
