@@ -23,11 +23,14 @@ from kbgraph.predict.runtime import Runtime
 _MOST_OCCLUDED = 30
 # An effect that is shown as 1.00.
 _NONE = 0.005
+_LEAST_SHARE = 0.01
 
 
 class Reason(NamedTuple):
     factor: str
-    effect: float | None  # how many times the rate is what it would be were this factor usual
+    effect: (
+        float | None
+    )  # how many times the rate is what it would be were this usual, or (paper) absent
     reason: str
 
 
@@ -64,7 +67,11 @@ def _likeliest(forecast: Forecast, timeline: Timeline) -> list[Reason]:
     ranked = sorted(
         zip(forecast.shares[0].tolist(), forecast.attributes, strict=True), reverse=True
     )
-    named = [f"{name_attribute(timeline, a)} ({share:.0%})" for share, a in ranked if a != OTHER]
+    named = [
+        f"{name_attribute(timeline, attribute)} ({share:.0%})"
+        for share, attribute in ranked
+        if attribute != OTHER and share >= _LEAST_SHARE
+    ]
     said = f"Likeliest to change: {', '.join(named[:NAMED])}."
     return [Reason("attributes", None, said)] if named else []
 

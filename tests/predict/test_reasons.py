@@ -60,12 +60,12 @@ def officers(runtime):
 def test_dates_raise_a_rate_only_above_that_of_the_usual_entity(officers):
     serving, retired = (said["time"] for said in officers)
     assert retired.effect < 1 < serving.effect
-    assert "those whose start is given" in serving.reason
+    assert "those whose “start” is given" in serving.reason
 
 
 def test_a_group_that_holds_everybody_explains_nothing(officers):
     assert "born" not in str([(said["time"], said["groups"]) for said in officers])
-    assert "those whose end is given (0." in officers[1]["time"].reason
+    assert "those whose “end” is given (0." in officers[1]["time"].reason
 
 
 def test_terms_are_named_in_words(officers):

@@ -114,8 +114,8 @@ class Wording:
         check, attribute = self._timeline.edited
         latest = dict.fromkeys(attribute[np.argsort(-check, kind="stable")].tolist())
         names = [self._name(self._timeline.attributes[each]) for each in latest][:NAMED]
-        again = ", and what has changed tends to change again" if way else ""
-        return f"there have been edits to {', '.join(names)}{again}" if names else ""
+        said = "what has changed tends to change again" if way else "some attributes have changed"
+        return f"{said} ({', '.join(names)})" if names else ""
 
     def _gaps(self) -> str:
         side = self._side("gaps/peers have", "more", "fewer")
@@ -144,7 +144,9 @@ class Wording:
 
     def _who(self, group: str) -> str:
         kind, attribute, key = group.split("|", 2)
-        attribute = self._name(attribute or "id")
+        # A property's name need not be a noun: “instance of”.
+        quoted = attribute and not is_term(attribute)
+        attribute = f"“{self._name(attribute)}”" if quoted else self._name(attribute or "id")
         if kind in KINDS:
             return _GROUPS[kind].format(attribute=attribute, key=self._timeline.name(key))
         shape, _, step = key.partition("|")
