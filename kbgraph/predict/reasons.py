@@ -28,9 +28,8 @@ _LEAST_SHARE = 0.01
 
 class Reason(NamedTuple):
     factor: str
-    effect: (
-        float | None
-    )  # how many times the rate is what it would be were this usual, or (paper) absent
+    # How many times the rate is what it would be were this usual, or for the paper's model absent.
+    effect: float | None
     reason: str
 
 
