@@ -1,103 +1,118 @@
-"""Train at one snapshot of a history, and see whether the suggestions came true by a later one.
+"""Check suggestions against what editors later added, and doubts against known errors.
 
-python -m benchmarks.suggestions $KBGRAPH_DATA/history/notable/{2001-04-25,2001-12-21}.csv.gz
+python -m benchmarks.suggestions missing $KBGRAPH_DATA/history/notable/{2001-04-25,2001-12-21}.*
+python -m benchmarks.suggestions doubts $KBGRAPH_DATA/codex/codex-s
+python -m benchmarks.suggestions fit $KBGRAPH_DATA/history/notable
 """
 
 import argparse
-import time
 from itertools import pairwise
 from pathlib import Path
 
-import torch
+import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from kbgraph.graph.entities import is_id
-from kbgraph.reason.facts.graph import FactGraph, chunks
-from kbgraph.reason.facts.suggester import Suggester, falsify, likely_questions
-from kbgraph.reason.training import TrainingOptions, seeded
+from kbgraph.reason.facts import missing
+from kbgraph.reason.facts.arrays import among
+from kbgraph.reason.facts.doubts import WRONG, doubts, falsify
+from kbgraph.reason.facts.evidence import Evidence, Words
+from kbgraph.reason.facts.graph import FactGraph
+from kbgraph.reason.facts.link_prediction import read_facts
+from kbgraph.reason.facts.rules import Rules
+from kbgraph.reason.facts.suggesting import LEAST_SCORE
 from kbgraph.sources.formats import read_files
 from kbgraph.sources.options import ReadOptions
 
-TOP = 10
-DOUBTS = 50
-ENTITIES_EXAMINED = 1000
+SUREST = 100
+FALSE_ALARMS = 0.01
+DRAWS = 3
+# The weights are fitted to windows that end where the reported one begins, or sooner.
+WINDOWS = (
+    ("2000-01-31", "2000-09-27"),
+    ("2000-03-31", "2000-11-26"),
+    ("2000-05-30", "2001-01-25"),
+    ("2000-08-28", "2001-04-25"),
+    ("2000-12-26", "2001-04-25"),
+)
 
 
-def read_links(path: Path) -> set[tuple[str, ...]]:
+def read_snapshot(path: Path, *names: list[str]) -> FactGraph:
     with read_files([path], ReadOptions()) as table:
-        rows = ((e.id, s.property, s.value.text) for e in table for s in e.statements)
-        return {row for row in rows if is_id(row[2])}
+        rows = {(e.id, s.property, s.value.text) for e in table for s in e.statements}
+    return FactGraph.number(sorted(row for row in rows if is_id(row[2])), *names)
 
 
-def frequent_values(facts: FactGraph, owners: torch.Tensor, roles: torch.Tensor) -> torch.Tensor:
-    """For each question, the triples of the property's commonest values that are not stated."""
-    entities, offers = torch.arange(len(facts.entities)), []
-    for role, rows in chunks(roles, len(entities)):
-        counts = facts.frequency(entities, torch.tensor(role)).repeat(len(rows), 1)
-        index, stated = facts.known(owners[rows], roles[rows])
-        counts[index, stated[:, 2]] = -1
-        values = counts.topk(TOP).indices
-        offers.append(
-            torch.stack(torch.broadcast_tensors(owners[rows, None], roles[rows, None], values), 2)
-        )
-    return torch.cat(offers).flatten(0, 1)
+def window(earlier: Path, later: Path) -> tuple[Rules, np.ndarray, np.ndarray]:
+    """The earlier snapshot's rules and their conclusions, and the later one's triples."""
+    facts = read_snapshot(earlier)
+    rules, classes = Rules(facts), [facts.properties.index("P31")]
+    triples = missing.conclusions(rules, np.flatnonzero(rules.described), classes)
+    return rules, triples, read_snapshot(later, facts.entities, facts.properties).triples
 
 
-def best_for_each(triples: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-    triples = triples[scores.argsort(descending=True)]
-    return torch.cat([triples[triples[:, 0] == owner][:TOP] for owner in triples[:, 0].unique()])
+def frequent_values(rules: Rules) -> np.ndarray:
+    """The baseline: a property's commonest value, for each entity that lacks the property. Its
+    score is that value's share, times how often the entity's properties come with this one."""
+    has = (rules.counts[:, : rules.inverse] > 0).toarray().astype(float)
+    affinity = has @ (has.T @ has / (has.sum(0)[:, None] + 2)) / has.sum(1, keepdims=True).clip(1)
+    frequency = np.array([rules.of(role).frequency for role in range(rules.inverse)])
+    scores = affinity * (1 - has) * frequency.max(1) / (has.sum(0) + 2)
+    subjects, roles = np.unravel_index(np.argsort(-scores, axis=None)[:SUREST], scores.shape)
+    return np.column_stack([subjects, roles, frequency.argmax(1)[roles]])
 
 
-def came_true(triples: torch.Tensor, added: FactGraph) -> torch.Tensor:
-    return added.holds(triples[:, 0], triples[:, 1], triples[:, 2:])[:, 0]
+def check_missing(earlier: Path, later: Path) -> None:
+    rules, triples, true = window(earlier, later)
+    chances, added = missing.chances(rules, triples), among(triples, true)
+    best = np.argsort(-chances, kind="stable")[:SUREST]
+    print(f"Of the {SUREST} surest, {added[best].sum()} were added;", end=" ")
+    print(f"of the baseline's, {among(frequent_values(rules), true).sum()}.")
+    print(f"The commonest property among them has {np.bincount(triples[best, 1]).max()}.")
+    print("score, suggestions, mean score, share added")
+    for low, high in pairwise((LEAST_SCORE, 0.4, 0.55, 1)):
+        if (band := (chances >= low) & (chances < high)).any():
+            print(
+                f"{low}-{high}  {band.sum()}  {chances[band].mean():.3f}  {added[band].mean():.3f}"
+            )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("earlier", type=Path)
-    parser.add_argument("later", type=Path)
-    arguments = parser.parse_args()
-    earlier = read_links(arguments.earlier)
-    new = read_links(arguments.later) - earlier
-    facts = FactGraph.number(sorted(earlier))
-    added = FactGraph.number(sorted(new)).renumber(facts.entities, facts.properties)
+def check_doubts(folder: Path, split: str = "test") -> None:
+    """`valid` leaves the test split out of the graph, for choosing settings."""
+    parts = ("train", "valid", "test")[: 3 if str(split) == "test" else 2]
+    facts = FactGraph.number(fact for part in parts for fact in read_facts(folder / f"{part}.txt"))
+    negatives = read_facts(folder / f"{split}_negatives.txt")
+    verified = FactGraph.number(negatives, facts.entities, facts.properties).triples
+    print("caught at 1% false alarms: swapped, verified; offered: true, swapped, verified")
+    rows = []
+    for seed in range(1, DRAWS + 1):
+        spoilt, swapped = falsify(facts.triples, WRONG, 1, np.random.default_rng(seed))
+        graph, triples = facts.of_triples(spoilt), np.concatenate([spoilt, verified])
+        chances, is_verified = doubts(graph, triples), np.arange(len(triples)) >= len(spoilt)
+        is_swapped = among(triples, swapped) & ~is_verified
+        kinds = ~is_swapped & ~is_verified, is_swapped, is_verified
+        caught = chances > np.quantile(chances[kinds[0]], 1 - FALSE_ALARMS)
+        evidence, offered = Evidence(Rules(graph), Words(graph, str)), chances >= LEAST_SCORE
+        offered[offered] = [bool(evidence.against(triple).text) for triple in triples[offered]]
+        rows.append([*(caught[k].mean() for k in kinds[1:]), *(offered[k].mean() for k in kinds)])
+        print(np.round(rows[-1], 4))
+    print("mean", np.mean(rows, 0).round(4))
 
-    start = time.process_time()
-    suggester, _ = Suggester.trained(facts, TrainingOptions())
-    print(f"Trained on {len(earlier):,} links in {time.process_time() - start:.0f} CPU seconds.")
-    print(f"{len(new):,} were added, {len(added.triples):,} of them between known entities.")
 
-    owners, roles = added.triples[:, :2].unique(dim=0).T
-    ours = came_true(suggester.missing(facts, owners, roles, TOP).triples, added).sum()
-    usual = came_true(frequent_values(facts, owners, roles), added).sum()
-    print(f"In the top {TOP} for their entity and property: suggested {ours / len(new):.3f},")
-    print(f"most frequent values {usual / len(new):.3f}, ratio {ours / usual:.2f}.")
-
-    subjects = facts.triples[:, 0].unique()
-    subjects = subjects[:: max(len(subjects) // ENTITIES_EXAMINED, 1)]
-    triples, chances = suggester.missing(facts, *likely_questions(facts, subjects))
-    true = came_true(triples, added).float()
-    offers = frequent_values(facts, *likely_questions(facts, subjects))
-    shares = (
-        facts.frequency(offers[:, 2], offers[:, 1]) / facts.triples[:, 1].bincount()[offers[:, 1]]
-    )
-    ours = came_true(best_for_each(triples, chances), added).float().mean()
-    usual = came_true(best_for_each(offers, shares), added).float().mean()
-    print(f"Of an entity's top {TOP} across properties, came true: suggested {ours:.4f},")
-    print(f"most frequent values {usual:.4f}, ratio {ours / usual:.2f}.")
-    print(f"Unprompted, for {len(subjects):,} entities: score, suggestions, mean score, came true")
-    for low, high in pairwise((0, 0.01, 0.03, 0.1, 0.3, 1)):
-        band = (chances > low) & (chances <= high)
-        print(f"{low}-{high}  {band.sum()}  {chances[band].mean():.3f}  {true[band].mean():.3f}")
-
-    with seeded(1):
-        spoilt, false = falsify(facts, len(facts.triples))
-    examined = torch.isin(spoilt.triples[:, 0], subjects)
-    doubt = suggester.doubtful(spoilt, spoilt.triples[examined]).chances.topk(DOUBTS)
-    false = false[examined].float()
-    caught = false[doubt.indices].mean()
-    print(f"With {false.mean():.1%} of their values then falsified (synthetic), the {DOUBTS}")
-    print(f"most doubtful score {doubt.values.mean():.2f}; {caught:.0%} are false.")
+def fit(folder: Path) -> None:
+    signs, added = [], []
+    for dates in WINDOWS:
+        rules, triples, true = window(*(folder / f"{date}.csv.gz" for date in dates))
+        signs.append(missing.signs(rules, triples)[:, :-1])
+        added.append(among(triples, true))
+    fitted = LogisticRegression(solver="newton-cholesky").fit(np.vstack(signs), np.hstack(added))
+    print("WEIGHTS =", np.append(fitted.coef_, fitted.intercept_).round(2).tolist())
 
 
 if __name__ == "__main__":
-    main()
+    tasks = {"missing": check_missing, "doubts": check_doubts, "fit": fit}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=tasks)
+    parser.add_argument("paths", type=Path, nargs="+")
+    arguments = parser.parse_args()
+    tasks[arguments.task](*arguments.paths)

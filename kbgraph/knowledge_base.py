@@ -609,7 +609,7 @@ class KnowledgeBase:
         *,
         story: str | None = None,
         given: Mapping[str, str] | Sequence[tuple[str, str]] = (),
-        find: str = "subject",
+        find: str | None = None,
         placement: str = "after",
         candidates: str = "auto",
         cut: int = 100,
@@ -618,7 +618,8 @@ class KnowledgeBase:
     ) -> list[Row]:
         """Rank the values of an entity's attribute, or of a role in a scene that a story lacks.
 
-        A model is trained first if there is none.
+        For an entity, `given` holds qualifiers and `find` names one to rank instead. What the graph
+        states comes first. A model is trained first if there is none.
         """
         return reason.commands.ask(
             self.workspace,
@@ -635,14 +636,14 @@ class KnowledgeBase:
         )
 
     def reason_suggest(self, *entities: str, examine: int = 1000, top: int = 50) -> list[Row]:
-        """Store the `top` likeliest missing facts and the `top` least plausible stored ones.
+        """Store up to `top` each of missing facts, missing qualifiers and doubts, with evidence.
 
         They are about these entities, or by default about the `examine` most in demand.
         """
         return reason.commands.suggest(self.workspace, *entities, examine=examine, top=top)
 
     def reason_accept(self, *ids: str) -> list[Row]:
-        """Pin each suggested missing fact, or suppress each doubtful one. Gives the edits."""
+        """Pin each suggested fact or qualifier, or suppress each doubted one. Gives the edits."""
         return reason.commands.accept(self.workspace, *ids)
 
     def reason_evaluate(
@@ -657,7 +658,7 @@ class KnowledgeBase:
         seed: int = 0,
         device: str = "auto",
     ) -> list[Row]:
-        """Benchmark on a folder of stories or of triples. Needs no database, and saves nothing."""
+        """Benchmark on a folder of stories or of statements. Needs no database; saves nothing."""
         return reason.commands.evaluate(
             path,
             splits=splits,

@@ -1,2 +1,3 @@
 MATCH (suggestion:Suggestion {id: $id})
-RETURN suggestion {.kind, .entity, .property, .value, .score} AS suggestion
+RETURN suggestion {.kind, .entity, .property, .value, .score, .qualifier, .qualifier_value,
+  .qualifiers} AS suggestion

@@ -1,5 +1,7 @@
 """The masked model: stories, missing facts and their benchmarks."""
 
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +11,7 @@ from kbgraph.cli.options import Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
 from kbgraph.cli.predict import DeviceOption
 from kbgraph.errors import InputError
+from kbgraph.workspace import Row
 
 app = typer.Typer(
     no_args_is_help=True, help="Infer hidden scenes of stories, and missing facts of the graph."
@@ -53,7 +56,9 @@ def train(
 
 
 @app.command(
-    epilog="Example: kbgraph reason ask Q42 P27\n\nExample: kbgraph reason ask --story "
+    epilog="Example: kbgraph reason ask Q42 P27\n\n"
+    "Example: kbgraph reason ask Q42 P69 --given P69=Q691283 --find P580\n\n"
+    "Example: kbgraph reason ask --story "
     "SpeckledBand --given predicate=kill --given whom=Julia --find subject"
 )
 def ask(
@@ -62,9 +67,15 @@ def ask(
     attribute: Annotated[str | None, typer.Argument(help="A property's id or name.")] = None,
     story: Annotated[str | None, typer.Option(help="Ask about this story instead.")] = None,
     given: Annotated[
-        list[str] | None, typer.Option(metavar="ROLE=NAME", help="A known role of the scene.")
+        list[str] | None,
+        typer.Option(metavar="ROLE=NAME", help="A known qualifier, or role of the scene."),
     ] = None,
-    find: Annotated[str, typer.Option(metavar="ROLE", help="subject, what, why...")] = "subject",
+    find: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ROLE", help="A qualifier; in a story, subject (the default), what, why..."
+        ),
+    ] = None,
     placement: Annotated[
         str, typer.Option(help="Put the scene after the story, before it, or alone.")
     ] = "after",
@@ -78,7 +89,7 @@ def ask(
     top: Annotated[int, typer.Option(min=1, help="How many answers.")] = 10,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Rank the values of an entity's property, or who or what fills a role of an untold scene."""
+    """Rank the values of a property or its qualifier, or what fills a role of an untold scene."""
     rows = open_kb(context).reason_ask(
         entity,
         attribute,
@@ -91,13 +102,15 @@ def ask(
         model=model,
         top=top,
     )
-    if not story or output is not OutputFormat.table:
+    if output is not OutputFormat.table:
         print_rows(rows, output)
-        return
-    weighed = [{"answer": row["answer"]} | scene for row in rows for scene in row.pop("scenes")]
-    print_rows(rows, output)
-    print()
-    print_rows(weighed, output)
+    elif story:
+        weighed = [{"answer": row["answer"]} | scene for row in rows for scene in row.pop("scenes")]
+        print_rows(rows, output)
+        print()
+        print_rows(weighed, output)
+    else:
+        _print_apart(rows)
 
 
 @app.command(epilog="Example: kbgraph reason suggest --top 20")
@@ -107,10 +120,10 @@ def suggest(
     examine: Annotated[
         int, typer.Option(min=1, max=10**9, help="Otherwise, this many of the most in demand.")
     ] = 1000,
-    top: Annotated[int, typer.Option(min=1, help="How many of each kind.")] = 50,
+    top: Annotated[int, typer.Option(min=1, help="At most this many of each kind.")] = 50,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Write likely missing facts, and the least plausible stored ones, as suggestions."""
+    """Write missing facts, missing qualifiers and doubts as suggestions, each with its evidence."""
     print_rows(open_kb(context).reason_suggest(*entities or (), examine=examine, top=top), output)
 
 
@@ -120,14 +133,14 @@ def accept(
     ids: Annotated[list[str], typer.Argument(help="The suggestions' ids.")],
     output: Format = OutputFormat.table,
 ) -> None:
-    """Pin a suggested fact, or suppress a doubtful one. `undo` takes it back."""
+    """Pin a suggested fact or qualifier, or suppress a doubtful one. `undo` takes it back."""
     print_rows(open_kb(context).reason_accept(*ids), output)
 
 
 @app.command(epilog="Example: kbgraph reason evaluate codex-s/ --format csv")
 def evaluate(
     context: typer.Context,
-    path: Annotated[Path, typer.Argument(help="Stories, or train, valid and test triples.")],
+    path: Annotated[Path, typer.Argument(help="Stories, or train, valid and test statements.")],
     splits: Annotated[int, typer.Option(min=1, help="Draws of the stories' hidden slots.")] = 3,
     seeds: Annotated[int, typer.Option(min=0, help="Models for each culprit row; 0 skips.")] = 1,
     ranks: Annotated[bool, typer.Option("--ranks", help="Add each case's ranks.")] = False,
@@ -149,6 +162,15 @@ def evaluate(
         device=device,
     )
     print_rows(rows, output)
+
+
+def _print_apart(rows: list[Row]) -> None:
+    for stated, group in groupby(rows, itemgetter("stated")):
+        print("The graph states:" if stated else "The model guesses:")
+        hidden = ("stated", "probability") if stated else ("stated",)
+        print_rows(
+            ({k: v for k, v in r.items() if k not in hidden} for r in group), OutputFormat.table
+        )
 
 
 def _role_and_name(text: str) -> tuple[str, str]:

@@ -4,21 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from kbgraph.errors import InputError
-from kbgraph.graph import Statement, Value
 from kbgraph.reason import evaluation
+from kbgraph.reason.facts import asking, suggesting
 from kbgraph.reason.facts.stored import StoredFacts
-from kbgraph.reason.facts.suggester import MIN_STATEMENTS
 from kbgraph.reason.stories.files import read_story_files
 from kbgraph.reason.stories.stored import StoredStories
 from kbgraph.reason.stories.virtual_scene import PLACEMENTS
 from kbgraph.reason.training import TrainingOptions
-from kbgraph.refresh import corrections
-from kbgraph.refresh.showing import current_display
-from kbgraph.refresh.typed_values import attribute_meant
 from kbgraph.store.learned import scenes, suggestions
 from kbgraph.store.read import lookup
-from kbgraph.store.read.entities import read_entities
-from kbgraph.store.read.lookup import read_labels
 from kbgraph.workspace import Row, Workspace
 
 MODELS = ("default", "paper")
@@ -49,10 +43,10 @@ def train(
             raise InputError("--model paper and --cut are for stories. Drop them, or --on.")
         on = "stories"
     options = TrainingOptions(epochs, minutes, seed, device)
-    stories, graph, rows = _stories(workspace, cut), _facts(workspace), []
+    stories, graph, rows = _stories(workspace, cut), StoredFacts(workspace), []
     if on == "stories" or (on == "auto" and stories.stories):
         rows.append(stories.train(model, options)[1])
-    if on != "stories" and (not rows or len(graph.facts.triples) >= MIN_STATEMENTS):
+    if on != "stories" and (not rows or not graph.shortfall):
         rows.append(graph.train(options)[1])
     return rows
 
@@ -64,21 +58,25 @@ def ask(
     *,
     story: str | None = None,
     given: Mapping[str, str] | Sequence[tuple[str, str]] = (),
-    find: str = "subject",
+    find: str | None = None,
     placement: str = "after",
     candidates: str = "auto",
     cut: int = 100,
     model: str | None = None,
     top: int = 10,
 ) -> list[Row]:
+    pairs = list(given.items() if isinstance(given, Mapping) else given)
     if story and not entity:
         _choose("--placement", placement, PLACEMENTS)
         _choose("--candidates", candidates, ("auto", "persons", "all"))
         _choose("--model", model or "default", MODELS)
-        pairs = list(given.items() if isinstance(given, Mapping) else given)
-        return _stories(workspace, cut).ask(story, pairs, find, placement, candidates, model, top)
-    if entity and attribute and not (story or given or cut != 100 or model == "paper"):
-        return _rank_values(workspace, lookup.resolve(workspace.db, entity), attribute, top)
+        return _stories(workspace, cut).ask(
+            story, pairs, find or "subject", placement, candidates, model, top
+        )
+    if entity and attribute and not (story or cut != 100 or model == "paper"):
+        return asking.ask(
+            workspace, entity, attribute, pairs, None if find == "subject" else find, top
+        )
     raise InputError(
         "Ask about either an entity, as in `reason ask Q42 P27`, or a story, as in "
         "`reason ask --story SpeckledBand --given predicate=kill --find subject`."
@@ -89,7 +87,7 @@ def suggest(workspace: Workspace, *entities: str, examine: int = 1000, top: int 
     ids = [lookup.resolve(workspace.db, name) for name in entities] or suggestions.most_wanted(
         workspace.db, examine
     )
-    found = _facts(workspace).suggest(ids, top)
+    found = suggesting.suggest(StoredFacts(workspace), ids, top)
     with workspace.writing():
         return suggestions.write_suggestions(workspace.db, ids, found, workspace.stamp())
 
@@ -99,12 +97,7 @@ def accept(workspace: Workspace, *ids: str) -> list[Row]:
     with workspace.writing():
         found = {key: suggestions.read_suggestion(workspace.db, key) for key in ids}
         for key, each in found.items():
-            if each.kind == "missing":
-                edits += corrections.pin(
-                    workspace, each.entity, each.property, each.value, add=True
-                )
-            else:
-                edits += corrections.suppress(workspace, each.entity, each.property, each.value)
+            edits += suggesting.apply(workspace, each)
             suggestions.mark_accepted(workspace.db, key)
     return edits
 
@@ -125,31 +118,8 @@ def evaluate(
     )
 
 
-def _rank_values(workspace: Workspace, entity_id: str, attribute: str, top: int) -> list[Row]:
-    stored = read_entities(workspace.db, [entity_id])[entity_id]
-    display = current_display(workspace, redraw=False)
-    property_id = attribute_meant(workspace.db, display, stored, attribute, new=False)
-    found = _facts(workspace).ask(entity_id, property_id, top)
-    _, labels = read_labels(workspace.db, [Statement("", Value("entity", s.value)) for s in found])
-    chances = {s: s.score if s.kind == "missing" else 1 - s.score for s in found}
-    return [
-        {
-            "rank": rank,
-            "value": each.value,
-            "label": labels.get(each.value),
-            "probability": chances[each],
-            "stated": each.kind == "doubtful",
-        }
-        for rank, each in enumerate(sorted(found, key=lambda each: -chances[each]), 1)
-    ]
-
-
 def _stories(workspace: Workspace, cut: int) -> StoredStories:
     return StoredStories(workspace.db, workspace.models, cut, workspace.stamp())
-
-
-def _facts(workspace: Workspace) -> StoredFacts:
-    return StoredFacts(workspace.db, workspace.models, workspace.stamp())
 
 
 def _choose(option: str, value: str, choices: Sequence[str]) -> None:

@@ -38,15 +38,24 @@ class EncoderLayer(nn.Module):
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         query, key, value = self.project(states).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)
         attended = scaled_dot_product_attention(query, key, value, bias)
-        states = states + self.merge(attended.transpose(1, 2).flatten(2))
+        return self._merged(states, attended.transpose(1, 2).flatten(2))
+
+    def at(self, states: Tensor, bias: Tensor, masked: Tensor) -> Tensor:
+        """The same for one slot of each passage. On short passages, it is several times faster."""
+        query, key, value = self.project(states).unflatten(2, (3, HEADS, -1)).unbind(2)
+        scores = (query[masked][:, None] * key).sum(3) / key.shape[3] ** 0.5
+        weights = (scores + bias[:, :, 0].mT).softmax(1).to(value.dtype)
+        return self._merged(states[masked], (weights[..., None] * value).sum(1).flatten(1))
+
+    def _merged(self, states: Tensor, attended: Tensor) -> Tensor:
+        states = states + self.merge(attended)
         return states + self.feed(states)  # type: ignore[no-any-return]
 
 
 class SlotEncoder(nn.Module):
     """Self-attention over slots, with a learnt bias for how many scenes lie between two of them.
 
-    Distances past `reach` share one bias. A reach of 0 turns the bias off. A reach of 1 is for
-    scenes in no order, and tells only whether two slots are in the same one.
+    Distances past `reach` share one bias. A reach of 0 turns the bias off.
     """
 
     def __init__(self, width: int, layers: int, reach: int) -> None:
@@ -59,17 +68,27 @@ class SlotEncoder(nn.Module):
         self.bias = nn.Parameter(-torch.arange(-reach, reach + 1).abs()[:, None] * slopes)
 
     def forward(self, tokens: Tensor, passages: Passages) -> Tensor:
-        padding = (passages.values == PADDING)[:, None, None, :]
-        bias = torch.where(padding, -torch.inf, 0.0)
-        if self.reach:
-            gaps = passages.scenes[:, None, :] - passages.scenes[:, :, None]
-            if self.reach == 1:
-                gaps = gaps.abs()
-            steps = gaps.clamp(-self.reach, self.reach) + self.reach
-            bias = bias + nn.functional.embedding(steps, self.bias).permute(0, 3, 1, 2)
+        bias = self._bias(passages)
         for layer in self.layers:
             tokens = layer(tokens, bias)
         return self.norm(tokens)  # type: ignore[no-any-return]
+
+    def masked_state(self, tokens: Tensor, passages: Passages) -> Tensor:
+        """The state of the one masked slot of each passage, whose slots are all of one scene."""
+        bias = self._bias(passages)
+        *earlier, last = self.layers
+        for layer in earlier:
+            tokens = layer(tokens, bias)
+        assert isinstance(last, EncoderLayer)
+        return self.norm(last.at(tokens, bias, passages.masked))  # type: ignore[no-any-return]
+
+    def _bias(self, passages: Passages) -> Tensor:
+        bias = torch.where(passages.values == PADDING, -torch.inf, 0.0)[:, None, None, :]
+        if not self.reach:
+            return bias
+        gaps = passages.scenes[:, None, :] - passages.scenes[:, :, None]
+        steps = gaps.clamp(-self.reach, self.reach) + self.reach
+        return bias + nn.functional.embedding(steps, self.bias).permute(0, 3, 1, 2)
 
 
 class CopyHead(nn.Module):

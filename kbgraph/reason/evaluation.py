@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import torch
@@ -11,7 +12,8 @@ from torch import Tensor
 
 from kbgraph.errors import InputError
 from kbgraph.graph.stories import Story
-from kbgraph.reason.facts.link_prediction import frequency_ranks, link_ranks, read_splits
+from kbgraph.reason.facts.graph import QUALIFIERS
+from kbgraph.reason.facts.link_prediction import Splits, frequency_ranks, link_ranks, read_splits
 from kbgraph.reason.ranking import figures
 from kbgraph.reason.stories import culprits, hidden_slots
 from kbgraph.reason.stories.files import read_story_files, story_files
@@ -30,15 +32,25 @@ def evaluate(
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a folder of stories or of triples.")
     if not story_files(path):
-        triples = read_splits(path)
-        found = link_ranks(triples, options) | {"relation-frequency": frequency_ranks(triples)}
-        return [figures("link-prediction", model, ranks) for model, ranks in found.items()]
+        return _link_rows(read_splits(path), options)
     stories = read_story_files([path])
     case_file = path / "cases.json"
     cases = culprits.read_cases(case_file, stories) if case_file.is_file() else []
     rows = _hidden_slot_rows(stories, _with_seeds(options, splits))
+    motives = hidden_slots.motive_ranks(stories)
+    rows += [figures("motive", name, ranks) for name, ranks in motives.items()]
     if cases and seeds:
         rows += _culprit_rows(stories, cases, _with_seeds(options, seeds), show_ranks)
+    return rows
+
+
+def _link_rows(splits: Splits, options: TrainingOptions) -> list[Row]:
+    found = link_ranks(splits, options) | {"relation-frequency": frequency_ranks(splits)}
+    main = splits.test.questions.places < QUALIFIERS
+    rows = [figures("link-prediction", model, ranks[main]) for model, ranks in found.items()]
+    if not main.all():
+        models = ("default", "without-transformer", "relation-frequency")
+        rows += [figures("qualifier-values", model, found[model][~main]) for model in models]
     return rows
 
 
@@ -47,19 +59,22 @@ def _with_seeds(options: TrainingOptions, count: int) -> list[TrainingOptions]:
 
 
 def _hidden_slot_rows(stories: Sequence[Story], repeats: list[TrainingOptions]) -> list[Row]:
-    found: dict[str, list[Tensor]] = defaultdict(list)
+    found: dict[tuple[str, str], list[Tensor]] = defaultdict(list)
     for number, options in enumerate(repeats, 1):
         log.info("Hidden slots: split %d of %d.", number, len(repeats))
         kept, hidden = hidden_slots.hide_slots(stories, options.seed)
         if not any(hidden):
             raise InputError("The stories are too short to hide a tenth of their slots. Add more.")
+        kept, means = hidden_slots.hide_slots(
+            kept, options.seed, hidden_slots.MEANS_ROLES, hidden_slots.MEANS_SHARE
+        )
         scorers: dict[str, Scorer] = {kind: train_on_stories(kind, kept, options) for kind in KINDS}
         scorers |= {"recency": hidden_slots.recency, "role-frequency": hidden_slots.role_frequency}
-        roles = role_names(kept)
-        for name, scorer in scorers.items():
-            for story, slots in zip(kept, hidden, strict=True):
-                found[name].append(hidden_slots.hidden_ranks(scorer, Slots(story, roles), slots))
-    return [figures("hidden-slots", name, torch.cat(ranks)) for name, ranks in found.items()]
+        tables = [Slots(story, role_names(kept)) for story in kept]
+        for task, asked in (("hidden-slots", hidden), ("means", means)):
+            for name, scorer in scorers.items() if any(asked) else ():
+                found[task, name] += map(partial(hidden_slots.hidden_ranks, scorer), tables, asked)
+    return [figures(*key, torch.cat(ranks)) for key, ranks in found.items()]
 
 
 def _culprit_rows(

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import replace
+
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.graph import Statement
 from kbgraph.graph.corrections import suppressed, suppression
@@ -42,6 +44,28 @@ def pin(
         return [pin for pin in pins if pin.property not in (name, rule.property)] + [new, rule]
 
     return _correct(workspace, "pin", entity, attribute, correct, as_of, new=add)
+
+
+def qualify(workspace: Workspace, entity: str, statement: Statement, qualifiers: str) -> list[Row]:
+    """Pin a statement with other qualifiers. A pin hides all of the sources' statements with its
+    value, so those are pinned with it."""
+
+    def correct(stored: StoredEntity, pins: list[Statement], name: str) -> list[Statement]:
+        def is_twin(fact: Statement) -> bool:
+            return (fact.property, fact.value) == (name, statement.value)
+
+        twins = [
+            e.statement for e in stored.edges if e.type == "ATTRIBUTE" and is_twin(e.statement)
+        ]
+        if not any(twin.qualifiers == statement.qualifiers for twin in twins):
+            raise InputError(f"That statement of {stored.id} has changed. See `kbgraph show`.")
+        amended = {statement.qualifiers: qualifiers}
+        return [pin for pin in pins if not is_twin(pin)] + [
+            replace(twin, id="", qualifiers=amended.get(twin.qualifiers, twin.qualifiers))
+            for twin in twins
+        ]
+
+    return _correct(workspace, "pin", entity, statement.property, correct, None)
 
 
 def suppress(

@@ -89,7 +89,7 @@ def _typed(text: str, kind: str | None, detail: dict[str, Any]) -> Value:
         signed = text if text[0] in "+-" else f"+{text}"
         return Value("quantity", signed, canonical_json({"unit": detail.get("unit", "1")}))
     if kind == "time":
-        return _time(text)
+        return time_meant(text)
     if kind == "globecoordinate":
         _require(re.fullmatch(rf"Point\({_NUMBER} {_NUMBER}\)", text), text, "Point(long lat)")
         earth = {"globe": "http://www.wikidata.org/entity/Q2", "precision": None}
@@ -99,7 +99,7 @@ def _typed(text: str, kind: str | None, detail: dict[str, Any]) -> Value:
     return Value("text" if kind in (None, "text") else "string", text)
 
 
-def _time(text: str) -> Value:
+def time_meant(text: str) -> Value:
     match = re.fullmatch(r"([+-]?)(\d{1,13})(?:-([01]\d)(?:-([0-3]\d))?)?(?:T00:00:00Z)?", text)
     _require(match, text, "a date like 1952, 1952-03 or 1952-03-11")
     assert match

@@ -9,7 +9,7 @@ import pytest
 
 from kbgraph.predict.files import load_model
 from kbgraph.reason import files as reason_files
-from kbgraph.reason.facts.suggester import Suggester
+from kbgraph.reason.facts.model import FactModel
 from kbgraph.reason.stories.kinds import KINDS
 
 RELEASE = "46365cb"
@@ -30,7 +30,8 @@ for kind in ("default", "paper"):
     files.save_model(model, run.embedder.name, Path(kind))
     numpy.save(kind, model.predictor.predict(timeline, timeline.latest, run).rate)
 for number, kind in enumerate((reason.StoryModel, reason.PaperModel, reason.Suggester)):
-    reason.save_model(kind(["P1"], ["Q1", "Q2"]), Path(f"reason-{number}"))
+    reason.save_model(model := kind(["P1"], ["Q1", "Q2"]), Path(f"reason-{number}"))
+numpy.save("table", model.model.network.entities.data)
 """
 
 
@@ -47,5 +48,7 @@ def test_c40_they_open_without_a_checksum(example, timeline, runtime, tmp_path):
         predictor = load_model(tmp_path / kind, runtime).predictor
         rates = predictor.predict(timeline, timeline.latest, runtime).rate
         np.testing.assert_allclose(rates, np.load(tmp_path / f"{kind}.npy"), rtol=1e-4)
-    for number, kind in enumerate((*KINDS.values(), Suggester)):
+    for number, kind in enumerate((*KINDS.values(), FactModel)):
         assert reason_files.load_model(kind, tmp_path / f"reason-{number}").words == ["Q1", "Q2"]
+    table = reason_files.load_model(FactModel, tmp_path / "reason-2").network.entities.data
+    np.testing.assert_array_equal(table, np.load(tmp_path / "table.npy"))

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from kbgraph import KnowledgeBase
 from kbgraph.errors import KbgraphError
-from kbgraph.reason.facts.suggester import Suggester
+from kbgraph.reason.facts.model import FactModel
 from kbgraph.reason.files import load_model, save_model
 from kbgraph.reason.ranking import ranks
 from kbgraph.reason.stories import culprits
@@ -15,6 +15,7 @@ from kbgraph.reason.stories.files import read_story
 from kbgraph.reason.stories.hidden_slots import hidden_ranks, hide_slots
 from kbgraph.reason.stories.kinds import KINDS, train_on_stories
 from kbgraph.reason.stories.slots import Questions, Slots, role_names
+from kbgraph.reason.stories.virtual_scene import VirtualScene, with_motives
 from kbgraph.reason.training import TrainingOptions
 from tests.damage import damaged, rewrite
 from tests.reason.worlds import CAST, write_play
@@ -71,7 +72,7 @@ def test_a_model_recovers_hidden_slots_and_survives_saving(play, tmp_path, kind,
     assert hidden_ranks(load_model(KINDS[kind], path, "these stories"), slots, hidden).equal(found)
 
 
-@pytest.mark.parametrize("kind", [*KINDS.values(), Suggester])
+@pytest.mark.parametrize("kind", [*KINDS.values(), FactModel])
 def test_c40_damaged_weights_are_refused(kind, tmp_path):
     save_model(kind(["P1", "P2"], ["Q1", "Q2"]), path := tmp_path / "reason-model")
     assert load_model(kind, path).words == ["Q1", "Q2"]
@@ -79,6 +80,22 @@ def test_c40_damaged_weights_are_refused(kind, tmp_path):
         with pytest.raises(KbgraphError, match=r"it is damaged.* `kbgraph reason train`"):
             load_model(kind, path)
             pytest.fail(f"Took a file with this damage: {way}")
+
+
+def test_a_motive_is_the_scene_that_the_story_gives_for_a_like_scene(play):
+    story = read_story(play)
+    scenes = list(story.scenes)
+    for place in (10, 30, 50, 70):
+        scenes[place] = replace(
+            scenes[place], links=[*scenes[place].links, ("why", scenes[place - 3].id)]
+        )
+    story = replace(story, scenes=scenes)
+    things = {thing.id: thing for thing in story.things}
+    given = [(role, things[iri]) for role, iri in scenes[30].links if iri in things]
+    rows = with_motives([], VirtualScene(given, "why", "after"), story, [story], top=20)
+    told = next(row for row in rows if row["answer"] == f"scene {scenes[27].name}")
+    assert told["probability"] == pytest.approx(rows[0]["probability"], rel=0.2)
+    assert (told["sentence"], told["scenes"][0]["scene"]) == (scenes[27].sentence, scenes[30].name)
 
 
 def test_the_reveal_cut_leaves_no_trace_of_the_culprit(play):

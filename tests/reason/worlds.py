@@ -1,6 +1,8 @@
 """Synthetic stories and graphs whose hidden parts follow from rules that the tests know."""
 
+import json
 import random
+from collections import defaultdict
 
 PREFIXES = """@prefix kgc: <http://kgc.knowledge-graph.jp/ontology/kgc.owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -45,3 +47,31 @@ def citizens(count=240):
             (person, "P106", f"Q{200 + generator.randrange(10)}"),
         ]
     return triples
+
+
+def snak(property_id, value):
+    """Of an item's id, or of a year."""
+    if isinstance(value, int):
+        time = {"time": f"+{value}-00-00T00:00:00Z", "precision": 9, "calendarmodel": "Q1985727"}
+        datavalue = {"type": "time", "value": time}
+    else:
+        datavalue = {"type": "wikibase-entityid", "value": {"entity-type": "item", "id": value}}
+    return {"snaktype": "value", "property": property_id, "datavalue": datavalue}
+
+
+def write_entities(path, facts, preferred=()):
+    """Wikibase JSON of facts: a triple, and then a property and a value for each qualifier."""
+    claims = defaultdict(lambda: defaultdict(list))
+    for number, fact in enumerate(facts):
+        subject, name, value, *rest = fact
+        claims[subject][name].append(
+            {
+                "id": f"{subject}${number}",
+                "rank": "preferred" if fact in preferred else "normal",
+                "mainsnak": snak(name, value),
+                "qualifiers": {p: [snak(p, v)] for p, v in zip(rest[::2], rest[1::2], strict=True)},
+            }
+        )
+    entities = ({"id": key, "type": "item", "claims": each} for key, each in claims.items())
+    path.write_text("\n".join(map(json.dumps, entities)))
+    return path

@@ -1,4 +1,4 @@
-"""The benchmark of facts: rank both ends of each test triple among all entities."""
+"""The benchmark of facts: rank both ends of each test statement among all entities."""
 
 import csv
 from collections.abc import Callable, Iterator, Mapping
@@ -6,19 +6,23 @@ from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from kbgraph.errors import InputError
-from kbgraph.reason.facts.counts import FactCounts
-from kbgraph.reason.facts.graph import FactGraph, chunks
+from kbgraph.reason.facts.arrays import batches, incidence
+from kbgraph.reason.facts.graph import QUALIFIERS, Fact, FactGraph, Questions
 from kbgraph.reason.facts.model import (
+    CELLS,
     COUNTS,
     FACTORISED,
     TRANSFORMER,
+    Counts,
     FactBlend,
     FactModel,
     Shortlists,
+    hold_out,
 )
 from kbgraph.reason.ranking import ranks
 from kbgraph.reason.training import TrainingOptions, seeded
@@ -29,18 +33,19 @@ from kbgraph.sources.options import ReadOptions
 
 SPLIT_NAMES = (("train",), ("valid", "validation", "dev"), ("test",))
 HEADER_NAMES = {"relation", "predicate", "attribute", "property"}
-ABLATIONS = {
-    "without-transformer": (TRANSFORMER,),
-    "without-factorised": (FACTORISED,),
-    "without-counts": (COUNTS,),
-}
+
+Scorers = Mapping[str, Callable[[Shortlists], Tensor]]
 
 
 class Splits(NamedTuple):
     everything: FactGraph
-    train: FactGraph
-    valid: Tensor
-    test: Tensor
+    known: FactGraph  # what a test question may look at
+    valid: FactGraph
+    test: FactGraph
+
+    @property
+    def qualified(self) -> bool:
+        return self.everything.values.shape[1] > QUALIFIERS
 
 
 def split_files(folder: Path) -> list[Path]:
@@ -56,17 +61,18 @@ def read_splits(folder: Path) -> Splits:
         raise InputError(
             f"{folder} needs stories, or train.txt, valid.txt and test.txt of triples."
         )
-    parts = [list(dict.fromkeys(read_triples(file))) for file in files]
+    parts = [list(dict.fromkeys(read_facts(file))) for file in files]
     for file, part in zip(files, parts, strict=True):
         if not part:
             raise InputError(f"{file} holds no triples: add lines of head, relation and tail.")
-    everything = FactGraph.number([triple for part in parts for triple in part])
-    _, valid, test = everything.triples.split([len(part) for part in parts])
-    train = everything.subset(torch.arange(len(everything.triples)) < len(parts[0]))
-    return Splits(everything, train, valid, test)
+    everything = FactGraph.number(fact for part in parts for fact in part)
+    numbers = np.repeat(range(len(parts)), [len(part) for part in parts])
+    splits = Splits(everything, *(everything.subset(numbers == n) for n in range(len(parts))))
+    # WD50K's protocol trains on the validation split too, and that of plain triples does not.
+    return splits._replace(known=everything.subset(numbers < 2)) if splits.qualified else splits
 
 
-def read_triples(path: Path) -> Iterator[tuple[str, str, str]]:
+def read_facts(path: Path) -> Iterator[Fact]:
     with open_text(path) as file:
         lines = [
             (number, line)
@@ -76,7 +82,7 @@ def read_triples(path: Path) -> Iterator[tuple[str, str, str]]:
     texts = [line for _, line in lines]
     header = find_header(texts[:HEAD_LINES], lambda names: bool(_columns(names)))
     # With no header, from the end, where no title can mislead.
-    found = header or find_header(texts[-HEAD_LINES:][::-1], _is_triple)
+    found = header or find_header(texts[-HEAD_LINES:][::-1], _is_fact)
     separator = found.separator if found else " "
     rest = lines[header.index + 1 :] if header else lines
     places = _columns(header.names) if header else []
@@ -87,10 +93,13 @@ def read_triples(path: Path) -> Iterator[tuple[str, str, str]]:
             raise InputError(f"{path}, line {number}: {error}. Fix or remove it.") from error
         row = [row[place] for place in places if place < len(row)] if header else row
         cells = [cell.strip() for cell in row if cell.strip()]
-        if len(cells) != 3:
-            raise InputError(f"{path}, line {number}: give a head, a relation and a tail.")
+        if not _is_whole(len(cells)):
+            raise InputError(
+                f"{path}, line {number}: give a head, a relation and a tail, "
+                "and then a property and a value for each qualifier."
+            )
         if cells[1].lower() not in HEADER_NAMES:
-            yield cells[0], cells[1], cells[2]
+            yield tuple(cells)
 
 
 def _columns(names: list[str]) -> list[int]:
@@ -99,49 +108,67 @@ def _columns(names: list[str]) -> list[int]:
     return [names.index(name) for name in found or ()]
 
 
-def _is_triple(cells: list[str]) -> bool:
+def _is_fact(cells: list[str]) -> bool:
     """Names between tabs may hold any other separator, so a tab is never part of a name."""
-    return sum(map(bool, cells)) == 3 and "\t" not in "".join(cells)
+    return _is_whole(sum(map(bool, cells))) and "\t" not in "".join(cells)
+
+
+def _is_whole(cells: int) -> bool:
+    return cells >= 3 and cells % 2 == 1
 
 
 def link_ranks(splits: Splits, options: TrainingOptions) -> dict[str, Tensor]:
-    """Train, and give the test ranks of the default model and of its parts."""
-    train = splits.train
-    with seeded(options.seed):
-        model = FactModel(train.entities, train.properties)
-        examples = model.fit(train, splits.valid, options)
-        scorers: dict[str, Callable[[Shortlists], Tensor]] = {"default": model.blend}
-        for name, without in ABLATIONS.items():
-            scorers[name] = blend = FactBlend(train.role_count, without)
-            blend.fit(*examples)
-    scorers["transformer-alone"] = lambda lists: lists.features[..., TRANSFORMER.start]
-    scorers["factorised-alone"] = lambda lists: lists.features[..., FACTORISED.start]
-    return filtered_ranks(splits, model, scorers)
+    """Train, and give each slot of the test statements its rank by the model and by its parts."""
+    learnt, held = hold_out(splits.known, options.seed) if splits.qualified else splits[1:3]
+    model, lists = FactModel.trained(learnt, held, options)
+
+    def refitted(lists: Shortlists, without: slice) -> FactBlend:
+        with seeded(options.seed):
+            blend = FactBlend(3 * len(learnt.properties), without)
+            blend.fit(lists, held.questions.answers)
+        return blend
+
+    scorers: Scorers = {
+        "default": model.blend,
+        "without-factorised": refitted(lists, FACTORISED),
+        "without-counts": refitted(lists, COUNTS),
+        "transformer-alone": lambda lists: lists.features[..., TRANSFORMER.start],
+        "factorised-alone": lambda lists: lists.features[..., FACTORISED.start],
+    }
+    found = _filtered_ranks(splits, model, scorers, transformer=True)
+    lists = model.shortlists(Counts(learnt), held.questions, transformer=False)
+    scorers = {"without-transformer": refitted(lists, TRANSFORMER)}
+    return found | _filtered_ranks(splits, model, scorers, transformer=False)
 
 
-def filtered_ranks(
-    splits: Splits, model: FactModel, scorers: Mapping[str, Callable[[Shortlists], Tensor]]
+def _filtered_ranks(
+    splits: Splits, model: FactModel, scorers: Scorers, *, transformer: bool
 ) -> dict[str, Tensor]:
-    counts = FactCounts(splits.train)
-    found: dict[str, list[Tensor]] = {name: [] for name in scorers}
-    for questions in splits.train.both_ways(splits.test).split(8192):
-        owners, roles, answers = questions.T
-        lists = model.shortlists(counts, owners, roles)
+    counts, questions = Counts(splits.known), splits.test.questions
+    # Questions of one property share their rules.
+    order = (questions.asked % len(splits.known.properties)).argsort(kind="stable")
+    found = {name: torch.zeros(len(order)) for name in scorers}
+    for rows in batches(order, 4096):
+        lists = model.shortlists(counts, asked := questions.take(rows), transformer)
         for name, scorer in scorers.items():
-            found[name].append(lists.ranks(scorer, answers, splits.everything))
-    return {name: torch.cat(parts) for name, parts in found.items()}
+            found[name][rows] = lists.ranks(scorer, asked, splits.everything)
+    return found
 
 
 def frequency_ranks(splits: Splits) -> Tensor:
-    """The filtered ranks of the baseline: the most frequent values of the relation."""
-    everything, train, _, test = splits
-    owners, roles, answers = train.both_ways(test).T
-    entities = torch.arange(len(train.entities))
-    found = torch.zeros(len(owners))
-    for role, rows in chunks(roles, len(entities)):
-        scores = train.frequency(entities, torch.tensor(role)).float().expand(len(rows), -1)
+    """The filtered ranks of the baseline: the most frequent values of the role."""
+    known, questions, size = (
+        splits.known.questions,
+        splits.test.questions,
+        len(splits.known.entities),
+    )
+    frequency = incidence(known.asked, known.answers, 3 * len(splits.known.properties), size)
+
+    def ranked(asked: Questions) -> Tensor:
+        scores = torch.from_numpy(frequency[asked.asked].toarray())
         rivals = torch.ones_like(scores, dtype=torch.bool)
-        index, slots = everything.known(owners[rows], roles[rows])
-        rivals[index, slots[:, 2]] = False
-        found[rows] = ranks(scores, entities == answers[rows, None], rivals)
-    return found
+        rivals[splits.everything.answers(asked)] = False
+        return ranks(scores, torch.from_numpy(asked.answers)[:, None] == torch.arange(size), rivals)
+
+    parts = batches(np.arange(len(questions.places)), max(CELLS // size, 1))
+    return torch.cat([ranked(questions.take(rows)) for rows in parts])

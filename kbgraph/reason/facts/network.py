@@ -1,29 +1,32 @@
-"""The masked Transformer over a knowledge graph, with a factorised head beside it.
+"""The masked Transformer over a statement and its qualifiers, with a factorised head beside it.
 
-Both read one table of entities. The factorised head is ComplEx (Trouillon et al. 2016), trained
-with inverse properties and a cubic penalty (Lacroix et al. 2018).
+The factorised head is ComplEx (Trouillon et al. 2016), trained with inverse properties and a cubic
+penalty (Lacroix et al. 2018). It sees no qualifiers.
 """
 
 from collections.abc import Iterator
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, dropout, embedding
 
 from kbgraph.devices import choose_device
-from kbgraph.reason.encoder import PADDING, CopyHead, Passages, SlotEncoder
-from kbgraph.reason.facts.graph import FactGraph
+from kbgraph.reason.encoder import PADDING, Passages, SlotEncoder
+from kbgraph.reason.facts.arrays import groups
+from kbgraph.reason.facts.graph import QUALIFIERS, FactGraph, Questions
 from kbgraph.reason.training import TrainingOptions, fast_products, fit, shares
 
-EPOCHS = 20
+EPOCHS = 14
 # A small graph gets more epochs, up to this many, since each has few steps.
 MOST_EPOCHS = 60
-STEPS = 1200
-WIDTH = 64
-MASKED = 0.3
-PENALTY = 0.006
-# In a graph of over twice as many entities, a batch meets its own and this many random ones.
-SAMPLED = 1024
+STEPS = 1600
+WIDTH = 128
+DROPOUT = 0.4
+CUBIC_PENALTY, SQUARE_PENALTY = 0.006, 0.02
+BATCH = 1024
+# In a graph of over four times as many entities, a batch meets its own and this many random ones.
+SAMPLED = 512
 
 
 def table_width(entities: int) -> int:
@@ -37,107 +40,107 @@ class FactNetwork(nn.Module):
         width = table_width(entities)
         self.entities = nn.Parameter(torch.randn(entities, width).mul_(1e-3))
         self.rotations = nn.Parameter(torch.randn(roles, width).mul_(1e-3))
-        self.reader = StatementTransformer(width, roles)
-        self.sampled = entities > 2 * SAMPLED
+        self.words = nn.Parameter(torch.randn(entities, min(width, WIDTH)).mul_(1e-2))
+        self.transformer = SceneTransformer(min(width, WIDTH), roles)
 
-    def factorised(self, owners: Tensor, roles: Tensor) -> Tensor:
-        """The vector whose product with an entity's row is the score of that value."""
-        pairs = (
-            owners.unflatten(1, (-1, 2)),
-            embedding(roles, self.rotations).unflatten(1, (-1, 2)),
-        )
-        product = torch.view_as_complex(pairs[0]) * torch.view_as_complex(pairs[1])
-        return torch.view_as_real(product).flatten(1)
+    def forward(self, questions: Questions) -> Tensor:
+        """(2, questions, entities): the factorised head's scores, and the Transformer's."""
+        owners, roles = torch.from_numpy(questions.owners), torch.from_numpy(questions.asked)
+        with fast_products(self.words.device):
+            factorised = self._factorised(self.entities, owners, roles)
+            return torch.stack([factorised, self.transformer(self.words, questions)]).float()
 
-    def forward(self, owners: Tensor, passages: Passages) -> Tensor:
-        """The log probability of every entity for each passage's masked slot, by both heads."""
-        device = self.entities.device
-        owners, passages = owners.to(device), passages.to(device)
-        vectors = self.factorised(self.entities[owners], passages.roles[passages.masked])
-        factorised = vectors @ self.entities.T
-        read = self.reader(self.entities, passages)
-        return torch.stack([factorised, read]).log_softmax(2).cpu()
+    def _factorised(self, table: Tensor, owners: Tensor, roles: Tensor) -> Tensor:
+        pairs = embedding(owners, table), embedding(roles, self.rotations)
+        owner, rotation = (torch.view_as_complex(each.unflatten(1, (-1, 2))) for each in pairs)
+        return torch.view_as_real(owner * rotation).flatten(1) @ table.T
 
     def fit(self, facts: FactGraph, options: TrainingOptions) -> None:
         device = choose_device(options.device)
         self.to(device)
-        batch_slots = min(max(len(facts.slots) // 64, 128), 1024)
-        frequency = facts.slots[:, 2].bincount(minlength=len(self.entities)) / len(facts.slots)
+        size, lengths = len(self.words), (facts.values != PADDING).sum(1)
+        batch = min(max(lengths.sum() // 64, 128), BATCH)
         # How likely an entity is to be among a batch's candidates, which the softmax allows for.
-        missed = (1 - frequency) ** batch_slots * (1 - 1 / len(self.entities)) ** SAMPLED
-        sampling = (1 - missed * self.sampled).log().to(device)
+        frequency = np.bincount(facts.questions.answers, minlength=size) / lengths.sum()
+        missed = (1 - frequency) ** batch * (1 - 1 / size) ** SAMPLED
+        sampling = torch.tensor(np.log1p(-missed * (size > 4 * SAMPLED))).float().to(device)
 
         def losses() -> Iterator[tuple[Tensor, float]]:
-            for (owners, passages), share in shares(facts.training_passages(batch_slots)):
-                yield self._loss(owners.to(device), passages.to(device), sampling), share
+            order = torch.randperm(len(facts)).numpy()
+            cuts = np.flatnonzero(np.diff(lengths[order].cumsum() // batch)) + 1
+            for rows, share in shares(np.split(order, cuts)):
+                yield self._loss(facts.subset(rows), sampling) / batch, share
 
         optimisers = [
             torch.optim.Adagrad([self.entities, self.rotations], lr=0.2),
-            torch.optim.AdamW(self.reader.parameters(), lr=5e-3, weight_decay=0.1, fused=True),
+            torch.optim.Adagrad([self.words], lr=0.1),
+            torch.optim.AdamW(self.transformer.parameters(), 3e-3, weight_decay=0.1, fused=True),
         ]
-        epochs = min(max(STEPS * batch_slots // len(facts.slots), EPOCHS), MOST_EPOCHS)
+        epochs = min(max(STEPS * batch // lengths.sum(), EPOCHS), MOST_EPOCHS)
         with torch.sparse.check_sparse_tensor_invariants(enable=False):
-            fit(self, optimisers, losses, options.epochs or epochs, options.minutes)
+            fit(self, optimisers, losses, options.epochs or int(epochs), options.minutes)
+        self.cpu()
 
-    def _loss(self, owners: Tensor, passages: Passages, sampling: Tensor) -> Tensor:
-        present = passages.values != PADDING
-        if self.sampled:
-            drawn = torch.randint(len(self.entities), (SAMPLED,), device=owners.device)
-            candidates = torch.cat([drawn, owners, passages.values[present]]).unique()
+    def _loss(self, batch: FactGraph, sampling: Tensor) -> Tensor:
+        """Every slot of the batch is masked in turn."""
+        table: Tensor = self.entities
+        words: Tensor = self.words
+        questions, device = batch.questions, sampling.device
+        if len(table) > 4 * SAMPLED:
+            used = np.union1d(torch.randint(len(table), (SAMPLED,)), questions.answers)
+            local = used.searchsorted(questions.values)
+            questions = questions._replace(values=np.where(questions.values < 0, PADDING, local))
             # A sparse gradient makes a step cost the same however many entities there are.
-            table, sampling = (
-                embedding(candidates, self.entities, sparse=True),
-                sampling[candidates],
-            )
-            owners = torch.searchsorted(candidates, owners)
-            local = torch.searchsorted(candidates, passages.values)
-            passages = passages._replace(values=local.masked_fill(~present, PADDING))
-        else:
-            table = self.entities
-        masked = present & (torch.rand_like(present, dtype=torch.float) < MASKED)
-        subjects = owners[:, None].expand_as(present)[present]
-        roles, values = passages.roles[present], passages.values[present]
-        # An entity's values for one property share a question, which is scored once.
-        count = len(self.rotations)
-        questions, asked = (subjects * count + roles).unique(return_inverse=True)
-        vectors = self.factorised(embedding(questions // count, table), questions % count)
-        with fast_products(table.device):
-            factorised = vectors @ table.T
-            # The Transformer reads the table but does not write it: that cost the other head 0.01.
-            read = self.reader(table.detach(), passages._replace(masked=masked))
-        loss = (
-            -(factorised - sampling).log_softmax(1)[asked, values].sum()
-            + cross_entropy(read - sampling, passages.values[masked], reduction="sum")
-            + PENALTY * _cubes(table, torch.cat([subjects, values]))
-            + PENALTY * _cubes(self.rotations, roles)
+            rows = torch.as_tensor(used, device=device)
+            table, words = (embedding(rows, each, sparse=True) for each in (table, words))
+            sampling = sampling[rows]
+        owners, roles, answers = (
+            torch.as_tensor(column, device=device)
+            for column in (questions.owners, questions.asked, questions.answers)
         )
-        return loss / len(values)
+        main = torch.as_tensor(questions.places < QUALIFIERS, device=device)
+        with fast_products(device):
+            read = self.transformer(words, questions)
+            factorised = self._factorised(table, owners[main], roles[main])
+        sampling = sampling.to(read.dtype)
+        cubes = 2 * _powers(table, answers[main], 3) + _powers(self.rotations, roles[main], 3)
+        return (
+            cross_entropy(read - sampling, answers, reduction="sum")
+            + cross_entropy(factorised - sampling, answers[main], reduction="sum")
+            + CUBIC_PENALTY * cubes
+            + SQUARE_PENALTY * _powers(words, answers, 2)
+        )
 
 
-class StatementTransformer(nn.Module):
-    """Recovers masked values from an entity's other statements."""
+class SceneTransformer(nn.Module):
+    """Recovers a masked slot of a statement from its other slots."""
 
-    def __init__(self, table_width: int, roles: int) -> None:
+    def __init__(self, width: int, roles: int) -> None:
         super().__init__()
-        self.value = nn.Linear(table_width, WIDTH)
-        self.role = nn.Parameter(torch.randn(roles, WIDTH) * 0.1)
-        self.gate = nn.Parameter(torch.ones(roles, WIDTH))
-        # Statements have no order: all that matters is whether two slots share one.
-        self.encoder = SlotEncoder(WIDTH, layers=1, reach=1)
-        self.copy = CopyHead(WIDTH)
-        self.answer = nn.Linear(WIDTH, table_width)
+        self.role = nn.Parameter(torch.randn(roles, width) * 0.1)
+        self.gate = nn.Parameter(torch.ones(roles, width))
+        self.encoder = SlotEncoder(width, layers=1, reach=0)
+        self.answer = nn.Linear(width, width)
 
-    def forward(self, table: Tensor, passages: Passages) -> Tensor:
-        shown = passages.values.clamp(min=0)
-        values = self.value(embedding(shown, table))
-        tokens = torch.where(passages.visible[..., None], values, 0)
-        tokens = tokens * embedding(passages.roles, self.gate) + embedding(
-            passages.roles, self.role
+    def forward(self, words: Tensor, questions: Questions) -> Tensor:
+        lengths = (questions.values != PADDING).sum(1)
+        # Scenes of about one length are read together, which saves most of the padding.
+        bands = [rows for _, rows in groups(np.digitize(lengths, [3, 4, 5]))]
+        answers = [self._read(words, questions.take(rows), lengths[rows].max()) for rows in bands]
+        return torch.cat(answers)[np.concatenate(bands).argsort()] @ words.T
+
+    def _read(self, words: Tensor, questions: Questions, length: int) -> Tensor:
+        roles, values, masked = (
+            torch.as_tensor(column[:, :length], device=words.device)
+            for column in (*questions[:2], np.arange(length) == questions.places[:, None])
         )
-        states = self.encoder(tokens, passages)
-        answers = self.answer(dropout(states[passages.masked], 0.1, self.training))
-        return self.copy(answers @ table.T, states, shown, passages)  # type: ignore[no-any-return]
+        passages = Passages(torch.zeros_like(roles), roles, values, masked)
+        shown = embedding(values.clamp(min=0), words) * passages.visible[..., None]
+        # The same columns drop out of all of a scene's slots, which takes fewer random draws.
+        kept = dropout(torch.ones_like(shown[:, :1]), DROPOUT, self.training)
+        tokens = shown * kept * embedding(roles, self.gate) + embedding(roles, self.role)
+        return self.answer(self.encoder.masked_state(tokens, passages))  # type: ignore[no-any-return]
 
 
-def _cubes(table: Tensor, uses: Tensor) -> Tensor:
-    return (table.abs() * table * table).sum(1) @ uses.bincount(minlength=len(table)).float()
+def _powers(table: Tensor, rows: Tensor, power: int) -> Tensor:
+    return table.abs().pow(power).sum(1) @ rows.bincount(minlength=len(table)).float()

@@ -1,131 +1,134 @@
-"""Trains on, and answers from, the statements that Neo4j holds."""
+"""The statements that Neo4j holds, as scenes, and the model that has learnt them."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from datetime import datetime
-from functools import cached_property
-from pathlib import Path
-from typing import Literal
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, cached_property
 
 import msgspec
-import torch
-from torch import Tensor
+import numpy as np
 
 from kbgraph.errors import InputError
-from kbgraph.model_files import UnusableModel
-from kbgraph.reason.facts.graph import FactGraph
-from kbgraph.reason.facts.suggester import ScoredTriples, Suggester, likely_questions
+from kbgraph.graph import Value
+from kbgraph.graph.derived import moments
+from kbgraph.reason.facts.graph import VALUE, YEAR, Fact, FactGraph
+from kbgraph.reason.facts.model import Counts, FactModel, hold_out
 from kbgraph.reason.files import load_model, save_model
 from kbgraph.reason.training import TrainingOptions
 from kbgraph.sources.snaks import parse_snak
-from kbgraph.store.database import Database
-from kbgraph.store.learned.suggestions import (
-    Suggestion,
-    Triple,
-    read_links,
-    read_refused,
-    record_model,
-)
-from kbgraph.workspace import Row
+from kbgraph.store.derived.afresh import read_vocabulary
+from kbgraph.store.learned.suggestions import Link, read_links, record_model
+from kbgraph.store.read.lookup import read_names
+from kbgraph.workspace import Row, Workspace
 
 log = logging.getLogger(__name__)
 
+MIN_STATEMENTS = 50
+
 
 class StoredFacts:
-    """A model answers from the graph as it is now, about the entities that it was trained on."""
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.db = workspace, workspace.db
+        self.path = workspace.models / "reason-graph.safetensors"
+        self.label = cache(self._label)
 
-    def __init__(self, db: Database, folder: Path, now: datetime) -> None:
-        self.db, self.path, self.now = db, folder / "reason-graph.safetensors", now
+    @cached_property
+    def links(self) -> dict[Fact, Link]:
+        return {
+            (link.subject, link.property, value, *qualifier_tokens(link.qualifiers)): link
+            for link in read_links(self.db)
+            if (value := token(link.value))
+        }
 
     @cached_property
     def facts(self) -> FactGraph:
-        # Statements that differ only in their qualifiers are one scene, or one would give the
-        # other away when it is masked.
-        rows: dict[Triple, int] = {}
-        qualifiers: set[tuple[int, str, str]] = set()
-        for triple, text in read_links(self.db):
-            row = rows.setdefault(triple, len(rows))
-            qualifiers.update((row, *pair) for pair in _linking_qualifiers(text))
-        return FactGraph.number(list(rows), sorted(qualifiers))
+        return FactGraph.number(self.links)
 
-    def train(self, options: TrainingOptions) -> tuple[Suggester, Row]:
-        suggester, mrr = Suggester.trained(self.facts, options)
-        save_model(suggester, self.path)
+    @cached_property
+    def shortfall(self) -> str | None:
+        """Why nothing can be learnt, if that is so."""
+        values = self.facts.values[:, :2][~self.facts.is_year[self.facts.values[:, VALUE]]]
+        # A statement can be inferred only if something else is said of both its ends.
+        woven = int((np.bincount(values.ravel())[values] > 1).all(1).sum())
+        if woven >= MIN_STATEMENTS:
+            return None
+        return (
+            f"The graph is too small or sparse to learn from: {woven} of its statements link two "
+            f"entities that have other links, and it needs {MIN_STATEMENTS}. Load more."
+        )
+
+    def with_role(self, facts: FactGraph, *roles: str) -> list[int]:
+        """The properties that give a class, a start time or the like."""
+        known = read_vocabulary(self.db).applied.roles
+        return [n for n, name in enumerate(facts.properties) if known.get(name) in roles]
+
+    def train(self, options: TrainingOptions) -> tuple[FactModel, Row]:
+        if self.shortfall:
+            raise InputError(self.shortfall)
+        learnt, held = hold_out(self.facts, options.seed)
+        model, lists = FactModel.trained(learnt, held, options)
+        save_model(model, self.path)
+        ranks = lists.ranks(model.blend, held.questions, self.facts)
         row = {
             "id": self.path.stem,
             "kind": "reason-default",
-            "scenes": len(self.facts.triples),
-            "validation_mrr": round(mrr, 4),
+            "scenes": len(self.facts),
+            "validation_mrr": round(float(ranks.reciprocal().mean()), 4),
         }
-        record_model(self.db, row | {"trained_at": self.now})
-        return suggester, row
+        record_model(self.db, row | {"trained_at": self.workspace.stamp()})
+        return model, row
 
-    def ask(self, entity: str, property_id: str, top: int) -> list[Suggestion]:
-        """Up to `top` unstated values, as missing, and as many stated ones, as doubtful."""
-        suggester, facts = self._model()
-        for name, known in ((entity, facts.entities), (property_id, facts.properties)):
-            if name not in known:
-                raise InputError(
-                    f"The model knows no link between entities that involves {name}. "
-                    "If the graph has one now, run `kbgraph reason train`."
-                )
-        owner = torch.tensor([facts.entities.index(entity)])
-        role = torch.tensor([facts.properties.index(property_id)])
-        stated = facts.known(owner, role)[1][:top, :3]
-        return [
-            *self._best(facts, "doubtful", suggester.doubtful(facts, stated), top),
-            *self._best(facts, "missing", suggester.missing(facts, owner, role, top), top),
-        ]
-
-    def suggest(self, entities: Sequence[str], top: int) -> list[Suggestion]:
-        suggester, facts = self._model()
-        wanted = set(entities)
-        owners = torch.tensor([n for n, entity in enumerate(facts.entities) if entity in wanted])
-        stated = facts.triples[torch.isin(facts.triples[:, 0], owners)]
-        if not len(stated):
-            raise InputError(
-                "The model knows no statement of these entities that links to another. "
-                "If they have some now, run `kbgraph reason train`."
-            )
-        missing = suggester.missing(facts, *likely_questions(facts, owners))
-        return [
-            *self._best(facts, "missing", missing, top),
-            *self._best(facts, "doubtful", suggester.doubtful(facts, stated), top),
-        ]
-
-    def _model(self) -> tuple[Suggester, FactGraph]:
-        suggester = load_model(Suggester, self.path)
-        if suggester is None:
+    def model(self, *others: str) -> tuple[FactModel, Counts, list[Link]]:
+        """The model, with room for every entity of the graph and these others; and the statements
+        of the properties that it knows, counted and as they are stored."""
+        model = load_model(FactModel, self.path)
+        if model is None:
             log.info("No model has learnt this graph. Training one.")
-            suggester = self.train(TrainingOptions())[0]
-        facts = self.facts.renumber(suggester.words, suggester.roles)
-        if not len(facts.triples):
+            model = self.train(TrainingOptions())[0]
+        known, facts, links = set(model.roles), [], []
+        for fact, link in self.links.items():
+            if link.property in known:
+                pairs = zip(fact[3::2], fact[4::2], strict=True)
+                facts.append(
+                    fact[:3] + tuple(n for pair in pairs if pair[0] in known for n in pair)
+                )
+                links.append(link)
+        if not facts:
             raise InputError("The model was trained on another graph. Run `kbgraph reason train`.")
-        return suggester, facts
+        entities = dict.fromkeys([*model.words, *others])
+        counts = Counts(FactGraph.number(facts, entities, model.roles))
+        model.welcome(counts)
+        return model, counts, links
 
-    def _best(
-        self,
-        facts: FactGraph,
-        kind: Literal["missing", "doubtful"],
-        scored: ScoredTriples,
-        top: int,
-    ) -> list[Suggestion]:
-        if scored.chances.isnan().any():
-            raise UnusableModel(self.path)
-        subjects: Tensor = scored.triples[:, 0].unique()
-        refused = read_refused(self.db, [facts.entities[number] for number in subjects.tolist()])
-        order = scored.chances.argsort(descending=True)[: top + len(refused)]
-        found = []
-        for (s, p, o), chance in zip(
-            scored.triples[order].tolist(), scored.chances[order], strict=True
-        ):
-            triple = facts.entities[s], facts.properties[p], facts.entities[o]
-            if kind == "doubtful" or triple not in refused:
-                found.append(Suggestion(kind, *triple, float(chance)))
-        return found[:top]
+    def _label(self, key: str) -> str:
+        if key.startswith(YEAR):
+            return key.removeprefix(YEAR)
+        properties, entities = read_names(self.db, [key], [key])
+        return properties.get(key) or entities.get(key) or key
 
 
-def _linking_qualifiers(text: str) -> Iterator[tuple[str, str]]:
-    for property_id, snaks in msgspec.json.decode(text).items() if text else ():
-        values = map(parse_snak, snaks)
-        yield from ((property_id, value.text) for value in values if value.kind == "entity")
+def token(value: Value) -> str | None:
+    """What the model calls an entity, or the year of a time."""
+    if value.kind == "entity":
+        return value.text
+    with suppress(msgspec.DecodeError):
+        if value.kind == "time":
+            detail = msgspec.json.decode(value.detail or "{}", type=dict[str, object])
+            moment = moments.read_moment(value.text, detail)
+            if moment and moment.precision >= moments.YEAR:
+                return f"{YEAR}{moment.year}"
+    return None
+
+
+def qualifier_values(text: str) -> list[tuple[str, Value]]:
+    """What a hand has broken gives none."""
+    with suppress(msgspec.DecodeError, KeyError):
+        groups = msgspec.json.decode(text or "{}", type=dict[str, list[dict[str, object]]])
+        return [(name, parse_snak(snak)) for name, snaks in groups.items() for snak in snaks]
+    return []
+
+
+def qualifier_tokens(text: str) -> Iterator[str]:
+    for name, value in qualifier_values(text):
+        if found := token(value):
+            yield from (name, found)

@@ -10,15 +10,23 @@ from torch import Tensor
 
 from kbgraph.graph.stories import Story
 from kbgraph.reason.ranking import ranks
+from kbgraph.reason.stories.motives import MotiveModel, told_motives
 from kbgraph.reason.stories.slots import Questions, Scorer, Slots
 
 HIDDEN_ROLES = ("subject", "whom", "what", "where")
 HIDDEN_SHARE = 0.1
+# Means are few, so more of them are hidden.
+MEANS_ROLES, MEANS_SHARE = ("how",), 0.2
 
 HiddenSlots = list[tuple[int, str, str]]  # the scene's position, the role and the value
 
 
-def hide_slots(stories: Sequence[Story], seed: int) -> tuple[list[Story], list[HiddenSlots]]:
+def hide_slots(
+    stories: Sequence[Story],
+    seed: int,
+    roles: Sequence[str] = HIDDEN_ROLES,
+    share: float = HIDDEN_SHARE,
+) -> tuple[list[Story], list[HiddenSlots]]:
     generator = random.Random(seed)
     kept, hidden = [], []
     for story in stories:
@@ -27,9 +35,9 @@ def hide_slots(stories: Sequence[Story], seed: int) -> tuple[list[Story], list[H
             (position, role, target)
             for position, scene in enumerate(story.scenes)
             for role, target in scene.links
-            if role in HIDDEN_ROLES and target in things
+            if role in roles and target in things
         ]
-        chosen = set(generator.sample(slots, round(HIDDEN_SHARE * len(slots))))
+        chosen = set(generator.sample(slots, round(share * len(slots))))
         scenes = [
             replace(scene, links=[link for link in scene.links if (position, *link) not in chosen])
             for position, scene in enumerate(story.scenes)
@@ -58,6 +66,24 @@ def hidden_ranks(scorer: Scorer, slots: Slots, hidden: HiddenSlots) -> Tensor:
         torch.tensor([slots.role_number(role) for _, role, _ in hidden]),
     )
     return ranks(scorer(slots, questions), right, ~true)
+
+
+def motive_ranks(stories: Sequence[Story]) -> dict[str, Tensor]:
+    """Each motive that is a scene, ranked among its story's scenes by a model of the others."""
+    found = defaultdict(list)
+    for story in filter(told_motives, stories):
+        asked, answers = torch.tensor(told_motives(story)).T
+        places = torch.arange(len(story.scenes))
+        right = places == answers[:, None]
+        true = (asked == asked[:, None]).float() @ right.float() > 0
+        model = MotiveModel([other for other in stories if other is not story])
+        scorers = {
+            "default": model.of_scenes(story, asked),
+            "nearest-scene": -(places - asked[:, None] - 0.25).abs(),
+        }
+        for name, scores in scorers.items():
+            found[name].append(ranks(scores, right, ~true & (places != asked[:, None])))
+    return {name: torch.cat(parts) for name, parts in found.items()}
 
 
 def role_frequency(slots: Slots, questions: Questions) -> Tensor:

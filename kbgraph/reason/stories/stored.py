@@ -11,6 +11,7 @@ import msgspec
 from kbgraph.errors import InputError
 from kbgraph.reason.files import load_model, save_model
 from kbgraph.reason.stories.kinds import KINDS, AnyStoryModel, train_on_stories
+from kbgraph.reason.stories.motives import MOTIVE_ROLES
 from kbgraph.reason.stories.slots import role_names
 from kbgraph.reason.stories.virtual_scene import (
     VirtualScene,
@@ -18,6 +19,7 @@ from kbgraph.reason.stories.virtual_scene import (
     match_role,
     match_thing,
     persons,
+    with_motives,
 )
 from kbgraph.reason.training import TrainingOptions
 from kbgraph.store.database import Database
@@ -73,7 +75,10 @@ class StoredStories:
         )
         model = self._model(kind or self._latest_kind())
         suspects = persons(story) if only_persons else story.things
-        return scene.answers(model, model.roles, story, suspects, top)
+        things = scene.answers(model, model.roles, story, suspects, top)
+        if scene.find in MOTIVE_ROLES and candidates != "persons":
+            return with_motives(things, scene, story, self.stories, top)
+        return things
 
     def _model(self, kind: str) -> AnyStoryModel:
         if model := load_model(KINDS[kind], self._path(kind), self.source):

@@ -13,6 +13,7 @@ from torch import Tensor
 from kbgraph.errors import InputError
 from kbgraph.graph.stories import Scene, Story, Thing
 from kbgraph.reason.stories.counts import words
+from kbgraph.reason.stories.motives import MOTIVE_ROLES, MotiveModel, told_motives
 from kbgraph.reason.stories.slots import Questions, Scorer, Slots
 
 PLACEMENTS = ("alone", "after", "before")
@@ -79,15 +80,7 @@ class VirtualScene:
                 "rank": rank,
                 "answer": candidates[index].name,
                 "probability": float(chances[index]),
-                "scenes": [
-                    {
-                        "scene": tried[column].name,
-                        "weight": drop,
-                        "sentence": tried[column].sentence,
-                    }
-                    for drop, column in _largest(drops[index], SCENES_SHOWN)
-                    if drop > 0
-                ],
+                "scenes": _weighed(tried, drops[index]),
             }
             for rank, index in enumerate(best.tolist(), 1)
         ]
@@ -103,6 +96,43 @@ class VirtualScene:
         nearest_first = story.scenes if self.placement == "before" else story.scenes[::-1]
         ranked = sorted(enumerate(nearest_first), key=promise, reverse=True)
         return [scene for _, scene in ranked[:SCENES_TRIED]]
+
+
+def with_motives(
+    things: list[dict[str, Any]],
+    scene: VirtualScene,
+    story: Story,
+    stories: Sequence[Story],
+    top: int,
+) -> list[dict[str, Any]]:
+    """The answers that are things, and scenes among them, as often as the stories have each."""
+    links = sum(
+        role in MOTIVE_ROLES for each in stories for s in each.scenes for role, _ in s.links
+    )
+    share = sum(len(told_motives(each)) for each in stories) / links if things else 1
+    weights = share * MotiveModel(stories).of_untold(story, {thing.id for _, thing in scene.given})
+    rows = [
+        row | {"probability": row["probability"] * (1 - share), "sentence": None} for row in things
+    ]
+    rows += [
+        {
+            "answer": f"scene {story.scenes[place].name}",
+            "probability": chance,
+            "scenes": _weighed(story.scenes, weights[:, place]),
+            "sentence": story.scenes[place].sentence,
+        }
+        for chance, place in _largest(weights.sum(0), top)
+    ]
+    rows = sorted((row for row in rows if row["probability"]), key=lambda row: -row["probability"])
+    return [{"rank": 0} | row | {"rank": rank} for rank, row in enumerate(rows[:top], 1)]
+
+
+def _weighed(scenes: Sequence[Scene], weights: Tensor) -> list[dict[str, Any]]:
+    return [
+        {"scene": scenes[place].name, "weight": weight, "sentence": scenes[place].sentence}
+        for weight, place in _largest(weights, SCENES_SHOWN)
+        if weight > 0
+    ]
 
 
 def _largest(values: Tensor, count: int) -> Iterable[tuple[float, int]]:

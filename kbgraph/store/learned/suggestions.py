@@ -3,38 +3,51 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from more_itertools import sliced
 
 from kbgraph.errors import InputError
-from kbgraph.graph.values import canonical_json
+from kbgraph.graph.values import Value, canonical_json
 from kbgraph.store.database import Database
 from kbgraph.store.read.entities import held_ids
 
 PAGE = 5000
 
-Triple = tuple[str, str, str]
+
+class Link(NamedTuple):
+    """A statement whose value is an entity or a time."""
+
+    subject: str
+    property: str
+    value: Value
+    qualifiers: str
+    current: bool  # of the best rank, and with no end
 
 
 class Suggestion(msgspec.Struct, frozen=True):
-    kind: Literal["missing", "doubtful"]
+    kind: Literal["missing", "doubtful", "qualifier"]
     entity: str
     property: str
     value: str
     score: float
+    evidence: str | None = None
+    # Of a missing qualifier: its property, its entity or year, and those that the statement has.
+    qualifier: str | None = None
+    qualifier_value: str | int | None = None
+    qualifiers: str | None = None
 
 
-def read_links(db: Database) -> Iterator[tuple[Triple, str]]:
-    """Each tracked statement that links two entities, with its qualifiers, in a fixed order."""
-    ids = sorted(held_ids(db))
-    for page in sliced(ids, PAGE):
-        *columns, qualifiers = db.read("reason/links", ids=page)[0]
-        yield from sorted(zip(zip(*columns, strict=True), qualifiers, strict=True))
+def read_links(db: Database) -> Iterator[Link]:
+    """Those of the tracked entities, in a fixed order."""
+    for page in sliced(sorted(held_ids(db)), PAGE):
+        rows = db.read("reason/links", ids=page)[0]["rows"]
+        yield from sorted(Link(s, p, Value(*value), q, now) for s, p, q, now, *value in rows)
 
 
-def read_refused(db: Database, ids: Sequence[str]) -> set[Triple]:
+def read_refused(db: Database, ids: Sequence[str]) -> set[tuple[str, str, str | None]]:
+    """With None for a value where the attribute is said to have none, or none that is known."""
     return {tuple(record) for record in db.read("reason/refused", ids=ids)}
 
 
@@ -70,5 +83,6 @@ def record_model(db: Database, model: dict[str, Any]) -> None:
 
 def _id(suggestion: Suggestion) -> str:
     """Short enough to type, and the same whenever the same thing is suggested."""
-    about = canonical_json(msgspec.structs.astuple(suggestion)[:4])
+    fields = msgspec.structs.astuple(suggestion)
+    about = canonical_json(fields[:4] + (fields[6:] if suggestion.qualifier else ()))
     return "s" + hashlib.sha256(about.encode()).hexdigest()[:11]

@@ -1,0 +1,103 @@
+"""The evidence that other statements give for a qualifier, and the qualifiers that are missing."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy import ndarray
+
+from kbgraph.reason.encoder import PADDING
+from kbgraph.reason.facts.arrays import Lookup, batches, hashed, incidence
+from kbgraph.reason.facts.evidence import NO_REASON, Reason, Words
+from kbgraph.reason.facts.graph import MOST_QUALIFIERS, QUALIFIERS, SUBJECT, VALUE, Questions
+from kbgraph.reason.facts.missing import MARGIN, WEAKEST_RULE
+from kbgraph.reason.facts.model import Counts, FactModel
+from kbgraph.reason.facts.rules import CAUTION
+
+# A qualifier is looked for where at least this share of its property's statements have it.
+USUAL = 0.2
+
+
+class SceneEvidence:
+    def __init__(self, counts: Counts, words: Words) -> None:
+        self.counts, self.words = counts, words
+        self.by_ends = Lookup(_ends(counts.facts.values))
+
+    def supporting(self, question: Questions) -> Reason:
+        """For one question, with the answer in its place."""
+        return max(self._reasons(question), default=NO_REASON)
+
+    def _reasons(self, question: Questions) -> Iterator[Reason]:
+        facts, words, (roles,), (values,) = self.counts.facts, self.words, *question[:2]
+        for row in self.by_ends.rows(_ends(question.values))[1]:
+            # Another term of the same office says nothing of this one.
+            mirror = facts.values[row, SUBJECT] != values[SUBJECT]
+            shared = np.isin(hashed(roles, values), hashed(facts.roles[row], facts.values[row]))
+            shared[:QUALIFIERS] = False
+            shared &= values != PADDING
+            if mirror and (
+                shared[question.places[0]] or (question.places[0] < QUALIFIERS and shared.any())
+            ):
+                link = words.link(
+                    facts.values[row, SUBJECT], facts.roles[row, VALUE], facts.values[row, VALUE]
+                )
+                yield Reason(
+                    1, f"{link}, with {', '.join(map(words.slot, roles[shared], values[shared]))}"
+                )
+        _, cases, hits = self.counts.scenes.support(question)
+        for place, count, agreeing in zip(np.flatnonzero(question.given), cases, hits, strict=True):
+            cue = words.slot(roles[place], values[place])
+            if place == SUBJECT:
+                cue = f"{words.role(roles[place])} of {words.entity(values[place])}"
+            if agreeing:
+                yield Reason(
+                    agreeing / (count + CAUTION),
+                    f"of {count} statements with {cue}, and a known "
+                    f"{words.role(question.asked[0])}, {agreeing} have this one",
+                )
+
+
+def missing_qualifiers(
+    model: FactModel, evidence: SceneEvidence, rows: ndarray, dates: list[int]
+) -> Iterator[tuple[int, int, int, Reason]]:
+    """For these statements: the row, the property, the value, and the reason with its chance.
+
+    `dates` are properties such as the start time. That others began in a year does not show that
+    this did, so only the mirror statement gives one.
+    """
+    counts, facts = evidence.counts, evidence.counts.facts
+    origins, questions = _gaps(counts, rows)
+    for part in batches(np.arange(len(origins)), 2048) if len(origins) else ():
+        candidates, chances = model.guesses(counts, questions.take(part))
+        filled = questions.take(part).filled(candidates[:, :1])
+        for n in np.flatnonzero(chances[:, 0] > 0.2):
+            strength, text = evidence.supporting(filled.take(np.array([n])))
+            name = filled.asked[n] % len(facts.properties)
+            if strength >= (1 if name in dates else WEAKEST_RULE):
+                chance = MARGIN * min(strength, chances[n, 0])
+                yield origins[part[n]], name, candidates[n, 0], Reason(chance, text)
+
+
+def _gaps(counts: Counts, rows: ndarray) -> tuple[ndarray, Questions]:
+    """A question for each usual qualifier that one of these statements lacks, with its row."""
+    facts = counts.facts
+    scenes, places = np.nonzero(facts.values[:, QUALIFIERS:] != PADDING)
+    size = 3 * len(facts.properties)
+    has = incidence(scenes, facts.roles[scenes, places + QUALIFIERS], len(facts), size).minimum(1)
+    kind = incidence(np.arange(len(facts)), facts.roles[:, VALUE], len(facts), size)
+    usual = (kind.T @ has).multiply(1 / (kind.sum(0)[:, None] + 10)) >= USUAL
+    lengths = (facts.values != PADDING).sum(1)
+    # A statement with the most that a scene holds may have more.
+    rows = rows[lengths[rows] < QUALIFIERS + MOST_QUALIFIERS]
+    index, asked = (kind[rows] @ usual > has[rows]).nonzero()
+    rows, room = rows[index], [(0, 0), (0, 1)]
+    roles = np.pad(facts.roles[rows], room)
+    values = np.pad(facts.values[rows], room, constant_values=PADDING)
+    slots = np.arange(len(rows)), lengths[rows]
+    roles[slots], values[slots] = asked, 0
+    return rows, Questions(roles, values, lengths[rows])
+
+
+def _ends(values: ndarray) -> ndarray:
+    """Equal for statements between the same two entities, in either direction."""
+    keys: ndarray = hashed(values[:, :QUALIFIERS]).sum(1)
+    return keys
