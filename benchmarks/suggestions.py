@@ -15,12 +15,11 @@ from sklearn.linear_model import LogisticRegression
 from kbgraph.graph.entities import is_id
 from kbgraph.reason.facts import missing
 from kbgraph.reason.facts.arrays import among
-from kbgraph.reason.facts.doubts import WRONG, doubts, falsify
+from kbgraph.reason.facts.doubts import LEAST_DOUBT, WRONG, doubts, falsify
 from kbgraph.reason.facts.evidence import Evidence, Words
 from kbgraph.reason.facts.graph import FactGraph
 from kbgraph.reason.facts.link_prediction import read_facts
 from kbgraph.reason.facts.rules import Rules
-from kbgraph.reason.facts.suggesting import LEAST_SCORE
 from kbgraph.sources.formats import read_files
 from kbgraph.sources.options import ReadOptions
 
@@ -43,12 +42,11 @@ def read_snapshot(path: Path, *names: list[str]) -> FactGraph:
     return FactGraph.number(sorted(row for row in rows if is_id(row[2])), *names)
 
 
-def window(earlier: Path, later: Path) -> tuple[Rules, np.ndarray, np.ndarray]:
-    """The earlier snapshot's rules and their conclusions, and the later one's triples."""
+def window(earlier: Path, later: Path) -> tuple[Rules, np.ndarray, list[int], np.ndarray]:
+    """The earlier snapshot's rules, subjects and class property, and the later one's triples."""
     facts = read_snapshot(earlier)
-    rules, classes = Rules(facts), [facts.properties.index("P31")]
-    triples = missing.conclusions(rules, np.flatnonzero(rules.described), classes)
-    return rules, triples, read_snapshot(later, facts.entities, facts.properties).triples
+    rules, true = Rules(facts), read_snapshot(later, facts.entities, facts.properties).triples
+    return rules, np.flatnonzero(rules.described), [facts.properties.index("P31")], true
 
 
 def frequent_values(rules: Rules) -> np.ndarray:
@@ -63,14 +61,15 @@ def frequent_values(rules: Rules) -> np.ndarray:
 
 
 def check_missing(earlier: Path, later: Path) -> None:
-    rules, triples, true = window(earlier, later)
-    chances, added = missing.chances(rules, triples), among(triples, true)
+    rules, subjects, classes, true = window(earlier, later)
+    triples, chances = missing.offers(rules, subjects, classes)
+    added = among(triples, true)
     best = np.argsort(-chances, kind="stable")[:SUREST]
     print(f"Of the {SUREST} surest, {added[best].sum()} were added;", end=" ")
     print(f"of the baseline's, {among(frequent_values(rules), true).sum()}.")
     print(f"The commonest property among them has {np.bincount(triples[best, 1]).max()}.")
     print("score, suggestions, mean score, share added")
-    for low, high in pairwise((LEAST_SCORE, 0.4, 0.55, 1)):
+    for low, high in pairwise((0.2, 0.3, 0.4, 1)):
         if (band := (chances >= low) & (chances < high)).any():
             print(
                 f"{low}-{high}  {band.sum()}  {chances[band].mean():.3f}  {added[band].mean():.3f}"
@@ -92,7 +91,7 @@ def check_doubts(folder: Path, split: str = "test") -> None:
         is_swapped = among(triples, swapped) & ~is_verified
         kinds = ~is_swapped & ~is_verified, is_swapped, is_verified
         caught = chances > np.quantile(chances[kinds[0]], 1 - FALSE_ALARMS)
-        evidence, offered = Evidence(Rules(graph), Words(graph, str)), chances >= LEAST_SCORE
+        evidence, offered = Evidence(Rules(graph), Words(graph, str)), chances >= LEAST_DOUBT
         offered[offered] = [bool(evidence.against(triple).text) for triple in triples[offered]]
         rows.append([*(caught[k].mean() for k in kinds[1:]), *(offered[k].mean() for k in kinds)])
         print(np.round(rows[-1], 4))
@@ -102,8 +101,9 @@ def check_doubts(folder: Path, split: str = "test") -> None:
 def fit(folder: Path) -> None:
     signs, added = [], []
     for dates in WINDOWS:
-        rules, triples, true = window(*(folder / f"{date}.csv.gz" for date in dates))
-        signs.append(missing.signs(rules, triples)[:, :-1])
+        rules, subjects, classes, true = window(*(folder / f"{date}.csv.gz" for date in dates))
+        triples = missing.conclusions(rules, subjects, classes)
+        signs.append(missing.signs(rules, triples)[0][:, :-1])
         added.append(among(triples, true))
     fitted = LogisticRegression(solver="newton-cholesky").fit(np.vstack(signs), np.hstack(added))
     print("WEIGHTS =", np.append(fitted.coef_, fitted.intercept_).round(2).tolist())

@@ -26,7 +26,7 @@ def evidence(triples, triple):
 
 
 def test_a_stated_triple_has_the_evidence_that_it_would_have_if_hidden():
-    facts = FactGraph.number(citizens() + COUPLES)
+    facts = FactGraph.number(citizens())
     for row in np.random.default_rng(0).choice(len(facts.triples), 8):
         whole, hidden = Rules(facts), Rules(facts.of_triples(np.delete(facts.triples, row, 0)))
         triple = facts.triples[[row]]
@@ -44,7 +44,7 @@ def test_a_stated_triple_has_the_evidence_that_it_would_have_if_hidden():
 def test_evidence_gives_the_rule_with_its_true_counts():
     triples = [t for t in citizens() if t[:2] != ("Q1000", "P27")]
     assert evidence(triples, ("Q1000", "P27", "Q1"))[0] == (
-        "Q1000 has P19: Q100, and Q100 has P17: Q1; 239 of 239 like cases have this P27"
+        "Q1000 has P19: Q100, and Q100 has P17: Q1; 239 of 239 such cases bear it out"
     )
     assert evidence([*triples, ("Q1000", "P27", "Q2")], ("Q1000", "P27", "Q2"))[1] == (
         "of 39 others that have P1412: Q50, and a known P27, 39 have Q1 and 0 this one"

@@ -69,7 +69,7 @@ def ask(
         for edge in held.edges
         if edge.type == "ATTRIBUTE" and edge.statement.property == name
     ]
-    statements.sort(key=lambda s: (s.rank != "preferred", s.value, s.qualifiers))
+    statements.sort(key=lambda s: (s.rank != "preferred", -_latest_year(s), s.value, s.qualifiers))
     asker = Asker(StoredFacts(workspace), subject, name, pairs)
     matching = [s for s in statements if {*pairs} <= {(name, token(s.value)), *_pairs(s)}]
     answers = list(asker.qualifier(matching, meant(find)) if find else asker.value(matching))
@@ -192,6 +192,11 @@ def _question(facts: FactGraph, triple: Fact, pairs: Pairs, find: str | None) ->
 def _pairs(statement: Statement) -> Pairs:
     values = qualifier_values(statement.qualifiers)
     return [(key, name) for key, value in values if (name := token(value))]
+
+
+def _latest_year(statement: Statement) -> float:
+    years = (int(name[1:]) for _, name in _pairs(statement) if name.startswith(YEAR))
+    return max(years, default=np.inf)
 
 
 def _token_meant(workspace: Workspace, attribute: str, text: str) -> str:

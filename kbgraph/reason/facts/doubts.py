@@ -14,6 +14,7 @@ from kbgraph.reason.facts.regression import expectations
 from kbgraph.reason.facts.rules import Rules
 
 WRONG = 0.01
+LEAST_DOUBT = 0.2
 # Of a copy's statements this share is falsified: most in place of the truth, and some beside it.
 FALSIFIED, REPLACING = 0.03, 0.85
 MOST_COPIES, ENOUGH_FALSE = 16, 12_000
@@ -35,6 +36,8 @@ def doubts(facts: FactGraph, triples: ndarray) -> ndarray:
         return np.zeros(len(triples))
     trees = HistGradientBoostingClassifier(
         max_iter=200,
+        # With few examples, large trees would memorise the very errors that are sought.
+        max_leaf_nodes=min(max(sum(labels) // 200, 3), 31),
         min_samples_leaf=40,
         l2_regularization=10,
         max_features=0.3,

@@ -11,8 +11,8 @@ from kbgraph.reason.facts.graph import YEAR, FactGraph
 from kbgraph.reason.facts.missing import SINGLE, WEAKEST_RULE
 from kbgraph.reason.facts.rules import CAUTION, RoleRules, Rules
 
-# A reason to doubt rests on at least this many others.
-FEWEST_CASES = 10
+# A reason to doubt rests on at least this many others, and holds for this share of them.
+FEWEST_CASES, WEAKEST_DOUBT = 10, 0.85
 
 
 class Reason(NamedTuple):
@@ -54,10 +54,11 @@ class Evidence:
         self.rules, self.words, self.of = rules, words, cache(rules.of)
 
     def supporting(self, triple: ndarray) -> Reason:
-        return max(self._for(*triple), default=NO_REASON)
+        # In a tie the trait wins: a path through one hub says the same, less plainly.
+        return max(self._for(*triple), key=lambda reason: reason.strength, default=NO_REASON)
 
     def against(self, triple: ndarray) -> Reason:
-        reasons = (reason for reason in self._against(*triple) if reason.strength >= WEAKEST_RULE)
+        reasons = (reason for reason in self._against(*triple) if reason.strength >= WEAKEST_DOUBT)
         return max(reasons, default=NO_REASON)
 
     def _for(self, subject: int, role: int, value: int) -> Iterator[Reason]:
@@ -66,7 +67,7 @@ class Evidence:
         # A rule that seldom applies to its trait's holders is the less telling.
         for n in _best(hits / (cases + 5) * (cases / (holders + 1)) ** 0.1):
             yield Reason(
-                hits[n] / (cases[n] + 5),
+                hits[n] / (cases[n] + CAUTION),
                 self._rule(ruled, traits[n], cases[n], f"{hits[n]:.0f} have this one"),
             )
         _, first, middle, second, _, cases, hits = ruled.path_support(*ends)
@@ -76,12 +77,12 @@ class Evidence:
                 path += f", and {words.link(middle[n], second[n], value)}"
             yield Reason(
                 hits[n] / (cases[n] + CAUTION),
-                f"{path}; {hits[n]:.0f} of {cases[n]:.0f} like cases have this {words.role(role)}",
+                f"{path}; {hits[n]:.0f} of {cases[n]:.0f} such cases bear it out",
             )
         if count := ruled.frequency[value]:
             others = len(ruled.holders)
             text = f"of {others} that have any {words.role(role)}, {count} have this one"
-            yield Reason(count / (others + 5), text)
+            yield Reason(count / (others + CAUTION), text)
 
     def _against(self, subject: int, role: int, value: int) -> Iterator[Reason]:
         ruled, words = self.of(role), self.words
@@ -99,8 +100,10 @@ class Evidence:
         shares = rivals / (cases + CAUTION) * (cases >= FEWEST_CASES) * (hits <= cases / 50)
         # One value among several does not stand in the place of the usual one.
         for n in _best(shares) if not len(others) or ruled.single >= WEAKEST_RULE else ():
-            rival = ruled.trait_tables[0][:, [traits[n]]].argmax()
-            verdict = f"{rivals[n]:.0f} have {words.entity(rival)} and {hits[n]:.0f} this one"
+            together = ruled.trait_tables[0][:, [traits[n]]]
+            rival = together.argmax()
+            count = together.max() - (rival in own)
+            verdict = f"{count:.0f} have {words.entity(rival)} and {hits[n]:.0f} this one"
             yield Reason(shares[n], self._rule(ruled, traits[n], cases[n], verdict))
         expected = cases * ruled.frequency[value] / len(ruled.holders)
         shares = (expected - hits) / (expected + CAUTION)

@@ -16,46 +16,45 @@ SINGLE = 0.9
 # A property is foreign to an entity with a trait of whose holders fewer than this share have it.
 FOREIGN = 0.04
 # Of `signs`, fitted to what Wikidata's editors added by `python -m benchmarks.suggestions fit`.
-WEIGHTS = np.array([1.78, 0.84, 8.34, -2.83, 3.12, 1.24, -6.82])
+WEIGHTS = np.array([0.45, 7.16, -2.35, 3.01, 1.23, -4.92])
 # Editors work in campaigns, so some months bear out much less than the fit expects.
-MARGIN = 0.8
+MARGIN = 0.7
+LEAST_SCORE = 0.2
+# Editors are slow to close the last gaps in a rule, so the fit puts those low. They get the least.
+LAST_GAPS = 0.05
 
 
-def chances(rules: Rules, triples: ndarray) -> ndarray:
-    found: ndarray = MARGIN * expit(signs(rules, triples) @ WEIGHTS)
-    return found
+def offers(rules: Rules, subjects: ndarray, classes: list[int]) -> tuple[ndarray, ndarray]:
+    """The triples that are worth reading, and their scores. `classes` are the properties that
+    give an entity's class."""
+    triples = conclusions(rules, subjects, classes)
+    table, lacking = signs(rules, triples)
+    scores = MARGIN * expit(table @ WEIGHTS)
+    offered = (scores >= LEAST_SCORE) | (lacking <= LAST_GAPS)
+    return triples[offered], scores[offered].clip(LEAST_SCORE)
 
 
-def signs(rules: Rules, triples: ndarray) -> ndarray:
-    """How sure the best rule is, whether the property is wholly absent, how many others lack the
-    value too (twice), how far all rules agree, the regression's view, and a constant."""
-    table = np.ones((len(triples), len(WEIGHTS)))
+def signs(rules: Rules, triples: ndarray) -> tuple[ndarray, ndarray]:
+    """The terms of each triple's score, and the share of like entities that lack the value too."""
+    absent, lacking, agreement = np.zeros((3, len(triples)))
     for role, rows in groups(triples[:, 1]):
         ruled, (subjects, _, values) = rules.of(role), triples[rows].T
         pair, _, holders, cases, hits, _ = ruled.trait_support(subjects, values)
-        sure, broad = reduced(
-            np.maximum, pair, [hits / (cases + 20), hits / (holders + CAUTION)], len(rows)
+        (by_trait,) = reduced(np.maximum, pair, [hits / (holders + CAUTION)], len(rows)).T
+        total, count = reduced(
+            np.add, pair, [hits / (cases + CAUTION), np.ones(len(pair))], len(rows)
         ).T
-        mean = np.bincount(pair, hits / (cases + CAUTION), len(rows))
-        mean /= np.bincount(pair, minlength=len(rows)) + 1
         pair, _, _, second, paths, cases, hits = ruled.path_support(subjects, values)
-        share = hits / (cases + CAUTION)
-        columns = [share, hits / (paths + CAUTION), share * (second == rules.role_count)]
-        path_sure, path_broad, mirror = reduced(np.maximum, pair, columns, len(rows)).T
-        # Where very few lack a value they tend to be true exceptions, and where most do it is not
-        # their kind of thing. So the two terms peak in between.
-        lacking = (1 - np.maximum(broad, path_broad)).clip(0.03)
-        table[rows, :5] = np.column_stack(
-            [
-                np.maximum(sure, path_sure),
-                ruled.counts[subjects] == 0,
-                np.log(lacking / (lacking + 0.05)),
-                np.log(lacking + 0.02),
-                np.maximum(mean, mirror),
-            ]
-        )
-    table[:, 5] = expectations(rules, triples).clip(0, 1)
-    return table
+        shares = [hits / (paths + CAUTION), hits / (cases + CAUTION) * (second == rules.role_count)]
+        by_path, mirror = reduced(np.maximum, pair, shares, len(rows)).T
+        absent[rows] = ruled.counts[subjects] == 0
+        lacking[rows] = (1 - np.maximum(by_trait, by_path)).clip(0.03)
+        agreement[rows] = np.maximum(total / (count + 1), mirror)
+    # Where very few lack a value they tend to stay so, and where most do it is not their kind of
+    # thing. Together these two terms peak in between.
+    hump = np.log(lacking / (lacking + 0.05)), np.log(lacking + 0.02)
+    expected = expectations(rules, triples).clip(0, 1)
+    return np.column_stack([absent, *hump, agreement, expected, np.ones(len(triples))]), lacking
 
 
 def conclusions(rules: Rules, subjects: ndarray, classes: list[int]) -> ndarray:

@@ -36,6 +36,7 @@ class Shortlists(NamedTuple):
     candidates: Tensor
     usable: Tensor  # false for stated values, which fill the list in a small graph
     features: Tensor
+    coverage: Tensor  # the heads' chance that the answer is listed at all
 
     def marking(self, answers: ndarray) -> Tensor:
         return (self.candidates == torch.from_numpy(answers)[:, None]) & self.usable
@@ -111,8 +112,8 @@ class FactModel(nn.Module):
         self.roles, self.words = roles, words
         self.network = FactNetwork(len(words), 3 * len(roles))
         self.blend = FactBlend(3 * len(roles))
-        # The share of held-out answers that were on their shortlist at all.
-        self.recall = nn.Buffer(torch.ones(()))
+        # The heads overrate their shortlist. Its coverage is raised to this power.
+        self.caution = nn.Buffer(torch.ones(()))
 
     @classmethod
     def trained(
@@ -124,16 +125,17 @@ class FactModel(nn.Module):
             model.network.fit(facts, replace(options, minutes=0.8 * options.minutes))
             lists = model.shortlists(Counts(facts), held_out.questions)
             model.blend.fit(lists, held_out.questions.answers)
-        model.recall.fill_(lists.marking(held_out.questions.answers).any(1).float().mean())
+        listed = lists.marking(held_out.questions.answers).any(1, keepdim=True).float()
+        powers = torch.linspace(1, 8, 29)
+        model.caution.fill_(powers[(lists.coverage**powers - listed).square().sum(0).argmin()])
         return model, lists
 
     @torch.no_grad()
     def guesses(self, counts: Counts, questions: Questions) -> tuple[ndarray, ndarray]:
         """Each question's unstated candidates, best first, and the chance of each."""
         lists = self.shortlists(counts, questions)
-        chances, order = (self.blend(lists).exp() * lists.usable * self.recall).sort(
-            descending=True
-        )
+        chances = self.blend(lists).exp() * lists.usable * lists.coverage**self.caution
+        chances, order = chances.sort(descending=True)
         return lists.candidates.gather(1, order).numpy(), chances.numpy()
 
     def welcome(self, counts: Counts) -> None:
@@ -156,7 +158,7 @@ class FactModel(nn.Module):
         size = len(questions.places), min(SHORTLIST, len(self.words))
         candidates = torch.zeros(size, dtype=torch.long)
         usable = torch.zeros(size, dtype=torch.bool)
-        scores = torch.zeros(*size, 2)
+        scores, coverage = torch.zeros(*size, 2), torch.zeros(size[0], 1)
         with task("Ranking", total=size[0]) as advance:
             for rows in batches(np.arange(size[0]), max(CELLS // len(self.words), 1)):
                 asked = questions.take(rows)
@@ -168,12 +170,13 @@ class FactModel(nn.Module):
                 promise[counts.facts.answers(asked)] = -torch.inf
                 best, chosen = promise.topk(size[1])
                 candidates[rows], usable[rows] = chosen, best.isfinite()
+                coverage[rows, 0] = (best.logsumexp(1) - promise.logsumexp(1)).exp().nan_to_num()
                 scores[rows] = heads.gather(2, chosen.expand(2, -1, -1)).permute(1, 2, 0)
                 advance(len(rows))
         # Each head speaks twice: among all entities, and among the shortlisted.
         both = torch.stack([scores, scores.log_softmax(1)], 3).flatten(2) / 3 + 2
         features = torch.cat([both, counts.features(questions, candidates.numpy())], 2)
-        return Shortlists(torch.from_numpy(questions.asked), candidates, usable, features)
+        return Shortlists(torch.from_numpy(questions.asked), candidates, usable, features, coverage)
 
 
 def hold_out(facts: FactGraph, seed: int) -> tuple[FactGraph, FactGraph]:

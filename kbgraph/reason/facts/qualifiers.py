@@ -20,29 +20,39 @@ USUAL = 0.2
 class SceneEvidence:
     def __init__(self, counts: Counts, words: Words) -> None:
         self.counts, self.words = counts, words
-        self.by_ends = Lookup(_ends(counts.facts.values))
+        facts = counts.facts
+        self.scenes, places = np.nonzero(facts.values[:, QUALIFIERS:] != PADDING)
+        roles, values = (t[self.scenes, places + QUALIFIERS] for t in (facts.roles, facts.values))
+        ends = facts.values[self.scenes, :QUALIFIERS].T
+        self.slots = Lookup(hashed(*ends, roles, values))
+        # By qualifier: how often the mirror statement has one too, and how often the same.
+        both = np.isin(hashed(*ends[::-1], roles), hashed(*ends, roles))
+        same = self.slots.count(hashed(*ends[::-1], roles, values)) > 0
+        size = 3 * len(facts.properties)
+        self.compared, self.agreeing = (np.bincount(roles[k], minlength=size) for k in (both, same))
 
     def supporting(self, question: Questions) -> Reason:
         """For one question, with the answer in its place."""
-        return max(self._reasons(question), default=NO_REASON)
+        return max([self.mirrored(question), *self._ruled(question)])
 
-    def _reasons(self, question: Questions) -> Iterator[Reason]:
-        facts, words, (roles,), (values,) = self.counts.facts, self.words, *question[:2]
-        for row in self.by_ends.rows(_ends(question.values))[1]:
-            # Another term of the same office says nothing of this one.
-            mirror = facts.values[row, SUBJECT] != values[SUBJECT]
-            shared = np.isin(hashed(roles, values), hashed(facts.roles[row], facts.values[row]))
-            shared[:QUALIFIERS] = False
-            shared &= values != PADDING
-            if mirror and (
-                shared[question.places[0]] or (question.places[0] < QUALIFIERS and shared.any())
-            ):
-                link = words.link(
-                    facts.values[row, SUBJECT], facts.roles[row, VALUE], facts.values[row, VALUE]
+    def mirrored(self, question: Questions) -> Reason:
+        """The statement in the other direction has the qualifier that is asked for, or is given."""
+        facts, (roles,), (values,), (place,) = self.counts.facts, *question
+        places = np.flatnonzero(values != PADDING)[QUALIFIERS:] if place < QUALIFIERS else [place]
+        reasons = [NO_REASON]
+        for role, value in zip(roles[places], values[places], strict=True):
+            key = hashed(values[[VALUE]], values[SUBJECT], role, value)
+            for row in self.scenes[self.slots.rows(key)[1]]:
+                link = self.words.link(values[VALUE], facts.roles[row, VALUE], values[SUBJECT])
+                hits, cases = self.agreeing[role], self.compared[role]
+                text = (
+                    f"{link}, with {self.words.slot(role, value)}; {hits} of {cases} mirrors agree"
                 )
-                yield Reason(
-                    1, f"{link}, with {', '.join(map(words.slot, roles[shared], values[shared]))}"
-                )
+                reasons.append(Reason(hits / (cases + CAUTION), text))
+        return max(reasons)
+
+    def _ruled(self, question: Questions) -> Iterator[Reason]:
+        words, (roles,), (values,) = self.words, *question[:2]
         _, cases, hits = self.counts.scenes.support(question)
         for place, count, agreeing in zip(np.flatnonzero(question.given), cases, hits, strict=True):
             cue = words.slot(roles[place], values[place])
@@ -70,9 +80,10 @@ def missing_qualifiers(
         candidates, chances = model.guesses(counts, questions.take(part))
         filled = questions.take(part).filled(candidates[:, :1])
         for n in np.flatnonzero(chances[:, 0] > 0.2):
-            strength, text = evidence.supporting(filled.take(np.array([n])))
             name = filled.asked[n] % len(facts.properties)
-            if strength >= (1 if name in dates else WEAKEST_RULE):
+            reason = evidence.mirrored if name in dates else evidence.supporting
+            strength, text = reason(filled.take(np.array([n])))
+            if strength >= WEAKEST_RULE:
                 chance = MARGIN * min(strength, chances[n, 0])
                 yield origins[part[n]], name, candidates[n, 0], Reason(chance, text)
 
@@ -95,9 +106,3 @@ def _gaps(counts: Counts, rows: ndarray) -> tuple[ndarray, Questions]:
     slots = np.arange(len(rows)), lengths[rows]
     roles[slots], values[slots] = asked, 0
     return rows, Questions(roles, values, lengths[rows])
-
-
-def _ends(values: ndarray) -> ndarray:
-    """Equal for statements between the same two entities, in either direction."""
-    keys: ndarray = hashed(values[:, :QUALIFIERS]).sum(1)
-    return keys

@@ -39,7 +39,7 @@ class TraitSupport(NamedTuple):
     holders: ndarray  # the other entities with the trait
     cases: ndarray  # of those, how many have the role
     hits: ndarray  # and this value
-    rivals: ndarray  # and the commonest value, if that is another
+    rivals: ndarray  # and, to within one, the commonest value, if that is another
 
 
 class PathSupport(NamedTuple):

@@ -13,7 +13,7 @@ from kbgraph.graph import Statement, Value, canonical_json
 from kbgraph.graph.derived.names import END, START, WHEN
 from kbgraph.graph.derived.vocabulary import INSTANCE_OF
 from kbgraph.reason.facts import missing
-from kbgraph.reason.facts.doubts import doubts
+from kbgraph.reason.facts.doubts import LEAST_DOUBT, doubts
 from kbgraph.reason.facts.evidence import Evidence, Words
 from kbgraph.reason.facts.graph import YEAR, FactGraph
 from kbgraph.reason.facts.qualifiers import SceneEvidence, missing_qualifiers
@@ -26,8 +26,6 @@ from kbgraph.store.learned.suggestions import Suggestion, read_refused
 from kbgraph.workspace import Row, Workspace
 
 log = logging.getLogger(__name__)
-
-LEAST_SCORE = 0.25
 
 
 def suggest(stored: StoredFacts, entities: Sequence[str], top: int) -> list[Suggestion]:
@@ -56,10 +54,10 @@ class Finder:
 
     def missing(self) -> Iterator[Suggestion]:
         classes = self.stored.with_role(self.facts, INSTANCE_OF)
-        triples = missing.conclusions(self.rules, self.subjects, classes)
+        triples, scores = missing.offers(self.rules, self.subjects, classes)
         refused = read_refused(self.stored.db, list(self.examined))
         refused |= {(s, p, value.text) for s, p, value, *_ in self.stored.links.values()}
-        for triple, (s, p, o), score in self._surest(triples, missing.chances(self.rules, triples)):
+        for triple, (s, p, o), score in self._surest(triples, scores):
             if (s, p, o) not in refused and (s, p, None) not in refused:
                 yield Suggestion("missing", s, p, o, score, self.evidence.supporting(triple).text)
 
@@ -73,7 +71,9 @@ class Finder:
             for k in self.stored.links.values()
             if k.qualifiers
         }
-        for triple, (s, p, o), score in self._surest(triples, doubts(self.facts, triples)):
+        scores = doubts(self.facts, triples)
+        likely = scores >= LEAST_DOUBT
+        for triple, (s, p, o), score in self._surest(triples[likely], scores[likely]):
             if (s, p, o) not in meant and (text := self.evidence.against(triple).text):
                 yield Suggestion("doubtful", s, p, o, score, text)
 
@@ -90,7 +90,7 @@ class Finder:
         for row, role, number, (score, text) in missing_qualifiers(model, evidence, rows, dates):
             link, name, value = links[row], facts.properties[role], facts.entities[number]
             # It may have the qualifier with a value that is no token, such as an unknown one.
-            if score >= LEAST_SCORE and name not in dict(qualifier_values(link.qualifiers)):
+            if score >= missing.LEAST_SCORE and name not in dict(qualifier_values(link.qualifiers)):
                 about = link.subject, link.property, link.value.text
                 given = int(value.removeprefix(YEAR)) if value.startswith(YEAR) else value
                 found.append(
@@ -104,7 +104,7 @@ class Finder:
         self, triples: ndarray, scores: ndarray
     ) -> Iterator[tuple[ndarray, tuple[str, str, str], float]]:
         entities, properties = self.facts.entities, self.facts.properties
-        for row in np.argsort(-scores, kind="stable")[: (scores >= LEAST_SCORE).sum()]:
+        for row in np.argsort(-scores, kind="stable"):
             s, p, o = triples[row]
             yield triples[row], (entities[s], properties[p], entities[o]), float(scores[row])
 
