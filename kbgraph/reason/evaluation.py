@@ -36,7 +36,11 @@ def evaluate(
     stories = read_story_files([path])
     case_file = path / "cases.json"
     cases = culprits.read_cases(case_file, stories) if case_file.is_file() else []
-    rows = _hidden_slot_rows(stories, _with_seeds(options, splits))
+    repeats = _with_seeds(options, splits)
+    rows = _slot_rows("hidden-slots", stories, repeats, hidden_slots.HIDDEN_ROLES, list(KINDS))
+    if not rows:
+        raise InputError("The stories are too short to hide a tenth of their slots. Add more.")
+    rows += _slot_rows("means", stories, repeats, ["how"], ["default"])
     motives = hidden_slots.motive_ranks(stories)
     rows += [figures("motive", name, ranks) for name, ranks in motives.items()]
     if cases and seeds:
@@ -46,7 +50,7 @@ def evaluate(
 
 def _link_rows(splits: Splits, options: TrainingOptions) -> list[Row]:
     found = link_ranks(splits, options) | {"relation-frequency": frequency_ranks(splits)}
-    main = splits.test.questions.places < QUALIFIERS
+    main = torch.from_numpy(splits.test.questions.places < QUALIFIERS)
     rows = [figures("link-prediction", model, ranks[main]) for model, ranks in found.items()]
     if not main.all():
         models = ("default", "without-transformer", "relation-frequency")
@@ -58,23 +62,25 @@ def _with_seeds(options: TrainingOptions, count: int) -> list[TrainingOptions]:
     return [replace(options, seed=options.seed + number) for number in range(count)]
 
 
-def _hidden_slot_rows(stories: Sequence[Story], repeats: list[TrainingOptions]) -> list[Row]:
-    found: dict[tuple[str, str], list[Tensor]] = defaultdict(list)
+def _slot_rows(
+    task: str,
+    stories: Sequence[Story],
+    repeats: list[TrainingOptions],
+    roles: Sequence[str],
+    kinds: list[str],
+) -> list[Row]:
+    found: dict[str, list[Tensor]] = defaultdict(list)
     for number, options in enumerate(repeats, 1):
-        log.info("Hidden slots: split %d of %d.", number, len(repeats))
-        kept, hidden = hidden_slots.hide_slots(stories, options.seed)
+        kept, hidden = hidden_slots.hide_slots(stories, options.seed, roles)
         if not any(hidden):
-            raise InputError("The stories are too short to hide a tenth of their slots. Add more.")
-        kept, means = hidden_slots.hide_slots(
-            kept, options.seed, hidden_slots.MEANS_ROLES, hidden_slots.MEANS_SHARE
-        )
-        scorers: dict[str, Scorer] = {kind: train_on_stories(kind, kept, options) for kind in KINDS}
+            return []
+        log.info("Measuring %s: split %d of %d.", task, number, len(repeats))
+        scorers: dict[str, Scorer] = {kind: train_on_stories(kind, kept, options) for kind in kinds}
         scorers |= {"recency": hidden_slots.recency, "role-frequency": hidden_slots.role_frequency}
         tables = [Slots(story, role_names(kept)) for story in kept]
-        for task, asked in (("hidden-slots", hidden), ("means", means)):
-            for name, scorer in scorers.items() if any(asked) else ():
-                found[task, name] += map(partial(hidden_slots.hidden_ranks, scorer), tables, asked)
-    return [figures(*key, torch.cat(ranks)) for key, ranks in found.items()]
+        for name, scorer in scorers.items():
+            found[name] += map(partial(hidden_slots.hidden_ranks, scorer), tables, hidden)
+    return [figures(task, name, torch.cat(ranks)) for name, ranks in found.items()]
 
 
 def _culprit_rows(

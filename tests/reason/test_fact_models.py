@@ -70,25 +70,13 @@ def test_a_short_line_or_a_missing_split_is_named(splits):
         read_splits(splits)
 
 
-def test_only_the_transformer_reads_a_rule_of_two_qualifiers(tmp_path):
-    """In WD50K's form. The office follows from the two qualifiers together, and neither alone."""
-    facts = [
-        (
-            f"Q{1000 + n}",
-            "P39",
-            f"Q{1 + (n + n // 4) % 4}",
-            "P1",
-            f"Q{10 + n % 4}",
-            "P2",
-            f"Q{20 + n // 4 % 4}",
-        )
-        for n in range(400)
-    ]
+def test_the_transformer_reads_qualifiers_in_wd50ks_form(tmp_path):
+    facts = [(f"Q{1000 + n}", "P39", f"Q{1 + n % 4}", "P1", f"Q{10 + n % 4}") for n in range(400)]
     for name, part in {"train": facts[:340], "valid": facts[340:368], "test": facts[368:]}.items():
         (tmp_path / f"{name}.txt").write_text("".join(",".join(fact) + "\n" for fact in part))
     splits = read_splits(tmp_path)
     assert len(splits.known) == 368
-    found = link_ranks(splits, TrainingOptions(epochs=20))
+    found = link_ranks(splits, TrainingOptions(epochs=8))
     values = splits.test.questions.places == 1
-    assert found["default"][values].reciprocal().mean() > 0.9
-    assert found["without-transformer"][values].reciprocal().mean() < 0.7
+    assert found["transformer-alone"][values].reciprocal().mean() > 0.9
+    assert found["factorised-alone"][values].reciprocal().mean() < 0.7

@@ -131,7 +131,8 @@ class Evidence:
 
     def _values(self, owner: int, role: int) -> ndarray:
         rules = self.rules
-        return rules.links[rules.by_slot.rows(np.array([owner * rules.role_count + role]))[1], 2]
+        _, rows = rules.by_slot.rows(np.array([owner * rules.role_count + role]))
+        return rules.links.take(rows, 0)[:, 2]
 
     def _rule(self, ruled: RoleRules, trait: int, cases: float, verdict: str) -> str:
         having = self.words.having(self.rules.trait_roles[trait], self.rules.trait_values[trait])

@@ -45,11 +45,11 @@ class Questions(NamedTuple):
 
     @property
     def asked(self) -> ndarray:
-        return self.roles[np.arange(len(self.places)), self.places]
+        return self._at_places(self.roles)
 
     @property
     def answers(self) -> ndarray:
-        return self.values[np.arange(len(self.places)), self.places]
+        return self._at_places(self.values)
 
     @property
     def owners(self) -> ndarray:
@@ -58,13 +58,17 @@ class Questions(NamedTuple):
 
     @property
     def given(self) -> ndarray:
-        return (self.values != PADDING) & (np.arange(self.values.shape[1]) != self.places[:, None])
+        others = np.arange(self.values.shape[1]) != self.places[:, None]
+        return np.where(others, self.values != PADDING, False)
 
     @property
     def keys(self) -> ndarray:
         """Equal for questions that give and ask the same."""
         keys: ndarray = (hashed(self.roles, self.values) * self.given).sum(1) + hashed(self.asked)
         return keys
+
+    def _at_places(self, table: ndarray) -> ndarray:
+        return np.take_along_axis(table, self.places[:, None], 1).ravel()
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class Splits(NamedTuple):
 
     @property
     def qualified(self) -> bool:
-        return self.everything.values.shape[1] > QUALIFIERS
+        return bool(self.everything.values[:, QUALIFIERS:].size)
 
 
 def split_files(folder: Path) -> list[Path]:

@@ -61,7 +61,7 @@ def conclusions(rules: Rules, subjects: ndarray, classes: list[int]) -> ndarray:
     """The unstated triples that a strong rule gives these subjects, and their property allows."""
     found = [np.zeros((0, 3), int)]
     for role in np.flatnonzero(rules.counts.sum(0)[: rules.inverse] > 2 * CAUTION):
-        ruled = rules.of(role)
+        ruled = rules.of(int(role))
         keys = np.unique(np.concatenate(list(_concluded(ruled, subjects))))
         owners, values = np.divmod(keys, rules.size)
         new = (ruled.stated(owners, values) == 0) & has_room(ruled, owners, values)

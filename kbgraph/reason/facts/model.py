@@ -102,7 +102,7 @@ class Counts:
         turned, side = filled.places == SUBJECT, rules.SIDE_FEATURES
         ruled[turned, : 2 * side] = np.roll(ruled[turned, : 2 * side], side, 1)
         table = np.hstack([self.scenes.features(filled), ruled], dtype=np.float32)
-        return torch.from_numpy(table).unflatten(0, candidates.shape)
+        return torch.from_numpy(table).view(*candidates.shape, -1)
 
 
 class FactModel(nn.Module):

@@ -15,17 +15,12 @@ from kbgraph.reason.stories.slots import Questions, Scorer, Slots
 
 HIDDEN_ROLES = ("subject", "whom", "what", "where")
 HIDDEN_SHARE = 0.1
-# Means are few, so more of them are hidden.
-MEANS_ROLES, MEANS_SHARE = ("how",), 0.2
 
 HiddenSlots = list[tuple[int, str, str]]  # the scene's position, the role and the value
 
 
 def hide_slots(
-    stories: Sequence[Story],
-    seed: int,
-    roles: Sequence[str] = HIDDEN_ROLES,
-    share: float = HIDDEN_SHARE,
+    stories: Sequence[Story], seed: int, roles: Sequence[str] = HIDDEN_ROLES
 ) -> tuple[list[Story], list[HiddenSlots]]:
     generator = random.Random(seed)
     kept, hidden = [], []
@@ -37,7 +32,7 @@ def hide_slots(
             for role, target in scene.links
             if role in roles and target in things
         ]
-        chosen = set(generator.sample(slots, round(share * len(slots))))
+        chosen = set(generator.sample(slots, round(HIDDEN_SHARE * len(slots))))
         scenes = [
             replace(scene, links=[link for link in scene.links if (position, *link) not in chosen])
             for position, scene in enumerate(story.scenes)

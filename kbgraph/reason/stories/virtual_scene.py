@@ -111,7 +111,7 @@ def with_motives(
     )
     share = sum(len(told_motives(each)) for each in stories) / links if things else 1
     weights = share * MotiveModel(stories).of_untold(story, {thing.id for _, thing in scene.given})
-    rows = [
+    rows: list[dict[str, Any]] = [
         row | {"probability": row["probability"] * (1 - share), "sentence": None} for row in things
     ]
     rows += [
