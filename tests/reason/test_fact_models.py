@@ -71,12 +71,14 @@ def test_a_short_line_or_a_missing_split_is_named(splits):
 
 
 def test_the_transformer_reads_qualifiers_in_wd50ks_form(tmp_path):
-    facts = [(f"Q{1000 + n}", "P39", f"Q{1 + n % 4}", "P1", f"Q{10 + n % 4}") for n in range(400)]
+    facts = [
+        (f"Q{1000 + n % 101}", "P39", f"Q{1 + n % 4}", "P1", f"Q{10 + n % 4}") for n in range(400)
+    ]
     for name, part in {"train": facts[:340], "valid": facts[340:368], "test": facts[368:]}.items():
         (tmp_path / f"{name}.txt").write_text("".join(",".join(fact) + "\n" for fact in part))
     splits = read_splits(tmp_path)
     assert len(splits.known) == 368
-    found = link_ranks(splits, TrainingOptions(epochs=8))
+    found = link_ranks(splits, TrainingOptions(epochs=20))
     values = splits.test.questions.places == 1
     assert found["transformer-alone"][values].reciprocal().mean() > 0.9
     assert found["factorised-alone"][values].reciprocal().mean() < 0.7

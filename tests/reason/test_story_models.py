@@ -98,6 +98,17 @@ def test_a_motive_is_the_scene_that_the_story_gives_for_a_like_scene(play):
     assert (told["sentence"], told["scenes"][0]["scene"]) == (scenes[27].sentence, scenes[30].name)
 
 
+def test_why_answers_with_scenes_beside_things(cli, play):
+    play.write_text(play.read_text() + ":030 kgc:why :028 . :050 kgc:why :money .")
+    cli("reason", "load", play)
+    cli("reason", "train", "--epochs", 1)
+    rows = cli(
+        "reason", "ask", "--story", "ThePlay", "--find", "why", "--top", 200, "--format", "json"
+    ).rows
+    assert {"scene 028", "money"} <= {row["answer"] for row in rows}
+    assert sum(row["probability"] for row in rows) == pytest.approx(1, abs=1e-3)
+
+
 def test_the_reveal_cut_leaves_no_trace_of_the_culprit(play):
     play.with_name("cases.json").write_text(json.dumps({"cases": [CASE]}))
     stories = [read_story(play)]
