@@ -1,6 +1,7 @@
 // The run with this id, or else the last that edited and is not an undo or undone.
+// Nobody chose to make a refetch of `ask`, so it is never what they mean by the last.
 MATCH (run:Run) WHERE run.id IS NOT NULL
-  AND (run.id = $run OR ($run IS NULL AND run.edited > 0 AND run.command <> 'undo'
+  AND (run.id = $run OR ($run IS NULL AND run.edited > 0 AND NOT run.command IN ['undo', 'ask']
                          AND run.undone_by IS NULL))
 WITH run ORDER BY run.id DESC LIMIT 1
 RETURN run.id AS id, run.command AS command, run.origin AS origin, run.edited AS edited,
@@ -13,4 +14,9 @@ RETURN run.id AS id, run.command AS command, run.origin AS origin, run.edited AS
   // The undos that stand: more than one, if the first was interrupted.
   COLLECT {
     MATCH (undo:Run {undoes: run.id}) WHERE undo.undone_by IS NULL RETURN undo.id
-  } AS undos
+  } AS undos,
+  head(COLLECT {
+    MATCH (later:Run) WHERE $run IS NULL AND later.id > run.id AND later.command = 'ask'
+      AND later.edited > 0 AND later.undone_by IS NULL
+    RETURN later.id ORDER BY later.id DESC LIMIT 1
+  }) AS passed_over

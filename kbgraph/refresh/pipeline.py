@@ -35,6 +35,7 @@ class Mode:
     force: bool = False
     # For one of many small runs: adds what the others have lost, for the guard to weigh.
     widen: Callable[[PlanTally], None] = lambda _: None
+    run_name: str | None = None  # its `command` in the record of runs, if that is another
 
 
 def refresh(workspace: Workspace, feed: Feed, selection: Selection, mode: Mode) -> Outcome:
@@ -72,7 +73,8 @@ def _running(workspace: Workspace, outcome: Outcome, mode: Mode) -> Iterator[Run
     if mode.dry_run:
         yield Run(0)
         return
-    with recorded(workspace.db, mode.command, outcome.source, outcome.as_of) as run:
+    name = mode.run_name or mode.command
+    with recorded(workspace.db, name, outcome.source, outcome.as_of) as run:
         outcome.run = run.id
         yield run
         run.summary = outcome.counts | {"requests": outcome.requests}

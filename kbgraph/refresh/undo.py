@@ -95,6 +95,10 @@ def _undoable(db: Database, run: int | None) -> tuple[PastRun, bool]:
     if not (named := find_run(db, run)):
         which = "no run that edited" if run is None else f"no run {run}"
         raise InputError(f"There is {which}. `kbgraph query runs` lists them.")
+    if later := named.passed_over:
+        log.warning(
+            "Refetches by `ask` are passed over. For the last one: `kbgraph undo %d`.", later
+        )
     if named.undone_by:
         raise InputError(
             f"Run {named.id} was undone by run {named.undone_by}. To have it back, undo that run."

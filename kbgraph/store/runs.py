@@ -27,6 +27,7 @@ class PastRun(NamedTuple):
     pruned: bool
     is_first_load: bool  # of its source
     undos: list[int]  # the runs that have taken it back
+    passed_over: int | None  # the last refetch of `ask` since, if this was found as the last run
 
 
 @contextmanager

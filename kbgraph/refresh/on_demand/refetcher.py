@@ -132,7 +132,8 @@ class Refetcher:
                 found = find_source(workspace, given)[0], read_barred(workspace.db, source)
                 if found != (spec, feed.barred) or unchecked() != ids:
                     raise LeaseError
-                mode = Mode("sync", widen=partial(losses.widen, workspace.db, source))
+                widen = partial(losses.widen, workspace.db, source)
+                mode = Mode("sync", widen=widen, run_name="ask")
                 try:
                     refresh(workspace, feed, lambda _: ids, mode)
                 except GuardError:
