@@ -32,15 +32,15 @@ _ROWS_AT_ONCE = 1000
 
 
 class Transaction:
-    def __init__(self, transaction: neo4j.Transaction) -> None:
-        self._transaction = transaction
+    def __init__(self, run: Callable[[str, dict[str, Any]], neo4j.Result]) -> None:
+        self._run = run
 
     def run(self, name: str, /, **parameters: Any) -> list[Record]:
         """Run cypher/NAME.cypher."""
         return self.run_text(statement(name), parameters)
 
     def run_text(self, cypher: str, parameters: dict[str, Any]) -> list[Record]:
-        return list(self._transaction.run(cypher, parameters))
+        return list(self._run(cypher, parameters))
 
 
 class Database:
@@ -60,7 +60,17 @@ class Database:
         self._thread = _ThreadState()
 
     def read(self, name: str, /, **parameters: Any) -> list[Record]:
-        return self.transact(lambda tx: tx.run(name, **parameters), write=False)
+        """With no explicit transaction, whose BEGIN and COMMIT would each take a round trip."""
+
+        def attempt(watch: Watch) -> list[Record]:
+            with self._diagnosed(), self._session(write=False) as session:
+
+                def run(cypher: str, given: dict[str, Any]) -> neo4j.Result:
+                    return session.run(neo4j.Query(cypher, watch.metadata), given)
+
+                return Transaction(run).run(name, **parameters)
+
+        return self._retried(attempt, write=False)
 
     def write(self, name: str, /, **parameters: Any) -> list[Record]:
         return self.transact(lambda tx: tx.run(name, **parameters))
@@ -78,17 +88,22 @@ class Database:
     ) -> T:
         """Do the work in one transaction, on another thread. It may be called again to retry."""
 
-        def attempt() -> T:
+        def attempt(watch: Watch) -> T:
             with (
                 self._diagnosed(),
                 self._session(write) as session,
                 session.begin_transaction(watch.metadata) as transaction,
             ):
-                result = work(Transaction(transaction))
+                result = work(Transaction(transaction.run))
                 if watch.abandoned.is_set():
                     transaction.rollback()
                 return result
 
+        return self._retried(attempt, write, lock_seconds)
+
+    def _retried(
+        self, attempt: Callable[[Watch], T], write: bool, lock_seconds: float | None = None
+    ) -> T:
         with self._watched(write, lock_seconds) as watch:
             # The driver's own retries print raw errors, and go on for a server that is gone.
             retrying = tenacity.Retrying(
@@ -97,7 +112,7 @@ class Database:
                 wait=tenacity.wait_random_exponential(0.1, max=1),
                 reraise=True,
             )
-            return watch.call(partial(retrying, attempt))
+            return watch.call(partial(retrying, attempt, watch))
 
     def stream(
         self, cypher: str, parameters: Mapping[str, Any], *, write: bool

@@ -9,7 +9,7 @@ def db_hits(work, *arguments):
     hits = []
 
     def profiled(tx, cypher, parameters):
-        result = tx._transaction.run(f"PROFILE {cypher}", parameters)
+        result = tx._run(f"PROFILE {cypher}", parameters)
         records = list(result)
         hits.extend(step.get("dbHits", 0) for step in plan_steps(result.consume().profile))
         return records
