@@ -231,10 +231,11 @@ class KnowledgeBase:
 
     # Answer questions
 
-    def ask(self, question: str, *, top: int = 10) -> list[Row]:
+    def ask(self, question: str, *, top: int = 10) -> answer.asking.commands.Answer:
         """The facts that bear on a question, best first. Any number of threads may ask at once.
 
         It counts as demand, and what it names is first refetched if that is probably stale.
+        The result is a list of rows, whose `notes` say what was guessed or may be old.
         """
         return answer.asking.commands.ask(self.workspace, question, top)
 

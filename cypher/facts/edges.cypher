@@ -18,9 +18,12 @@ RETURN collect([
   id, incoming, elementId(r), r.property, toString(coalesce(r.name, r.property)), other.id,
   coalesce(r.best, true),
   CASE WHEN r.qualifiers IS NOT NULL THEN [
-    coalesce(r.start_time.year, r.start_year), coalesce(r.end_time.year, r.end_year),
-    coalesce(r.point_in_time.year, r.year),
-    coalesce(r.ended, coalesce(r.ended_by, r.end_time) < $today, r.end_year < $today.year, false)
+    coalesce(r.start_time.year + r.start_time.ordinalDay / 367.0, r.start_year),
+    coalesce(r.end_time.year + r.end_time.ordinalDay / 367.0, r.end_year),
+    coalesce(r.point_in_time.year + r.point_in_time.ordinalDay / 367.0, r.year),
+    NOT coalesce(r.ended, coalesce(r.ended_by, r.end_time) < $today, r.end_year < $today.year, false)
+      AND NOT coalesce(r.start_time > $today, r.point_in_time > $today, false)
   ] END,
-  NOT other:Entity AND other.code IS NOT NULL, labels(other), COUNT { (other)<-[:ATTRIBUTE]-() }
+  CASE WHEN other:Entity THEN 'entity' WHEN other.code IS NULL THEN other.kind ELSE 'code' END,
+  labels(other), COUNT { (other)<-[:ATTRIBUTE]-() }
 ]) AS edges

@@ -15,6 +15,8 @@ SMALLEST = 100
 
 _LEAST_PER_FACT = 3  # characters
 _LONGEST_VALUE, _MOST_ALIASES = 200, 5
+# Dates are few and short. A wiki's strings are mostly names of files and categories, and addresses.
+_PLACES = {"time": -1, "string": 1}
 
 
 def describe(workspace: Workspace, entity: str, size: int) -> str:
@@ -50,8 +52,9 @@ def _by_worth(leads: list[Lead]) -> list[Lead]:
     """One value of each property before a second of any. External ids come after all else."""
     groups = map_reduce(sorted(leads, key=currency), lambda lead: lead.property)
     # A wiki makes its most basic properties first, so they have the lowest numbers.
-    ordered = [groups[key] for key in sorted(groups, key=lambda key: (len(key), key))]
-    return sorted(interleave_longest(*ordered), key=lambda lead: lead.is_code)
+    keys = sorted(groups, key=lambda key: (_PLACES.get(groups[key][0].kind, 0), len(key), key))
+    ordered = [groups[key] for key in keys]
+    return sorted(interleave_longest(*ordered), key=lambda lead: lead.kind == "code")
 
 
 def _head(subject: Subject, size: int) -> list[str]:

@@ -1,6 +1,7 @@
 """Ranked statements as rows, in names, dates and units."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 
 from more_itertools import unique_everseen
 
@@ -26,8 +27,8 @@ _ATTEMPTS = 3
 
 def currency(lead: Lead) -> tuple[bool, bool, float]:
     """Among the statements of a property, what holds now sorts first, and then the latest."""
-    start, end, when, is_over = lead.period
-    return not lead.best, is_over, -next((y for y in (when, end, start) if y is not None), -1e18)
+    start, end, when, is_current = lead.period
+    return not lead.best, not is_current, -(when or end or start or -inf)
 
 
 def fact_rows(db: Database, rank: Callable[[], Sequence[Lead | Subject]]) -> list[Row]:

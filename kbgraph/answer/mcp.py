@@ -63,7 +63,7 @@ def build_server(workspace: Workspace) -> MCPServer[Any]:
         A row says that `entity` has `value` for the property `name`. Read the `notes` too.
         """
         found = answer(workspace, question, top)
-        return _page(settings, found.rows) | {"notes": found.notes}
+        return _page(settings, found) | {"notes": found.notes}
 
     @tool("describe")
     def _describe(

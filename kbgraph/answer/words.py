@@ -21,7 +21,9 @@ class Wording:
     """Knows the name of everything that these statements mention."""
 
     def __init__(self, db: Database, statements: Sequence[Statement]) -> None:
-        wikis = known_wikis(read_sources(db)) if statements else {}
+        # The wikis only place units, and reading them takes a round trip.
+        has_units = any('"unit"' in s.value.detail + s.qualifiers for s in statements)
+        wikis = known_wikis(read_sources(db)) if has_units else {}
         self._vocabulary = Vocabulary(Applied(), {}, wikis)
         ids = {key for s in statements for _, key in mentioned_by(s, self._vocabulary)}
         ids |= {s.value.text for s in statements if s.value.kind == "entity"}

@@ -9,7 +9,6 @@ from datetime import timedelta
 import pytest
 
 from kbgraph import KnowledgeBase
-from kbgraph.answer.asking.commands import answer
 from kbgraph.errors import KbgraphError
 from kbgraph.graph.times import seconds
 from kbgraph.refresh.on_demand.queue import RefetchQueue
@@ -42,8 +41,8 @@ def stale(kb, wiki, configure):
 
 
 def keeper(kb):
-    rows, notes = answer(kb.workspace, QUESTION, 1)
-    return rows[0]["value"], *notes
+    rows = kb.ask(QUESTION, top=1)
+    return rows[0]["value"], *rows.notes
 
 
 def test_an_edit_shows_in_the_next_answer_and_is_fetched_once(stale, wiki):
@@ -51,12 +50,20 @@ def test_an_edit_shows_in_the_next_answer_and_is_fetched_once(stale, wiki):
     wiki.edit("Q1", P1="Q4", user=ANONYMOUS)
     with ThreadPoolExecutor(8) as pool:
         assert set(pool.map(keeper, [stale] * 40)) == {("Ben Sorrel",)}
-    assert cypher(stale, "MATCH (run:Run {command: 'sync'}) RETURN count(run)") == [(1,)]
+    assert cypher(stale, "MATCH (run:Run {command: 'ask'}) RETURN count(run)") == [(1,)]
     requests = len(wiki.requests)
     with KnowledgeBase() as another:
         (row,) = another.ask(QUESTION, top=1)
     assert (row["revision"], len(wiki.requests)) == (good, requests)
     assert row["checked_at"] > hours_ago(1)
+
+
+def test_a_bare_undo_passes_over_a_refetch(stale, caplog):
+    stale.pin("Q1", "P1", "Q9", add=True)
+    keeper(stale)
+    assert {edit["old"] for edit in stale.undo()} == {"Q9"}
+    assert "`kbgraph undo 3`" in caplog.text
+    assert [edit["new"] for edit in stale.undo(3, dry_run=True)] == ["Q2"]
 
 
 def test_it_answers_from_the_copy_when_it_may_not_or_cannot_refetch(stale, wiki, configure):
@@ -96,6 +103,10 @@ def test_what_watch_vouches_for_is_not_stale_and_a_merge_is_followed(stale, wiki
     stale.load(source=wiki.url, ids=["Q6"])
     (row,) = stale.ask("what was wrecked at Gullwick Lighthouse?", top=1)
     assert (row["entity"], row["value_id"]) == ("Q6", "Q5")
+    wiki.delete("Q6", at=hours_ago(20))
+    stale.workspace.clock = lambda: hours_ago(0) + timedelta(days=100)
+    rows = stale.ask("where was The Petrel wrecked?")
+    assert (rows, rows.notes) == ([], ["The Petrel (Q6) has been deleted at its source."])
 
 
 def test_eight_threads_ask_during_a_sync_and_the_demand_adds_up(kb, table):
@@ -176,8 +187,8 @@ def test_a_blanked_source_does_not_empty_the_copy_bit_by_bit(kb, wiki, configure
     kb.load(source=wiki.url, ids=ids, as_of=hours_ago(2400))
     for key in ids:
         wiki.edit(key, P1=[], at=hours_ago(24))
-    answers = [answer(kb.workspace, key, 1) for key in ids]
-    assert [len(each.rows) for each in answers] == [0, 1, 1]
+    answers = [kb.ask(key, top=1) for key in ids]
+    assert [len(each) for each in answers] == [0, 1, 1]
     assert "The guard refused" in answers[-1].notes[0]
 
 

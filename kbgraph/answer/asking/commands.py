@@ -3,10 +3,9 @@
 import logging
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import partial
-from typing import NamedTuple
 
 from more_itertools import take, unique_everseen
 
@@ -29,21 +28,26 @@ from kbgraph.workspace import Row, Workspace
 MOST_ROWS = 1000
 
 _TYPES_FOR_A_HUB, _FIT_BEHIND = 4, 0.15
-_ADDRESS, _POSSESSIVE = re.compile(r"https?://\S*$"), re.compile(r"^['’]s\b")
+# What belongs to the name. Left in, the "of" of "capital of Norvia" would ask for `capital of`.
+_BEFORE = re.compile(r"https?://\S*$|\bof\s+(the\s+)?$", re.IGNORECASE)
+_AFTER = re.compile(r"^['’]s\b")
 
 log = logging.getLogger(__name__)
 
 
-class Answer(NamedTuple):
-    rows: list[Row]
-    notes: list[str]  # what the asker should know of them
+class Answer(list[Row]):
+    """The rows, with `notes` on what the asker should know of them."""
+
+    def __init__(self, rows: Iterable[Row], notes: Iterable[str]) -> None:
+        super().__init__(rows)
+        self.notes = list(notes)
 
 
-def ask(workspace: Workspace, question: str, top: int) -> list[Row]:
+def ask(workspace: Workspace, question: str, top: int) -> Answer:
     found = answer(workspace, question, top)
     for note in found.notes:
         log.warning("%s", note)
-    return found.rows
+    return found
 
 
 def answer(workspace: Workspace, question: str, top: int) -> Answer:
@@ -63,11 +67,11 @@ def answer(workspace: Workspace, question: str, top: int) -> Answer:
     is_current = not stale
 
     def best() -> list[Lead | Subject]:
-        nonlocal ranked, is_current
+        nonlocal candidates, ranked, is_current
         if not is_current:
             resolve = live_linker(workspace).index.resolve  # it may have been merged meanwhile
             again = [each._replace(id=resolve(each.id) or each.id) for each in guesses]
-            ranked = rank(_candidates(workspace, question, again, top))
+            ranked = rank(candidates := _candidates(workspace, question, again, top))
         is_current = False
         # A fact that joins two of the entities is ranked twice, and each source may give it.
         copies = max((len(each.checked_by) for each in meant.values()), default=1) or 1
@@ -75,6 +79,8 @@ def answer(workspace: Workspace, question: str, top: int) -> Answer:
 
     rows = fact_rows(workspace.db, best)
     counting.result()
+    if stale:
+        notes += _deleted_notes(meant.values(), candidates)
     if not any(subject.tracked for subject in meant.values()):
         notes += _untracked_notes(workspace, links, linker.link(question).unmatched)
     return Answer(rows[:top], [*notes, *_cautions(question, ranked)])
@@ -85,7 +91,7 @@ def _checked(question: str, top: int) -> str:
         raise InputError('Give a question as text, such as "Where was Douglas Adams born?"')
     if len(question) > LONGEST_QUERY:
         raise InputError(f"The question is over {LONGEST_QUERY:,} characters. Shorten it.")
-    if not 1 <= top <= MOST_ROWS:
+    if not (isinstance(top, int) and 1 <= top <= MOST_ROWS):
         raise InputError(f"Give a --top from 1 to {MOST_ROWS:,}.")
     return question.encode(errors="replace").decode()  # a shell can pass what is not text
 
@@ -122,7 +128,7 @@ def _candidates(
 
 
 def _gist(question: str, named: Guess) -> str:
-    rest = _ADDRESS.sub("", question[: named.start]) + _POSSESSIVE.sub("", question[named.end :])
+    rest = _BEFORE.sub("", question[: named.start]) + _AFTER.sub("", question[named.end :])
     return (
         " ".join(rest.split()).rstrip("?？ ") if any(map(str.isalnum, rest)) else OPEN_QUESTIONS[0]
     )
@@ -140,6 +146,13 @@ def _age_note(workspace: Workspace, subject: Subject, reason: str) -> str:
         f"{_named(subject.label, subject.id)} may be out of date: it was last checked on "
         f"{checked:%Y-%m-%d}, {age} ago. {reason}"
     )
+
+
+def _deleted_notes(before: Iterable[Subject], after: Sequence[Candidate]) -> Iterator[str]:
+    kept = {key for each in after if each.subject.tracked for key, _ in each.subject.nodes}
+    for subject in before:
+        if subject.tracked and subject.id not in kept:
+            yield f"{_named(subject.label, subject.id)} has been deleted at its source."
 
 
 def _untracked_notes(
@@ -164,7 +177,7 @@ def _untracked_notes(
 def _cautions(question: str, ranked: Sequence[Ranked]) -> Iterator[str]:
     for _, (named, subject, *_), what in ranked[:1]:
         name = _named(subject.label, subject.id)
-        if not named.is_linked:
+        if named.is_respelt or not named.is_linked:
             yield f"{question[named.start : named.end]!r} was taken to mean {name}."
         if subject.is_hub and isinstance(what, Lead) and what.incoming:
             yield f"Many statements point at {name}, so these may be only some. Cypher gives all."

@@ -42,12 +42,15 @@ class Subject(NamedTuple):
 
 
 class Period(NamedTuple):
-    """In years."""
+    """In years, with the day as a fraction."""
 
-    start: int | None = None
-    end: int | None = None
-    when: int | None = None
-    is_over: bool = False
+    start: float | None = None
+    end: float | None = None
+    when: float | None = None
+    is_current: bool = True  # neither over nor yet to come
+
+
+_UNDATED = Period()
 
 
 class Lead(NamedTuple):
@@ -61,7 +64,7 @@ class Lead(NamedTuple):
     other: str | None  # the entity at its other end
     best: bool
     period: Period
-    is_code: bool  # an external id
+    kind: str  # of the other end: `entity`, `code` for an external id, or a value's kind
     classes: list[str]  # of the other end, as is the next
     links_in: int
 
@@ -126,11 +129,11 @@ def _leads(
             name,
             stands_for.get(other, other),
             best,
-            Period(*period or ()),
-            is_code,
+            Period(*period) if period else _UNDATED,
+            kind,
             [label for label in labels if label not in OUR_LABELS],
             links,
         )
-        for about, incoming, ref, key, name, other, best, period, is_code, labels, links in rows
+        for about, incoming, ref, key, name, other, best, period, kind, labels, links in rows
         if key is not None and name is not None
     ]
