@@ -176,7 +176,9 @@ def _print_apart(rows: list[Row]) -> None:
 def _role_and_name(text: str) -> tuple[str, str]:
     role, _, name = (part.strip() for part in text.partition("="))
     if not (role and name):
-        raise InputError(f"--given {text!r} needs a role and a name, as in --given whom=Julia.")
+        raise InputError(
+            f"--given {text!r} needs a role and a name, as in P580=1971 or whom=Julia."
+        )
     return role, name
 
 

@@ -1,11 +1,13 @@
 """The user's corrections: pins and suppressions."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from kbgraph.errors import InputError, KbgraphError
-from kbgraph.graph import Statement
+from kbgraph.graph import Statement, canonical_json
 from kbgraph.graph.corrections import suppressed, suppression
 from kbgraph.graph.display import Display
 from kbgraph.graph.sources import SourceSpec
@@ -46,8 +48,10 @@ def pin(
     return _correct(workspace, "pin", entity, attribute, correct, as_of, new=add)
 
 
-def qualify(workspace: Workspace, entity: str, statement: Statement, qualifiers: str) -> list[Row]:
-    """Pin a statement with other qualifiers. A pin hides all of the sources' statements with its
+def qualify(
+    workspace: Workspace, entity: str, statement: Statement, added: dict[str, Any]
+) -> list[Row]:
+    """Pin a statement with more qualifiers. A pin hides all of the sources' statements with its
     value, so those are pinned with it."""
 
     def correct(stored: StoredEntity, pins: list[Statement], name: str) -> list[Statement]:
@@ -57,9 +61,15 @@ def qualify(workspace: Workspace, entity: str, statement: Statement, qualifiers:
         twins = [
             e.statement for e in stored.edges if e.type == "ATTRIBUTE" and is_twin(e.statement)
         ]
-        if not any(twin.qualifiers == statement.qualifiers for twin in twins):
+        groups = {t.qualifiers: msgspec.json.decode(t.qualifiers or "{}") for t in twins}
+        wanted = msgspec.json.decode(statement.qualifiers or "{}")
+        # It may have gained qualifiers since, as when another suggestion about it was accepted.
+        found = [text for text, each in groups.items() if each == wanted] or [
+            text for text, each in groups.items() if each | wanted == each
+        ]
+        if len(found) != 1 or added | groups[found[0]] != groups[found[0]] | added:
             raise InputError(f"That statement of {stored.id} has changed. See `kbgraph show`.")
-        amended = {statement.qualifiers: qualifiers}
+        amended = {found[0]: canonical_json(groups[found[0]] | added)}
         return [pin for pin in pins if not is_twin(pin)] + [
             replace(twin, id="", qualifiers=amended.get(twin.qualifiers, twin.qualifiers))
             for twin in twins

@@ -49,7 +49,11 @@ def attribute_meant(
     if not named and new and 0 < len(name) <= MAX_KEY_LENGTH:
         return name
     if len(named) != 1:
-        choice = f"Give one of {', '.join(named)}" if named else "Give its id, or pin with --add"
+        choice = (
+            f"Give one of {', '.join(named)}"
+            if named
+            else "Give its id. Only `pin --add` takes a new one"
+        )
         raise InputError(f"{name!r} is not the name of one attribute. {choice}.")
     return named[0]
 

@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from kbgraph.errors import InputError
+from kbgraph.reason.facts.suggesting import apply
+from kbgraph.store.learned.suggestions import Suggestion
 from tests.helpers import cypher, write_table
 from tests.reason.worlds import citizens, write_entities
 
@@ -52,6 +55,8 @@ def test_a_copy_is_asked_advised_and_corrected(cli, kb, tmp_path):
     assert (best["value"], best["stated"]) == ("Q1", False)
     assert [(row["value"], row["stated"]) for row in ask("Q1002", "P27")] == [("Q3", True)]
     assert [row["value"] for row in ask("Q1", "P36")][:3] == ["Q112", "Q100", "Q106"]
+    assert ask("Q1002", "P27", "--given", "P585=1991")[0]["value"] == "Q3"
+    assert len(ask("Q1002", "P27", "--given", "P585=1991")) == 1
     assert ask("Q1200", "P39", "--given", "P642=Q313")[0]["value"] == "Q303"
     when = ask("Q1200", "P39", "--given", "P39=Q302", "--given", "P2937=Q323", "--find", "P585")
     assert when[0]["value"] == "1993"
@@ -69,6 +74,7 @@ def test_a_copy_is_asked_advised_and_corrected(cli, kb, tmp_path):
     assert len(cli("query", "suggestions", "--format", "json").rows) == len(found)
 
     assert cli("reason", "accept", *(row["id"] for row in chosen)).code == 0
+    assert cli("reason", "accept", chosen[2]["id"]).code == 0
     newcomer = [("Q2000", "P19", "Q103"), ("Q2000", "P1412", "Q53")]
     kb.load(write_entities(dump, facts + newcomer, CAPITALS[2:]))
     assert (stated("Q1000", "P27"), stated("Q1001", "P27")) == ([("Q1", [])], [])
@@ -76,6 +82,20 @@ def test_a_copy_is_asked_advised_and_corrected(cli, kb, tmp_path):
     assert not {MISSING, WRONG, UNQUALIFIED[:3]} & suggest("Q1000", "Q1001").keys()
     assert cypher(kb, "MATCH (s:Suggestion {status: 'accepted'}) RETURN count(s)") == [(3,)]
     assert ask("Q2000", "P27")[0]["value"] == "Q4"
+
+
+def test_a_statement_takes_one_qualifier_after_another(kb, tmp_path):
+    kb.load(write_entities(tmp_path / "one.jsonl", [("Q1", "P39", "Q2")]))
+
+    def accept(name, value):
+        apply(kb.workspace, Suggestion("qualifier", "Q1", "P39", "Q2", 0.5, "", name, value, ""))
+
+    accept("P642", "Q3")
+    accept("P580", 1990)
+    with pytest.raises(InputError, match="has changed"):
+        accept("P642", "Q4")
+    ((text,),) = cypher(kb, "MATCH ({id: 'Q1'})-[r:ATTRIBUTE]->() RETURN r.qualifiers")
+    assert sorted(json.loads(text)) == ["P580", "P642"]
 
 
 @pytest.mark.parametrize("count", [5, 300])

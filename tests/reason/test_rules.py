@@ -4,6 +4,8 @@ import pytest
 from kbgraph.reason.facts import missing
 from kbgraph.reason.facts.evidence import Evidence, Words
 from kbgraph.reason.facts.graph import FactGraph
+from kbgraph.reason.facts.model import Counts
+from kbgraph.reason.facts.qualifiers import SceneEvidence
 from kbgraph.reason.facts.regression import expectations
 from kbgraph.reason.facts.rules import Rules
 from tests.reason.worlds import citizens
@@ -78,3 +80,23 @@ def test_a_value_must_be_of_a_class_that_the_property_takes():
 def test_the_commonest_value_is_not_concluded_for_being_common():
     sexes = [(f"Q{1000 + n}", "P21", "Q601" if n % 7 else "Q602") for n in range(1, 240)]
     assert not {t for t in concluded(citizens() + sexes) if t[1] == "P21"}
+
+
+def test_one_other_case_is_no_evidence():
+    triples = [("Q1", "P35", "Q7"), ("Q2", "P35", "Q7"), ("Q2", "P35", "Q8")]
+    assert evidence(triples, ("Q1", "P35", "Q8"))[0] == ""
+
+
+def test_a_qualifier_is_mirrored_only_by_the_same_property_or_its_inverse():
+    def mirrored(*fact):
+        facts = FactGraph.number([*stated, fact])
+        counts = Counts(facts.subset(np.arange(len(stated))))
+        question = facts.questions.take(np.array([-1]))
+        return SceneEvidence(counts, Words(facts, str)).mirrored(question).text
+
+    stated = citizens() + [(*couple, "P580", "1990") for couple in COUPLES[1:]]
+    stated += [("Q1", "P35", "Q1000", "P580", "2012")]
+    stated += [("Q100", "P527", "Q900", "P580", "2000"), ("Q900", "P361", "Q100")]
+    assert "Q1001 has P26: Q1000" in mirrored(*COUPLES[0], "P580", "1990")
+    assert "Q100 has P527: Q900" in mirrored("Q900", "P361", "Q100", "P580", "2000")
+    assert mirrored("Q1000", "P27", "Q1", "P580", "2012") == ""

@@ -13,6 +13,8 @@ from kbgraph.reason.facts.rules import CAUTION, RoleRules, Rules
 
 # A reason to doubt rests on at least this many others, and holds for this share of them.
 FEWEST_CASES, WEAKEST_DOUBT = 10, 0.85
+# One other case is a coincidence, and no rule.
+FEWEST_HITS = 2
 
 
 class Reason(NamedTuple):
@@ -39,7 +41,7 @@ class Words:
 
     def link(self, owner: int, role: int, value: int) -> str:
         subject, value = (owner, value) if role < len(self.facts.properties) else (value, owner)
-        return f"{self.entity(subject)} has {self.slot(role, value)}"
+        return f"{self.entity(subject)} has {self.slot(role, value).removeprefix('has ')}"
 
     def having(self, role: int, value: int) -> str:
         """What follows "that" for those with a trait. The number past the entities is any."""
@@ -65,13 +67,13 @@ class Evidence:
         ruled, words, ends = self.of(role), self.words, (np.array([subject]), np.array([value]))
         _, traits, holders, cases, hits, _ = ruled.trait_support(*ends)
         # A rule that seldom applies to its trait's holders is the less telling.
-        for n in _best(hits / (cases + 5) * (cases / (holders + 1)) ** 0.1):
+        for n in _best(hits / (cases + 5) * (cases / (holders + 1)) ** 0.1 * (hits >= FEWEST_HITS)):
             yield Reason(
                 hits[n] / (cases[n] + CAUTION),
                 self._rule(ruled, traits[n], cases[n], f"{hits[n]:.0f} have this one"),
             )
         _, first, middle, second, _, cases, hits = ruled.path_support(*ends)
-        for n in _best(hits / (cases + CAUTION)):
+        for n in _best(hits / (cases + CAUTION) * (hits >= FEWEST_HITS)):
             path = words.link(subject, first[n], middle[n])
             if second[n] < self.rules.role_count:
                 path += f", and {words.link(middle[n], second[n], value)}"
@@ -79,7 +81,7 @@ class Evidence:
                 hits[n] / (cases[n] + CAUTION),
                 f"{path}; {hits[n]:.0f} of {cases[n]:.0f} such cases bear it out",
             )
-        if count := ruled.frequency[value]:
+        if (count := ruled.frequency[value]) >= FEWEST_HITS:
             others = len(ruled.holders)
             text = f"of {others} that have any {words.role(role)}, {count} have this one"
             yield Reason(count / (others + CAUTION), text)

@@ -1,13 +1,14 @@
 """The evidence that other statements give for a qualifier, and the qualifiers that are missing."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from numpy import ndarray
 
 from kbgraph.reason.encoder import PADDING
 from kbgraph.reason.facts.arrays import Lookup, batches, hashed, incidence
-from kbgraph.reason.facts.evidence import NO_REASON, Reason, Words
+from kbgraph.reason.facts.evidence import FEWEST_HITS, NO_REASON, Reason, Words
 from kbgraph.reason.facts.graph import MOST_QUALIFIERS, QUALIFIERS, SUBJECT, VALUE, Questions
 from kbgraph.reason.facts.missing import MARGIN, WEAKEST_RULE
 from kbgraph.reason.facts.model import Counts, FactModel
@@ -19,7 +20,7 @@ USUAL = 0.2
 
 class SceneEvidence:
     def __init__(self, counts: Counts, words: Words) -> None:
-        self.counts, self.words = counts, words
+        self.counts, self.words, self.answers = counts, words, cache(self._answers)
         facts = counts.facts
         self.scenes, places = np.nonzero(facts.values[:, QUALIFIERS:] != PADDING)
         roles, values = (t[self.scenes, places + QUALIFIERS] for t in (facts.roles, facts.values))
@@ -43,13 +44,23 @@ class SceneEvidence:
         for role, value in zip(roles[places], values[places], strict=True):
             key = hashed(values[[VALUE]], values[SUBJECT], role, value)
             for row in self.scenes[self.slots.rows(key)[1]]:
-                link = self.words.link(values[VALUE], facts.roles[row, VALUE], values[SUBJECT])
+                own, other = roles[VALUE], facts.roles[row, VALUE]
+                # When someone became a country's head says nothing of when they became its citizen.
+                if own != other and not (self.answers(own, other) and self.answers(other, own)):
+                    continue
+                link = self.words.link(values[VALUE], other, values[SUBJECT])
                 hits, cases = self.agreeing[role], self.compared[role]
                 text = (
                     f"{link}, with {self.words.slot(role, value)}; {hits} of {cases} mirrors agree"
                 )
                 reasons.append(Reason(hits / (cases + CAUTION), text))
         return max(reasons)
+
+    def _answers(self, role: int, other: int) -> bool:
+        """Whether the values of one property mostly point back by the other."""
+        ruled = self.counts.rules.of(role)
+        answered = self.counts.rules.of(other).stated(ruled.values, ruled.owners).sum()
+        return bool(2 * answered > self.counts.rules.described[ruled.values].sum())
 
     def _ruled(self, question: Questions) -> Iterator[Reason]:
         words, (roles,), (values,) = self.words, *question[:2]
@@ -58,7 +69,7 @@ class SceneEvidence:
             cue = words.slot(roles[place], values[place])
             if place == SUBJECT:
                 cue = f"{words.role(roles[place])} of {words.entity(values[place])}"
-            if agreeing:
+            if agreeing >= FEWEST_HITS:
                 yield Reason(
                     agreeing / (count + CAUTION),
                     f"of {count} statements with {cue}, and a known "

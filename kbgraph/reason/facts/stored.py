@@ -57,10 +57,13 @@ class StoredFacts:
             f"entities that have other links, and it needs {MIN_STATEMENTS}. Load more."
         )
 
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        return read_vocabulary(self.db).applied.roles
+
     def with_role(self, facts: FactGraph, *roles: str) -> list[int]:
         """The properties that give a class, a start time or the like."""
-        known = read_vocabulary(self.db).applied.roles
-        return [n for n, name in enumerate(facts.properties) if known.get(name) in roles]
+        return [n for n, name in enumerate(facts.properties) if self.roles.get(name) in roles]
 
     def train(self, options: TrainingOptions) -> tuple[FactModel, Row]:
         if self.shortfall:

@@ -4,12 +4,11 @@ import logging
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-import msgspec
 import numpy as np
 from numpy import ndarray
 
 from kbgraph.errors import InputError
-from kbgraph.graph import Statement, Value, canonical_json
+from kbgraph.graph import Statement, Value
 from kbgraph.graph.derived.names import END, START, WHEN
 from kbgraph.graph.derived.vocabulary import INSTANCE_OF
 from kbgraph.reason.facts import missing
@@ -117,6 +116,5 @@ def apply(workspace: Workspace, suggestion: Suggestion) -> list[Row]:
         return corrections.suppress(workspace, entity, name, value)
     given, before = suggestion.qualifier_value, suggestion.qualifiers or ""
     snak = format_snak(Value("entity", given) if isinstance(given, str) else time_meant(str(given)))
-    after = msgspec.json.decode(before or "{}") | {suggestion.qualifier: [snak]}
     statement = Statement(name, Value("entity", value), qualifiers=before)
-    return corrections.qualify(workspace, entity, statement, canonical_json(after))
+    return corrections.qualify(workspace, entity, statement, {suggestion.qualifier or "": [snak]})
