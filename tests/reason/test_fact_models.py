@@ -82,3 +82,10 @@ def test_the_transformer_reads_qualifiers_in_wd50ks_form(tmp_path):
     values = splits.test.questions.places == 1
     assert found["transformer-alone"][values].reciprocal().mean() > 0.9
     assert found["factorised-alone"][values].reciprocal().mean() < 0.7
+
+
+@pytest.mark.parametrize("rest", ["", ",,", ",Qualifier,Qualifier value"])
+def test_a_header_does_not_hide_the_qualifiers(tmp_path, rest):
+    path = tmp_path / "train.csv"
+    path.write_text(f"Subject,Property,Value{rest}\nQ1,P39,Q2,P642,Q3\nQ1,P27,Q4\n")
+    assert list(read_facts(path)) == [("Q1", "P39", "Q2", "P642", "Q3"), ("Q1", "P27", "Q4")]

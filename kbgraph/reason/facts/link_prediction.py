@@ -91,7 +91,8 @@ def read_facts(path: Path) -> Iterator[Fact]:
             row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         except csv.Error as error:
             raise InputError(f"{path}, line {number}: {error}. Fix or remove it.") from error
-        row = [row[place] for place in places if place < len(row)] if header else row
+        if header:
+            row = [row[n] for n in places if n < len(row)] + _qualifiers(row, header.names)
         cells = [cell.strip() for cell in row if cell.strip()]
         if not _is_whole(len(cells)):
             raise InputError(
@@ -106,6 +107,12 @@ def _columns(names: list[str]) -> list[int]:
     """Where a header puts the head, the relation and the tail."""
     found = triple_columns(names, ReadOptions()) if HEADER_NAMES & {*names} else None
     return [names.index(name) for name in found or ()]
+
+
+def _qualifiers(row: list[str], names: list[str]) -> list[str]:
+    """The cells under a name such as "qualifier 1", or past the header's last name."""
+    last = max(n for n, name in enumerate(names) if name)
+    return [cell for n, cell in enumerate(row) if n > last or names[n].startswith("qualifier")]
 
 
 def _is_fact(cells: list[str]) -> bool:
