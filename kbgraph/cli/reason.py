@@ -3,7 +3,7 @@
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,7 +11,6 @@ from kbgraph.cli.options import Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
 from kbgraph.cli.predict import DeviceOption
 from kbgraph.errors import InputError
-from kbgraph.workspace import Row
 
 app = typer.Typer(
     no_args_is_help=True, help="Infer hidden scenes of stories, and missing facts of the graph."
@@ -164,7 +163,7 @@ def evaluate(
     print_rows(rows, output)
 
 
-def _print_apart(rows: list[Row]) -> None:
+def _print_apart(rows: list[dict[str, Any]]) -> None:
     for stated, group in groupby(rows, itemgetter("stated")):
         print("The graph states:" if stated else "The model guesses:")
         hidden = ("stated", "probability") if stated else ("stated",)

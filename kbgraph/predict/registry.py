@@ -99,6 +99,7 @@ def _sample(db: Database, runtime: Runtime) -> list[str]:
 
 
 def _report(metrics: Metrics) -> None:
-    log.info("Trained on %s labels in %s windows.", f"{metrics.labels:,}", metrics.windows)
+    windows = "one window" if metrics.windows == 1 else f"{metrics.windows} windows"
+    log.info("Trained on %s labels in %s.", f"{metrics.labels:,}", windows)
     if not metrics.forward:
         log.info("One window cannot be split in time, so it was validated on held-out entities.")

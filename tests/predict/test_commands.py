@@ -142,7 +142,7 @@ def test_the_training_sample_holds_only_labelled_entities(kb, tmp_path, cli):
     kb.load(example.folder)
     (kb.home / "kbgraph.toml").write_text("[predict]\ntraining_entities = 120")
     notes = cli("train").err
-    assert "from 120 labels" in notes
+    assert "on 120 labels" in notes
     assert "validated on held-out entities" in notes
 
 

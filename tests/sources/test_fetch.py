@@ -141,4 +141,6 @@ def test_an_entity_is_the_same_from_the_api_and_from_its_stored_revision(wiki):
     current = fetch(wiki, {"Q1": None}, hold_back=timedelta(0))["Q1"]
     with client(wiki) as source:
         [(_, states)] = source.past_states({"Q1": revision}, [wiki.head("Q1").time])
+    assert current.modified == int(wiki.head("Q1").time.timestamp())
+    current.modified = None  # a stored revision does not hold its own time
     assert states == [current]
