@@ -13,9 +13,9 @@ from kbgraph.refresh.feeds.feed import Feed
 from kbgraph.refresh.merges import follow_merges
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.guard import guard
+from kbgraph.refresh.plan.losses import Losses
 from kbgraph.refresh.plan.plan import Plan, make_plan
 from kbgraph.refresh.plan.planner import Command
-from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.preview import preview
 from kbgraph.refresh.rows import edit_rows
 from kbgraph.refresh.showing import current_display
@@ -33,8 +33,7 @@ class Mode:
     command: Command
     dry_run: bool = False
     force: bool = False
-    # For one of many small runs: adds what the others have lost, for the guard to weigh.
-    widen: Callable[[PlanTally], None] = lambda _: None
+    losses: Losses | None = None  # for one of many small runs, which the guard weighs together
     run_name: str | None = None  # its `command` in the record of runs, if that is another
 
 
@@ -49,14 +48,15 @@ def refresh(workspace: Workspace, feed: Feed, selection: Selection, mode: Mode) 
             outcome.preview, readings = preview(feed, readings, display)
         with make_plan(feed, readings, display, mode.command, run.id, whole=ids is None) as plan:
             feed.account(plan.tally, ids, outcome)
-            mode.widen(plan.tally)
+            if mode.losses:
+                mode.losses.widen(workspace.db, feed.spec.name, plan.tally)
             outcome.doubtful = plan.doubtful
             if mode.command != "load":
                 outcome.edits = list(edit_rows(plan.writes))
             if not mode.force:
                 _guard(feed, plan, mode, is_sample=ids is not None)
             if not mode.dry_run:
-                _write(workspace, feed, plan, run, outcome)
+                _write(workspace, feed, plan, run, mode, outcome)
             elif mode.command == "load":
                 consume(iter(plan.writes))  # a first load is planned only as it is written
             outcome.counts = plan.tally.counts(
@@ -95,7 +95,9 @@ def _guard(feed: Feed, plan: Plan, mode: Mode, *, is_sample: bool) -> None:
         raise GuardError(f"{feed.title}: {error}" if feed.title else str(error)) from None
 
 
-def _write(workspace: Workspace, feed: Feed, plan: Plan, run: Run, outcome: Outcome) -> None:
+def _write(
+    workspace: Workspace, feed: Feed, plan: Plan, run: Run, mode: Mode, outcome: Outcome
+) -> None:
     if not (plan.size or plan.held):  # a first load that found nothing makes no source
         return
     spec = feed.remembered(plan.tally)
@@ -112,5 +114,7 @@ def _write(workspace: Workspace, feed: Feed, plan: Plan, run: Run, outcome: Outc
         plan.tally.retract(w for w in plan.writes if w.id in overtaken)
         outcome.edits = [edit for edit in outcome.edits if edit["entity"] not in overtaken]
     outcome.edits += follow_merges(workspace.db, writer, plan.display, plan.corrected)
+    if mode.losses:
+        mode.losses.note()
     feed.finish(writer, plan.tally, outcome)
     writer.finish()

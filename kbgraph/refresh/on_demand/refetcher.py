@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from more_itertools import consume
 
-from kbgraph import refresh as stages
 from kbgraph import sources
 from kbgraph.errors import GuardError, LeaseError, StoppedEarly
 from kbgraph.graph.times import DAY, seconds
@@ -19,6 +18,7 @@ from kbgraph.refresh.on_demand.queue import Reasons, RefetchQueue
 from kbgraph.refresh.opening import find_source, open_source
 from kbgraph.refresh.pipeline import Mode, refresh
 from kbgraph.refresh.places import place_of
+from kbgraph.refresh.plan.losses import Losses
 from kbgraph.refresh.schedule import counted_rate, stale_chance
 from kbgraph.refresh.source import SourceOptions, configured_places
 from kbgraph.store.bookmarks import read_bookmark
@@ -29,7 +29,6 @@ from kbgraph.store.subsets import read_barred
 from kbgraph.workspace import Workspace
 
 if TYPE_CHECKING:
-    from kbgraph.refresh.watch.prepared import Losses
     from kbgraph.sources.transport import Pace
 
 _JUST_CHECKED = 60  # seconds. However fast an entity changes, it is not asked for more often
@@ -90,7 +89,7 @@ class Refetcher:
         return bool(place and not place.paths)
 
     def _queue(self, source: str) -> RefetchQueue:
-        pace, losses = sources.transport.Pace(), stages.watch.prepared.Losses()
+        pace, losses = sources.transport.Pace(), Losses()
         sync = partial(self._sync, source, pace, losses)
         return self._queues.setdefault(source, RefetchQueue(sync, self._now))
 
@@ -98,7 +97,7 @@ class Refetcher:
         self,
         source: str,
         pace: "Pace",
-        losses: "Losses",
+        losses: Losses,
         ids: list[str],
         answered: Callable[[], None],
     ) -> Reasons:
@@ -132,13 +131,11 @@ class Refetcher:
                 found = find_source(workspace, given)[0], read_barred(workspace.db, source)
                 if found != (spec, feed.barred) or unchecked() != ids:
                     raise LeaseError
-                widen = partial(losses.widen, workspace.db, source)
-                mode = Mode("sync", widen=widen, run_name="ask")
+                mode = Mode("sync", losses=losses, run_name="ask")
                 try:
                     refresh(workspace, feed, lambda _: ids, mode)
                 except GuardError:
                     return dict.fromkeys(ids, "The guard refused its edits. See `kbgraph sync`.")
-                losses.note()
                 return dict.fromkeys(unchecked(), "Its source gave no answer for it.")
 
     @contextmanager

@@ -13,9 +13,10 @@ from kbgraph.graph.stored import SourceState
 from kbgraph.refresh.feeds.wiki import WikiFeed, connect
 from kbgraph.refresh.opening import find_source
 from kbgraph.refresh.pipeline import Mode, refresh
+from kbgraph.refresh.plan.losses import Losses
 from kbgraph.refresh.plan.states import heard
 from kbgraph.refresh.source import SourceOptions
-from kbgraph.refresh.watch.prepared import Losses, PreparedFeed
+from kbgraph.refresh.watch.prepared import PreparedFeed
 from kbgraph.refresh.watch.telling import tell_of_run
 from kbgraph.sources.wikibase import Name
 from kbgraph.store.derived.afresh import read_vocabulary
@@ -113,11 +114,10 @@ class Checker:
         if not (readings or found.names):
             return
         spec, _ = find_source(self._workspace, self._given)
-        feed = PreparedFeed(
-            self._workspace, spec, self._access, self.wiki, readings, found.names, self.losses
-        )
+        feed = PreparedFeed(self._workspace, spec, self._access, self.wiki, readings, found.names)
         feed.level = found.level
-        outcome = refresh(self._workspace, feed, lambda _: [r.id for r in readings], Mode("sync"))
+        mode = Mode("sync", losses=self.losses)
+        outcome = refresh(self._workspace, feed, lambda _: [r.id for r in readings], mode)
         found.revisions |= dict.fromkeys(feed.overtaken)
         self.run = outcome.run or 0
         tell_of_run(outcome)

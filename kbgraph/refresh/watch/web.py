@@ -3,7 +3,7 @@
 import logging
 import math
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from time import monotonic
 
 from kbgraph import refresh as stages
@@ -14,14 +14,12 @@ from kbgraph.refresh.feeds.web import WebFeed, connect
 from kbgraph.refresh.opening import find_source
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.pipeline import Mode, refresh
-from kbgraph.refresh.plan.tally import PlanTally
+from kbgraph.refresh.plan.losses import Losses
 from kbgraph.refresh.sets.keeping import keep_true
 from kbgraph.refresh.source import Access, SourceOptions
 from kbgraph.refresh.watch.checking import may_lose
 from kbgraph.refresh.watch.follower import Follower
-from kbgraph.refresh.watch.prepared import Losses
 from kbgraph.refresh.watch.telling import tell_of_members, tell_of_run
-from kbgraph.refresh.writing import RunWriter
 from kbgraph.settings.sync import DEFAULT_BUDGET
 from kbgraph.store.read.entities import Held, read_states
 from kbgraph.store.resting import note_answers, resting_ids
@@ -32,19 +30,6 @@ _FEWEST = 10  # checks in one look. Else there is one for each second between lo
 _SETS_SECONDS = 3600
 
 log = logging.getLogger(__name__)
-
-
-class _WatchedFeed(WebFeed):
-    losses: Losses
-
-    def account(self, tally: PlanTally, ids: Sequence[str] | None, outcome: Outcome) -> None:
-        super().account(tally, ids, outcome)
-        self.reported = set(self.site.unanswered)
-        self.losses.widen(self.db, self.spec.name, tally)
-
-    def finish(self, writer: RunWriter, tally: PlanTally, outcome: Outcome) -> None:
-        super().finish(writer, tally, outcome)
-        self.losses.note()
 
 
 class WebFollower(Follower):
@@ -77,8 +62,8 @@ class WebFollower(Follower):
         budget = access.budget or min(max(math.ceil(self._every), _FEWEST), DEFAULT_BUDGET)
         stored = read_sources(db).get(self.name)
         with connect(workspace, spec, access) as site:
-            feed = _WatchedFeed(workspace, spec, access, site)
-            feed.losses, feed.reported = self._losses, resting_ids(db, self.name, seconds(feed.at))
+            feed = WebFeed(workspace, spec, access, site)
+            feed.reported = resting_ids(db, self.name, seconds(feed.at))
             ids = stages.choose.Scheduler(workspace, self.name, feed.at).best(budget)
             if not ids:
                 return None
@@ -104,7 +89,7 @@ class WebFollower(Follower):
 
         def write() -> Outcome:
             ids = [reading.id for reading in feed.ahead if reading.id in held]
-            return refresh(self._workspace, feed, lambda _: ids, Mode("sync"))
+            return refresh(self._workspace, feed, lambda _: ids, Mode("sync", losses=self._losses))
 
         try:
             outcome, self._is_refused = write(), False
