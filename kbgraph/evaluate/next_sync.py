@@ -12,7 +12,7 @@ from kbgraph.errors import InputError
 from kbgraph.evaluate.contents import Curve, Report, Table, TopicShares
 from kbgraph.evaluate.opening import basis
 from kbgraph.graph.arrays import Ints
-from kbgraph.refresh.choose import Standing, read_standing
+from kbgraph.refresh.choose import Scheduler, Standing, read_standing
 from kbgraph.refresh.schedule import Candidates, divergence, schedule, stale_chance
 from kbgraph.refresh.source import SourceOptions, readable_sources, resolve_access, resolve_source
 from kbgraph.settings import Settings
@@ -86,12 +86,9 @@ def with_next_sync(
 
 def _picks(workspace: Workspace, source: NextSource, now: datetime) -> list[str]:
     """Empty where the sync checks everything, and so chooses nothing."""
-    db, settings, budget = workspace.db, workspace.settings, source.budget
-    if not budget or budget >= count_held(db, source.name):
+    if not source.budget or source.budget >= count_held(workspace.db, source.name):
         return []
-    if not (standing := read_standing(db, settings, now, origin=source.name, budget=budget)):
-        return []
-    return [standing.ids[row] for row in schedule(standing.candidates, budget, settings.schedule)]
+    return Scheduler(workspace, source.name, now).best(source.budget)
 
 
 def _first_picks(
