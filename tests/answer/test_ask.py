@@ -146,6 +146,7 @@ def test_what_is_deprecated_or_suppressed_is_not_given_and_a_pin_is(graph):
 
 def test_a_hub_costs_no_more_for_having_more_links_in(graph):
     questions = [f"what was founded by {land}?" for land in ("Lesser Quorland", "Greater Vostmark")]
+    cypher(graph, "CALL db.prepareForReplanning()")  # or a plan may change between the two
     assert all("may be only some" in graph.ask(q).notes[0] for q in questions)
     smaller, larger = (db_hits(graph.ask, question) for question in questions)
     assert larger < 1.1 * smaller

@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from kbgraph import KnowledgeBase
+from kbgraph.store.bookmarks import read_bookmark
+from kbgraph.store.sources import read_sources
 from tests.follow.support import (
     at_the_wiki,
     eventually,
@@ -128,8 +130,12 @@ def test_the_guard_stops_a_blanking_that_comes_one_edit_at_a_time(streamed, cli,
 
 def test_a_graph_that_is_put_back_under_it_is_swept(streamed, wiki):
     backup = cypher(streamed, "MATCH (s:KbgraphSource) RETURN s.bookmark")[0][0]
+    (source,) = read_sources(streamed.db)
+    backed_up = read_bookmark(streamed.db, source).cursor
     with watching(streamed):
         is_fresh(streamed)
+        # Cursors are whole seconds, and a backup from the same second is not an older one.
+        eventually(lambda: read_bookmark(streamed.db, source).cursor > backed_up)
         wiki.edit("Q1", P1="new", traceless=True)  # like an edit that the backup lacks
         with streamed.workspace.writing():
             cypher(streamed, "MATCH (s:KbgraphSource) SET s.bookmark = $old", old=backup)
