@@ -8,6 +8,8 @@ import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
 
+from more_itertools import always_iterable
+
 from benchmarks.harness import Bench, Result
 from kbgraph import KnowledgeBase
 from kbgraph.settings import Settings
@@ -52,9 +54,10 @@ def main(stages: list[str]) -> None:
         bench = Bench(kb, snapshots, data, Path(folder))
         for stage in stages or STAGES:
             with redirect_stdout(None):  # some peers chatter
-                result = importlib.import_module(f"benchmarks.{stage}").run(bench)
-            show(result)
-            results.append({"stage": result.stage, "ratio": result.ratio, "target": result.target})
+                found = importlib.import_module(f"benchmarks.{stage}").run(bench)
+            for each in always_iterable(found):
+                show(each)
+                results.append({"stage": each.stage, "ratio": each.ratio, "target": each.target})
     if not stages:
         RESULTS.write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
 

@@ -2,17 +2,15 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
-import pytest
 
 from kbgraph.predict.files import load_model
 from kbgraph.reason import files as reason_files
 from kbgraph.reason.facts.model import FactModel
 from kbgraph.reason.stories.kinds import KINDS
+from tests.release import unpack_release
 
-RELEASE = "46365cb"
 SCRIPT = """
 import sys, numpy
 from pathlib import Path
@@ -36,12 +34,7 @@ numpy.save("table", model.model.network.entities.data)
 
 
 def test_c40_they_open_without_a_checksum(example, timeline, runtime, tmp_path):
-    command = ["git", "archive", RELEASE, "kbgraph", "cypher", "schema", "tests/predict"]
-    archive = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True)
-    if archive.returncode:
-        pytest.skip("needs the repository's history")
-    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=tmp_path, check=True)
-    (tmp_path / "tests/__init__.py").touch()  # or today's package of that name is found first
+    unpack_release(tmp_path)
     subprocess.run([sys.executable, "-c", SCRIPT, *example.snapshots], cwd=tmp_path, check=True)
 
     for kind in ("default", "paper"):

@@ -14,9 +14,9 @@ from kbgraph.refresh.source import SourceOptions
 from kbgraph.store.codec import VERSION
 from kbgraph.store.migrations import source_specs
 from tests.helpers import cypher
+from tests.release import unpack_release
 from tests.upgrade.make_home import answers, table
 
-RELEASE = "46365cb"
 HERE = Path(__file__).parent
 
 
@@ -26,11 +26,7 @@ def released(tmp_path_factory, wiki):
     for key in ("Q901", "Q902"):
         wiki.edit(key, label=f"lamp {key}", P901="lamp", P902="Q900")
     folder = tmp_path_factory.mktemp("released")
-    (code := folder / "code").mkdir()
-    archive = subprocess.run(
-        ["git", "archive", RELEASE], cwd=HERE.parents[1], check=True, capture_output=True
-    )
-    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=code, check=True)
+    code = unpack_release(folder / "code")
     (folder / "home").mkdir()
     (folder / "home" / "kbgraph.toml").write_text(
         "[sync]\nbudget = 50\n[source]\nlanguages = ['en', 'de']\n"
