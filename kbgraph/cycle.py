@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Cycle:
-    """What each stage of a `run` did. One that fails does not keep the others from their work."""
+    """What `run` did: the result of each stage in `stages`, and each failure in `errors`."""
 
     stages: dict[str, Any] = field(default_factory=dict)
     errors: dict[str, KbgraphError] = field(default_factory=dict)

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Demo:
+    """What the demo left: its own `home`, the rows of `score`, and the edits of its sync."""
+
     home: Path
     scores: list[Row]
     edits: list[Row]

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TextIO
+from typing import TYPE_CHECKING, Any, Literal, Self, TextIO, TypeVar, cast
 
 import kbgraph
 from kbgraph import answer, demand, evaluate, maintenance, predict, reason, refresh
@@ -15,6 +15,32 @@ from kbgraph.graph import Entity
 from kbgraph.graph.times import When
 from kbgraph.refresh.places import Address, one_place
 from kbgraph.refresh.source import SourceOptions
+from kbgraph.results import (
+    BenchmarkRow,
+    ChangeRow,
+    EditRow,
+    GuessRow,
+    HistoryRow,
+    IndexRow,
+    LabelRow,
+    LinkedQueryRow,
+    LinkRow,
+    ModelRow,
+    ReasonModelRow,
+    ReasonRow,
+    SavedQueryRow,
+    ScoreRow,
+    ServerRow,
+    SetRow,
+    StatementRow,
+    Status,
+    StoryGuessRow,
+    StoryRow,
+    SuggestionRow,
+    TopicRow,
+    UntrackedRow,
+    ValidationRow,
+)
 from kbgraph.settings import Settings
 from kbgraph.settings.predict import ModelKind
 from kbgraph.sources.options import ReadOptions
@@ -28,8 +54,10 @@ if TYPE_CHECKING:
     from threading import Event
 
     import pandas as pd
+    from py2neo import Subgraph
     from torch_geometric.data import Data
 
+    from kbgraph.answer.asking.commands import Answer
     from kbgraph.answer.schema import GraphSchema
     from kbgraph.cycle import Cycle
     from kbgraph.demand.commands import Seeds
@@ -39,9 +67,21 @@ if TYPE_CHECKING:
     from kbgraph.refresh.outcome import Outcome
     from kbgraph.refresh.verify import Verification
 
+T = TypeVar("T")
+
+
+def _typed(rows: object) -> T:  # type: ignore[type-var]
+    """Stages give plain dicts. tests/test_results.py holds them to the types that are promised."""
+    return cast(T, rows)
+
 
 class KnowledgeBase:
-    """A Neo4j copy of an encyclopedia, and everything that the CLI does to it."""
+    """A Neo4j copy of an encyclopedia, with a method for each command of the CLI.
+
+    An `entity` is given by its id, label or alias. `as_of` makes a call act as if it were that date
+    or time. `dry_run` reports what would be done, and writes nothing. A duration is a `timedelta`,
+    or text such as "6h" or "90d". A `device` is "auto", "cpu", or a GPU such as "cuda:1".
+    """
 
     def __init__(
         self,
@@ -53,10 +93,11 @@ class KnowledgeBase:
         settings: Settings | None = None,
         clock: Clock = real_time,
     ) -> None:
-        """Open the knowledge base in `home`. Nothing starts or connects until it is needed.
+        """Open the knowledge base in the folder `home`. Nothing starts until it is needed.
 
-        The graph is reached through `driver`, which stays open; else at KBGRAPH_NEO4J_URI, unless
-        `private` is set; else on the home's private server.
+        The graph is in the home's private Neo4j server, unless KBGRAPH_NEO4J_URI names another;
+        `private` ignores that variable. Or give a `driver` of your own, which is left open, and its
+        `database`. `settings` replace the home's kbgraph.toml, and `clock` the real time.
         """
         self.workspace = Workspace(
             home, driver=driver, database=database, private=private, settings=settings, clock=clock
@@ -64,10 +105,12 @@ class KnowledgeBase:
 
     @property
     def home(self) -> Path:
+        """The folder with kbgraph.toml, the private server and the models."""
         return self.workspace.home
 
     @property
     def settings(self) -> Settings:
+        """The settings in force. Assign to it to change them."""
         return self.workspace.settings
 
     @settings.setter
@@ -76,10 +119,12 @@ class KnowledgeBase:
 
     @property
     def db(self) -> Database:
+        """The connection. Its `driver` is the Neo4j driver, for sessions of your own."""
         return self.workspace.db
 
     @property
     def server(self) -> Server:
+        """The home's private server, whether or not it runs."""
         return self.workspace.server
 
     @property
@@ -109,11 +154,11 @@ class KnowledgeBase:
     # Start
 
     def demo(self) -> Demo:
-        """Load, seed, label, cluster, train, score and sync a made-up encyclopedia."""
+        """Run the whole cycle on a synthetic encyclopedia, apart from your own graph."""
         return kbgraph.demo.demo(self.workspace)
 
     def init(self) -> Path:
-        """Write a commented kbgraph.toml into the home."""
+        """Write a commented kbgraph.toml into the home, and give its path."""
         return kbgraph.cycle.init(self.workspace)
 
     # Keep a copy
@@ -139,10 +184,14 @@ class KnowledgeBase:
         as_of: When | None = None,
         dry_run: bool = False,
     ) -> list[Outcome]:
-        """Track the entities in files or folders, or `ids` and a query's members at a `source`.
+        """Start tracking entities. Gives one outcome, or one for each dated snapshot in a folder.
 
-        `follow` adds what lies on these paths from them, and `set` names the whole.
-        There is one outcome for each dated snapshot. A dry run reads only the newest.
+        Give files or folders as `paths`, which are read as `options` say. Or give a `source`
+        ("wikidata", an api.php address, an address with {id}, or a `Source`) with `ids`, or with
+        the file of a `sparql` query. `follow` adds what lies on paths such as "P31/P279*", up to
+        `depth` links away. The selection is remembered as a set, which `set` names. `names` is a
+        file of labels for ids that are only mentioned. The other arguments are those of `sync`. A
+        dry run reads only the newest snapshot.
         """
         given = SourceOptions(
             place=one_place(source, paths),
@@ -181,7 +230,15 @@ class KnowledgeBase:
         max_requests: int | None = None,
         as_of: When | None = None,
     ) -> Outcome:
-        """Refetch `budget` tracked entities by priority, or `all`, and apply the fewest edits."""
+        """Check tracked entities against their source, and apply the fewest edits.
+
+        It checks `budget` entities by priority, or `all`, at the place they were loaded from or at
+        `source`. `name` picks one of several sources. `force` goes on even if much would be lost.
+
+        For files, `complete` retires the entities that they lack, and `key="name"` recognises
+        renamed ones. For a live source, `contact` is your email address or URL, `hold_back` is how
+        long anonymous edits wait, and `max_requests` stops the run early.
+        """
         given = SourceOptions(
             place=source,
             name=name,
@@ -199,7 +256,11 @@ class KnowledgeBase:
         )
 
     def run(self, *, deadline: str | None = None, as_of: When | None = None) -> Cycle:
-        """New members, new log lines, labels, retraining when due, score, sync, pruning."""
+        """Do one whole cycle as kbgraph.toml says, within a `deadline` such as "20m".
+
+        It finds new members of sets, reads new lines of logs, retrains when that is due, scores,
+        syncs and prunes. A stage that fails is listed in the result, and does not raise.
+        """
         return kbgraph.cycle.run(self.workspace, deadline=deadline, as_of=as_of)
 
     def watch(
@@ -209,12 +270,15 @@ class KnowledgeBase:
         contact: str | None = None,
         stop: Event | None = None,
     ) -> None:
-        """Follow every source until `stop` is set, or until Ctrl-C."""
+        """Keep the copy fresh until `stop` is set, or until Ctrl-C.
+
+        A source with no stream of changes is looked at once in `every`.
+        """
         refresh.watch.commands.watch(self.workspace, every, contact=contact, stop=stop)
 
-    def sets(self) -> list[Row]:
-        """Each remembered subset, its size, and how many members have left it."""
-        return refresh.sets.listing.list_sets(self.workspace)
+    def sets(self) -> list[SetRow]:
+        """List the subsets that `load` has remembered."""
+        return _typed(refresh.sets.listing.list_sets(self.workspace))
 
     def untrack(
         self,
@@ -223,36 +287,44 @@ class KnowledgeBase:
         left: bool = False,
         dry_run: bool = False,
         as_of: When | None = None,
-    ) -> list[Row]:
-        """Make these entities, a whole set, or the members that have `left`, merely mentioned."""
-        return refresh.sets.untracking.untrack(
-            self.workspace, entities, set_name=set, left=left, dry_run=dry_run, as_of=as_of
+    ) -> list[UntrackedRow]:
+        """Stop tracking `entities`, a whole `set`, or the members that have `left` their sets.
+
+        They lose their statements, and stay as names where others mention them.
+        """
+        return _typed(
+            refresh.sets.untracking.untrack(
+                self.workspace, entities, set_name=set, left=left, dry_run=dry_run, as_of=as_of
+            )
         )
 
     # Answer questions
 
-    def ask(self, question: str, *, top: int = 10) -> answer.asking.commands.Answer:
-        """The facts that bear on a question, best first. Any number of threads may ask at once.
+    def ask(self, question: str, *, top: int = 10) -> Answer:
+        """Give the `top` facts that bear on a question, best first. Any thread may call it.
 
-        It counts as demand, and what it names is first refetched if that is probably stale.
-        The result is a list of rows, whose `notes` say what was guessed or may be old.
+        The question must name an entity. It counts as demand for that entity, which is first
+        refetched if it is probably stale.
         """
         return answer.asking.commands.ask(self.workspace, question, top)
 
     def describe(self, entity: str, size: int = 2000) -> str:
-        """An entity as text for a prompt, of at most `size` characters."""
+        """Give an entity as text for a prompt, in at most `size` characters."""
         return answer.describe.describe(self.workspace, entity, size)
 
-    def embed(self, *, drop: bool = False) -> Row:
-        """Put each tracked entity in the vector index `kbgraph_text`. Runs then keep it current."""
-        return clustering.vectors.embed(self.workspace, drop=drop)
+    def embed(self, *, drop: bool = False) -> IndexRow:
+        """Put each tracked entity in the vector index `kbgraph_text`, or `drop` that index.
+
+        Later runs keep it current.
+        """
+        return _typed(clustering.vectors.embed(self.workspace, drop=drop))
 
     def embed_text(self, text: str) -> list[float]:
-        """The vector with which to search that index for a text."""
+        """Give the vector with which to search the index `kbgraph_text` for a text."""
         return clustering.vectors.embed_text(self.workspace, text)
 
     def mcp(self) -> None:
-        """Serve an agent over stdin and stdout, until it hangs up."""
+        """Serve an agent by the Model Context Protocol, on stdin and stdout, until it leaves."""
         answer.serving.serve(self.workspace)
 
     # Check and correct
@@ -271,9 +343,11 @@ class KnowledgeBase:
         as_of: When | None = None,
         seed: int | None = None,
     ) -> Verification:
-        """Compare the statements in the graph with the source's, and check the invariants.
+        """Compare the graph with its source, statement by statement, and check its invariants.
 
-        Unlike `sync` this trusts no stored revision, so it also finds what was changed by hand.
+        Unlike `sync` it trusts no stored revision, so it also finds edits made by hand. `sample`
+        compares only that many entities, drawn with `seed`. `repair` makes the copy equal the
+        source. The other arguments are those of `sync`.
         """
         given = SourceOptions(
             place=source,
@@ -288,12 +362,13 @@ class KnowledgeBase:
 
     def undo(
         self, run: int | None = None, *, dry_run: bool = False, as_of: When | None = None
-    ) -> list[Row]:
-        """Take back a run, and give the edits that it took.
+    ) -> list[EditRow]:
+        """Take back the run with this number, and give the edits that this makes.
 
-        By default that is the last whose edits stand. A first load, or an undo, must be named.
+        The default is the last run whose edits still stand. A first load or an undo is only taken
+        back by its number.
         """
-        return refresh.undo.undo(self.workspace, run, dry_run=dry_run, as_of=as_of)
+        return _typed(refresh.undo.undo(self.workspace, run, dry_run=dry_run, as_of=as_of))
 
     def pin(
         self,
@@ -303,26 +378,31 @@ class KnowledgeBase:
         *,
         add: bool = False,
         as_of: When | None = None,
-    ) -> list[Row]:
-        """Keep `value` whatever the sources say. It hides their values, unless it is to `add`."""
-        return refresh.corrections.pin(
-            self.workspace, entity, attribute, value, add=add, as_of=as_of
+    ) -> list[EditRow]:
+        """Give an attribute this `value`, whatever the sources say, and give the edits.
+
+        The sources' values are hidden, unless `add` keeps them beside it.
+        """
+        return _typed(
+            refresh.corrections.pin(self.workspace, entity, attribute, value, add=add, as_of=as_of)
         )
 
     def suppress(
         self, entity: str, attribute: str, value: str | None = None, *, as_of: When | None = None
-    ) -> list[Row]:
-        """Hide one value that a source gives, or every value of the attribute."""
-        return refresh.corrections.suppress(self.workspace, entity, attribute, value, as_of=as_of)
+    ) -> list[EditRow]:
+        """Hide one `value` that a source gives, or every value, and give the edits."""
+        return _typed(
+            refresh.corrections.suppress(self.workspace, entity, attribute, value, as_of=as_of)
+        )
 
-    def unpin(self, entity: str, attribute: str, *, as_of: When | None = None) -> list[Row]:
-        """Drop the pins and suppressions of an attribute, and show the sources' values again."""
-        return refresh.corrections.unpin(self.workspace, entity, attribute, as_of=as_of)
+    def unpin(self, entity: str, attribute: str, *, as_of: When | None = None) -> list[EditRow]:
+        """Drop an attribute's pins and suppressions, so that the sources speak. Gives the edits."""
+        return _typed(refresh.corrections.unpin(self.workspace, entity, attribute, as_of=as_of))
 
     def prune(
         self, older_than: timedelta | str, *, dry_run: bool = False, as_of: When | None = None
     ) -> int:
-        """Forget history older than this, and count the changes forgotten."""
+        """Forget the history that is older than a duration, and count the changes forgotten."""
         return refresh.undo.prune(self.workspace, older_than, dry_run=dry_run, as_of=as_of)
 
     # Learn what to refresh
@@ -335,27 +415,28 @@ class KnowledgeBase:
         typos: bool | None = None,
         paper_filter: bool | None = None,
         untracked: bool = False,
-    ) -> Iterator[Row]:
-        """A row of `query` and tracked `entities` for each line of a log. Nothing is written.
+    ) -> Iterator[LinkedQueryRow]:
+        """Find the tracked entities that each line of a query log names. Nothing is written.
 
-        `untracked` adds a column of the other entities that it names.
+        `typos` matches misspelt names. `paper_filter` skips queries that are short or have no noun.
+        Both default to the settings. `untracked` also lists the entities that are not tracked.
         """
-        return demand.commands.link(
-            self.workspace,
-            path,
-            options=options,
-            typos=typos,
-            paper_filter=paper_filter,
-            untracked=untracked,
+        return _typed(
+            demand.commands.link(
+                self.workspace,
+                path,
+                options=options,
+                typos=typos,
+                paper_filter=paper_filter,
+                untracked=untracked,
+            )
         )
 
-    def link_text(self, text: str) -> list[Row]:
-        """The entities that one text names, in its order. Nothing is written.
-
-        A row has `id`, `label`, the matched `text` with its `start` and `end`, a `score` from 0 to
-        1, and the `standing`: tracked, mentioned, or listed only in a file of names.
-        """
-        return [link._asdict() for link in demand.linking.live.link_text(self.workspace, text)]
+    def link_text(self, text: str) -> list[LinkRow]:
+        """Find the entities that one text names, in its order. Nothing is written."""
+        return _typed(
+            [link._asdict() for link in demand.linking.live.link_text(self.workspace, text)]
+        )
 
     def seeds(
         self,
@@ -372,11 +453,12 @@ class KnowledgeBase:
         rebuild: bool = False,
         as_of: When | None = None,
     ) -> Seeds:
-        """Add the demand in the new lines of logs to the graph.
+        """Count what query logs ask about, so that it is refreshed first. No line counts twice.
 
-        `discover` first sends up to `budget` unmatched names to the live `source`, and tracks the
-        clear matches. `allow_empty` accepts logs with no query, such as one just rotated.
-        `rebuild` forgets all demand, and counts these logs afresh.
+        `top` limits the lists in the result. `discover` first sends up to `budget` unmatched names
+        to the live `source`, and tracks the clear matches. `allow_empty` accepts logs with no
+        query, such as one just rotated. `rebuild` forgets all demand, and counts these logs afresh.
+        The other arguments are those of `link`.
         """
         return demand.commands.seeds(
             self.workspace,
@@ -403,102 +485,107 @@ class KnowledgeBase:
         contact: str | None = None,
         max_requests: int | None = None,
         as_of: When | None = None,
-    ) -> list[Row]:
-        """Work out the modification labels, and count them for each day that had checks.
+    ) -> list[LabelRow]:
+        """Mark which checks found a change, for `train` to learn from, and count them by day.
 
-        Entities from a Wikibase first gain `windows` windows of history from its revisions.
+        Entities from a Wikibase first gain a history from its revisions, reaching back `windows`
+        times `predict.window_days`. The other arguments are those of `sync`.
         """
         given = SourceOptions(
             place=source, name=name, contact=contact, max_requests=max_requests, as_of=as_of
         )
-        return refresh.commands.label(self.workspace, given, windows=windows)
+        return _typed(refresh.commands.label(self.workspace, given, windows=windows))
 
-    def topics(self, k: int | None = None, *, refit: bool = False) -> list[Row]:
+    def topics(self, k: int | None = None, *, refit: bool = False) -> list[TopicRow]:
         """Put every tracked entity in a topic, and list the topics of both levels.
 
         `k` is the number of first-level topics; by default it is taken at the elbow. Topics keep
         their ids and their entities from call to call, unless `k` changes or `refit` is set.
         """
-        return clustering.commands.topics(self.workspace, k, refit=refit)
+        return _typed(clustering.commands.topics(self.workspace, k, refit=refit))
 
     def train(
         self, model: ModelKind | None = None, *, device: str = "auto", force: bool = False
-    ) -> list[Row]:
-        """Fit a model to the stored history, and give its validation beside the simple predictors'.
+    ) -> list[ValidationRow]:
+        """Fit a change predictor to the stored history, and compare it with simple predictors.
 
-        It replaces a current model of its kind only if it validates at least as well, or with
-        `force`. Under torchrun each rank reads its own shard, and only the first gives rows.
+        `model` is "default" or "paper". The new one replaces a current model of its kind only if it
+        validates at least as well, or with `force`. Under torchrun only the first rank gives rows.
         """
-        return predict.commands.train(self.workspace, model, device=device, force=force)
+        return _typed(predict.commands.train(self.workspace, model, device=device, force=force))
 
-    def models(self) -> list[Row]:
-        """The kept models, the newest first."""
-        return predict.commands.models(self.workspace)
+    def models(self) -> list[ModelRow]:
+        """List the kept change predictors, the newest first."""
+        return _typed(predict.commands.models(self.workspace))
 
-    def use_model(self, name: str) -> list[Row]:
-        """Put a kept model in use: by its id, or "best", or the best "default" or "paper".
+    def use_model(self, name: str) -> list[ModelRow]:
+        """Put a kept model in use, and list the models. The next `score` applies it.
 
-        `run` does not replace one that was chosen by its id. The next `score` applies it.
+        `name` is its id, or "best", or "default" or "paper" for the best of that kind. `run` does
+        not replace one that was chosen by its id.
         """
-        return predict.commands.use_model(self.workspace, name)
+        return _typed(predict.commands.use_model(self.workspace, name))
 
-    def training_due(self, days: float) -> bool:
-        """Whether no model was trained in this many days."""
-        return predict.commands.training_due(self.workspace, days)
+    def score(self, *, as_of: When | None = None, device: str = "auto") -> list[ScoreRow]:
+        """Store each tracked entity's chance of change and its priority, and list them by priority.
 
-    def score(self, *, as_of: When | None = None, device: str = "auto") -> list[Row]:
-        """Write each tracked entity's prediction and priority, and list them by priority.
-
-        With no model, counted change rates serve.
+        With no trained model, it counts how often each has changed.
         """
-        return predict.commands.score(self.workspace, as_of=as_of, device=device)
+        return _typed(predict.commands.score(self.workspace, as_of=as_of, device=device))
 
     # Look
 
     def resolve(self, name: str) -> str:
-        """The id for an id, an entity's address, a label or an alias. A merged id leads on."""
+        """Give the id for an id, an address, a label or an alias. A merged id leads on."""
         return lookup.resolve(self.db, name)
 
-    def status(self, *, max_age: timedelta | str | None = None, as_of: When | None = None) -> Row:
-        """The size of the graph, how fresh it is, and what needs attention.
+    def status(
+        self, *, max_age: timedelta | str | None = None, as_of: When | None = None
+    ) -> Status:
+        """Say how large and how fresh the graph is, and what needs attention.
 
         With `max_age`, `fresh` says whether all of it was known to be right that recently.
         """
-        return answer.status.status(self.workspace, max_age=max_age, as_of=as_of)
+        return _typed(answer.status.status(self.workspace, max_age=max_age, as_of=as_of))
 
-    def changes(self, after: str | None = None, *, follow: bool = False) -> Iterator[Row]:
-        """A row for each change after a cursor, in commit order. `follow` waits for more."""
-        return answer.changes.changes(self.workspace, after, follow=follow)
+    def changes(self, after: str | None = None, *, follow: bool = False) -> Iterator[ChangeRow]:
+        """Give each change to the graph in commit order, from the start or `after` a cursor.
+
+        With `follow` it waits for more, and never ends.
+        """
+        return _typed(answer.changes.changes(self.workspace, after, follow=follow))
 
     def schema(self, *, tokens: int | None = 1500) -> GraphSchema:
-        """The commonest labels, edge types and qualifiers that fit in `tokens`, or with None all.
+        """Describe the commonest labels, edge types and qualifiers in about so many `tokens`.
 
-        `str()` of it is the text for a prompt.
+        With None it leaves nothing out. `str()` of the result is the text for a prompt.
         """
         return answer.schema.schema(self.workspace, tokens)
 
-    def show(self, entity: str, *, as_of: When | None = None, in_words: bool = False) -> list[Row]:
-        """An entity's terms and statements, now or as the graph knew them at an earlier time.
+    def show(
+        self, entity: str, *, as_of: When | None = None, in_words: bool = False
+    ) -> list[StatementRow]:
+        """List an entity's terms and statements, now or as the graph knew them at `as_of`.
 
         `in_words` gives values and qualifiers in names, dates and units, and not as stored.
         """
-        return answer.look.show(self.workspace, entity, as_of=as_of, in_words=in_words)
+        return _typed(answer.look.show(self.workspace, entity, as_of=as_of, in_words=in_words))
 
-    def history(self, entity: str) -> list[Row]:
-        """Every edit to an entity, oldest first, with its run and the source's revision."""
-        return answer.look.history(self.workspace, entity)
+    def history(self, entity: str) -> list[HistoryRow]:
+        """List every edit to an entity, oldest first."""
+        return _typed(answer.look.history(self.workspace, entity))
 
-    def explain(self, entity: str) -> list[Row]:
-        """Why an entity, given by id or name, ranks where it does.
-
-        `effect` is how many times its rate is what it would be if that factor were usual.
-        """
-        return predict.commands.explain(self.workspace, entity)
+    def explain(self, entity: str) -> list[ReasonRow]:
+        """Say why an entity has its priority."""
+        return _typed(predict.commands.explain(self.workspace, entity))
 
     def query(
         self, query: str, parameters: Mapping[str, Any] = {}, *, write: bool = False
     ) -> list[Row]:
-        """The rows of a saved query, by its name, or of your own Cypher."""
+        """Run Cypher, or the saved query of this name, and give a dict for each row.
+
+        It may change the graph only with `write`.
+        """
         return list(self.stream(query, parameters, write=write))
 
     def stream(
@@ -511,30 +598,34 @@ class KnowledgeBase:
         """Like `query`, as a DataFrame."""
         return answer.cypher.frame(self.workspace, query, parameters)
 
-    def saved_queries(self) -> list[Row]:
-        """Each saved query, with a value for each of its parameters."""
-        return answer.cypher.list_saved()
+    def saved_queries(self) -> list[SavedQueryRow]:
+        """List the queries that `query` knows by name."""
+        return _typed(answer.cypher.list_saved())
 
-    def subgraph(self, entity: str) -> Any:
-        """An entity and its statements in both directions, as a `py2neo.Subgraph`."""
+    def subgraph(self, entity: str) -> Subgraph:
+        """Give an entity with its statements in both directions. Needs the py2neo extra."""
         return read_subgraph(self.db, self.resolve(entity))
 
     def to_pyg(self, *, embed: bool = True) -> Data:
-        """The tracked entities as nodes, and the statements that join them as edges.
+        """Give the tracked entities, and the statements between them, for PyTorch Geometric.
 
-        `ids` names the nodes, and `properties` the values of `edge_type`. `x` holds the embedded
-        texts. `y` is 1 if the last check found a change, 0 if not, and -1 if there was none.
+        `ids` names the nodes, and `properties` the values of `edge_type`. With `embed`, `x` holds
+        the embedded texts. `y` is 1 if the last check found a change, 0 if not, and -1 if there was
+        none.
         """
         return predict.commands.to_pyg(self.workspace, embed=embed)
 
     def entities(self, name: str | None = None) -> Iterator[Entity]:
-        """Each tracked entity with the user's corrections, or as the source `name` has it."""
+        """Give each tracked entity with your corrections, or as the source `name` has it."""
         return answer.export.entities(self.workspace, name)
 
     def export(
         self, file: TextIO, format: Literal["csv", "jsonl"] = "csv", *, name: str | None = None
     ) -> None:
-        """Write `entities` as a table or as Wikibase JSON. Open the file with `newline=""`."""
+        """Write what `entities` gives, as a table (csv) or as Wikibase JSON (jsonl).
+
+        Open the `file` with `newline=""`.
+        """
         answer.export.export(self.workspace, file, format, name=name)
 
     # Measure
@@ -552,10 +643,12 @@ class KnowledgeBase:
         output: Path | None = None,
         device: str = "auto",
     ) -> Report:
-        """Train on the first 70% of the folder's windows and test on the rest.
+        """Test the change predictors on a folder of dated snapshots, in a throwaway graph.
 
-        `log` adds a replay of the refresh policies, and `hot` one more policy to it. `paper` runs
-        the paper's experiments instead. The snapshots go into a throwaway server, not this graph.
+        It trains on the first 70% of the windows and tests on the rest, once for each of `seeds`. A
+        query `log` adds a replay of the refresh policies, and a `hot` list one more policy.
+        `ablate` switches each signal on or off. `shuffle_labels` checks for leaks. `paper` runs the
+        experiments of Tong et al. instead. `output` is an HTML page to write.
         """
         return evaluate.commands.evaluate(
             self.workspace,
@@ -576,9 +669,9 @@ class KnowledgeBase:
 
     # Reason
 
-    def reason_load(self, *paths: Path | str) -> list[Row]:
+    def reason_load(self, *paths: Path | str) -> list[StoryRow]:
         """Load stories from RDF files or folders of them. A story is named after its file."""
-        return reason.commands.load(self.workspace, *paths)
+        return _typed(reason.commands.load(self.workspace, *paths))
 
     def reason_train(
         self,
@@ -590,17 +683,24 @@ class KnowledgeBase:
         minutes: float = 12,
         seed: int = 0,
         device: str = "auto",
-    ) -> list[Row]:
-        """Train on the `stories`, on the `graph`, or by default on whichever there is enough of."""
-        return reason.commands.train(
-            self.workspace,
-            model,
-            on=on,
-            cut=cut,
-            epochs=epochs,
-            minutes=minutes,
-            seed=seed,
-            device=device,
+    ) -> list[ReasonModelRow]:
+        """Train the model that guesses missing facts, or the hidden scenes of stories.
+
+        `on` is "graph", "stories", or "auto" for whichever there is enough of. For stories, `model`
+        may be "paper", and `cut` keeps only that percentage of each. Training is shortened to fit
+        in `minutes`.
+        """
+        return _typed(
+            reason.commands.train(
+                self.workspace,
+                model,
+                on=on,
+                cut=cut,
+                epochs=epochs,
+                minutes=minutes,
+                seed=seed,
+                device=device,
+            )
         )
 
     def reason_ask(
@@ -616,36 +716,44 @@ class KnowledgeBase:
         cut: int = 100,
         model: str | None = None,
         top: int = 10,
-    ) -> list[Row]:
-        """Rank the values of an entity's attribute, or of a role in a scene that a story lacks.
+    ) -> list[GuessRow] | list[StoryGuessRow]:
+        """Rank the values of an entity's attribute, or of a role in a scene that a `story` lacks.
 
-        For an entity, `given` holds qualifiers and `find` names one to rank instead. What the graph
-        states comes first. A model is trained first if there is none.
+        For an entity, what the graph states comes first. `given` holds known qualifiers, and `find`
+        names a qualifier to rank instead.
+
+        For a story, `given` holds the scene's known roles, and `find` is the role to fill. The
+        `placement` is "after" the story, "before" it, or "alone". `candidates` is "persons", "all"
+        or "auto". A model is trained first if there is none.
         """
-        return reason.commands.ask(
-            self.workspace,
-            entity,
-            attribute,
-            story=story,
-            given=given,
-            find=find,
-            placement=placement,
-            candidates=candidates,
-            cut=cut,
-            model=model,
-            top=top,
+        return _typed(
+            reason.commands.ask(
+                self.workspace,
+                entity,
+                attribute,
+                story=story,
+                given=given,
+                find=find,
+                placement=placement,
+                candidates=candidates,
+                cut=cut,
+                model=model,
+                top=top,
+            )
         )
 
-    def reason_suggest(self, *entities: str, examine: int = 1000, top: int = 50) -> list[Row]:
+    def reason_suggest(
+        self, *entities: str, examine: int = 1000, top: int = 50
+    ) -> list[SuggestionRow]:
         """Store up to `top` each of missing facts, missing qualifiers and doubts, with evidence.
 
         They are about these entities, or by default about the `examine` most in demand.
         """
-        return reason.commands.suggest(self.workspace, *entities, examine=examine, top=top)
+        return _typed(reason.commands.suggest(self.workspace, *entities, examine=examine, top=top))
 
-    def reason_accept(self, *ids: str) -> list[Row]:
-        """Pin each suggested fact or qualifier, or suppress each doubted one. Gives the edits."""
-        return reason.commands.accept(self.workspace, *ids)
+    def reason_accept(self, *ids: str) -> list[EditRow]:
+        """Carry out the suggestions with these ids, as pins or suppressions, and give the edits."""
+        return _typed(reason.commands.accept(self.workspace, *ids))
 
     def reason_evaluate(
         self,
@@ -658,35 +766,41 @@ class KnowledgeBase:
         minutes: float = 12,
         seed: int = 0,
         device: str = "auto",
-    ) -> list[Row]:
-        """Benchmark on a folder of stories or of statements. Needs no database; saves nothing."""
-        return reason.commands.evaluate(
-            path,
-            splits=splits,
-            seeds=seeds,
-            ranks=ranks,
-            epochs=epochs,
-            minutes=minutes,
-            seed=seed,
-            device=device,
+    ) -> list[BenchmarkRow]:
+        """Measure the models on a folder of stories or of statements. Nothing is saved.
+
+        For stories, `splits` is how often the hidden slots are drawn, `seeds` is how many models
+        answer each whodunit, and `ranks` adds each case's ranks.
+        """
+        return _typed(
+            reason.commands.evaluate(
+                path,
+                splits=splits,
+                seeds=seeds,
+                ranks=ranks,
+                epochs=epochs,
+                minutes=minutes,
+                seed=seed,
+                device=device,
+            )
         )
 
     # The private server
 
-    def db_start(self) -> Row:
-        """Start the private server unless it runs."""
-        return maintenance.start(self.workspace)
+    def db_start(self) -> ServerRow:
+        """Start the private server, unless it runs."""
+        return _typed(maintenance.start(self.workspace))
 
     def db_stop(self) -> bool:
         """Stop the private server and the demo's, and say whether either was running."""
         return maintenance.stop(self.workspace)
 
-    def db_status(self) -> Row:
-        """Whether the private server runs, and how to reach it."""
-        return maintenance.status(self.workspace)
+    def db_status(self) -> ServerRow:
+        """Say whether the private server runs, and how to reach it."""
+        return _typed(maintenance.status(self.workspace))
 
     def db_browser(self) -> str:
-        """The address of the private server's Neo4j Browser."""
+        """Start the private server, and give the address of its Neo4j Browser."""
         return maintenance.browser_link(self.workspace)
 
     def db_backup(self, file: Path | str) -> None:
@@ -694,5 +808,8 @@ class KnowledgeBase:
         maintenance.back_up(self.workspace, file)
 
     def db_restore(self, file: Path | str, *, force: bool = False) -> None:
-        """Put a backup in place. A graph that holds data, or is damaged, needs `force`."""
+        """Replace the graph, the models and the settings by those of a backup.
+
+        A graph that holds data, or is damaged, needs `force`.
+        """
         maintenance.restore(self.workspace, file, force=force)

@@ -3,6 +3,8 @@ import io
 import json
 from dataclasses import dataclass
 
+import msgspec
+
 from kbgraph.store.migrations import clear
 
 
@@ -22,6 +24,12 @@ def write_table(path, rows):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("entity", "attribute", "value"), *rows])
     return path
+
+
+def typed(kind, result):
+    """The result, once it is seen to have just the keys and types that `kind` promises."""
+    assert result and msgspec.convert(result, kind) == result
+    return result
 
 
 @dataclass

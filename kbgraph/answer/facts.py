@@ -7,21 +7,11 @@ from more_itertools import unique_everseen
 
 from kbgraph.answer.words import Wording
 from kbgraph.graph.times import from_seconds
+from kbgraph.results import FactRow
 from kbgraph.store.database import Database
 from kbgraph.store.read.facts import Fact, Lead, Subject, read_facts
 from kbgraph.workspace import Row
 
-COLUMNS = (
-    "entity",
-    "label",
-    "property",
-    "name",
-    "value",
-    "value_id",
-    "qualifiers",
-    "revision",
-    "checked_at",
-)
 _ATTEMPTS = 3
 
 
@@ -72,5 +62,5 @@ def _fact_row(fact: Fact, wording: Wording) -> Row:
 
 
 def _row(*values: str | int | None) -> Row:
-    row: Row = dict(zip(COLUMNS, values, strict=True))
+    row: Row = dict(zip(FactRow.__annotations__, values, strict=True))
     return row | {"checked_at": row["checked_at"] and from_seconds(row["checked_at"])}

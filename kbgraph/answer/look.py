@@ -10,33 +10,11 @@ from kbgraph.graph.stored import PIN
 from kbgraph.graph.times import When, from_seconds, seconds
 from kbgraph.refresh.past import copies_as_of
 from kbgraph.refresh.rows import change_rows
+from kbgraph.results import StatementRow
 from kbgraph.store.history import read_history
 from kbgraph.store.read import lookup
 from kbgraph.store.read.entities import read_entities
 from kbgraph.workspace import Row, Workspace
-
-FACT_COLUMNS = (
-    "entity",
-    "attribute",
-    "name",
-    "value",
-    "label",
-    "rank",
-    "qualifiers",
-    "origin",
-    "note",
-)
-HISTORY_COLUMNS = (
-    "at",
-    "run",
-    "origin",
-    "revision",
-    "operation",
-    "attribute",
-    "old",
-    "new",
-    "note",
-)
 
 
 def show(
@@ -63,7 +41,7 @@ def show(
         return rows
     state = next((h.state for h in stored.states.values()), "only mentioned")
     only = {"entity": entity_id, "attribute": "label", "name": "label", "value": stored.label}
-    return [dict.fromkeys(FACT_COLUMNS) | only | {"note": None if as_of else state}]
+    return [dict.fromkeys(StatementRow.__annotations__) | only | {"note": None if as_of else state}]
 
 
 def history(workspace: Workspace, entity: str) -> list[Row]:

@@ -4,7 +4,7 @@ Their descriptions are fixed text. Whatever comes from the graph was written by 
 only ever in a result.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from importlib.metadata import version
 from typing import Annotated, Any
@@ -105,7 +105,7 @@ class _Page:
         self.result: Row = {"rows": [], "truncated": False}
         self._most, self._room = limits.tool_rows, limits.tool_bytes
 
-    def take(self, row: Row) -> bool:
+    def take(self, row: Mapping[str, Any]) -> bool:
         encoded = msgspec.json.encode(row, enc_hook=str)
         self._room -= len(encoded)
         if self._room < 0 or len(self.result["rows"]) == self._most:
@@ -115,7 +115,7 @@ class _Page:
         return True
 
 
-def _page(limits: AskSettings, rows: Iterable[Row]) -> Row:
+def _page(limits: AskSettings, rows: Iterable[Mapping[str, Any]]) -> Row:
     page = _Page(limits)
     all(map(page.take, rows))
     return page.result

@@ -34,7 +34,7 @@ _MORE = "`kbgraph schema --all` lists the rest."
 
 @dataclass
 class GraphSchema:
-    """As a string, it is the text to put in a prompt."""
+    """The labels, edge types and qualifiers in use. As a string, it is the text for a prompt."""
 
     totals: dict[str, int]
     notes: list[str]  # how to query it

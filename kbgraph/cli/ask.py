@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from kbgraph.cli.options import EntityName, Format, OutputFormat, open_kb
-from kbgraph.cli.output import print_rows
+from kbgraph.cli.output import print_rows, print_used_columns
+from kbgraph.results import FactRow
 
 app = typer.Typer()
 
@@ -20,11 +21,9 @@ def ask(
     output: Format = OutputFormat.table,
 ) -> None:
     """Give the facts that bear on a question, best first, and count it as demand."""
-    from kbgraph.answer.facts import COLUMNS
-
     rows = open_kb(context).ask(" ".join(question), top=top)
     if output is not OutputFormat.table:
-        print_rows(rows, output, COLUMNS)
+        print_rows(rows, output, FactRow.__annotations__)
         return
     lines = [
         {
@@ -37,8 +36,7 @@ def ask(
         }
         for row in rows
     ]
-    used = [name for line in lines[:1] for name in line if any(each[name] for each in lines)]
-    print_rows(lines, output, used)
+    print_used_columns(lines)
 
 
 @app.command(epilog='Example: kbgraph describe "Douglas Adams" --size 500')

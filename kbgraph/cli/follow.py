@@ -3,12 +3,13 @@
 import logging
 import sys
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from kbgraph.cli.options import AsOf, Contact, DryRun, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows, to_json
+from kbgraph.results import SetRow, UntrackedRow
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -19,14 +20,12 @@ _SHOWN = 60  # characters of a definition, in a table
 @app.command(epilog="Example: kbgraph sets")
 def sets(context: typer.Context, output: Format = OutputFormat.table) -> None:
     """List the remembered subsets, their sizes, and how many members have left each."""
-    from kbgraph.refresh.sets.listing import COLUMNS
-
-    rows = open_kb(context).sets()
+    rows: list[dict[str, Any]] = list(map(dict, open_kb(context).sets()))
     for row in rows if output is OutputFormat.table else ():
         words = " ".join(row["definition"].split())
         row["definition"] = words if len(words) <= _SHOWN else f"{words[: _SHOWN - 1]}…"
         row["follow"] = " ".join(row["follow"])
-    print_rows(rows, output, COLUMNS)
+    print_rows(rows, output, SetRow.__annotations__)
     if not rows:
         log.info("There is no set. A `load` with --ids, --sparql or --claim makes one.")
 
@@ -51,8 +50,8 @@ def untrack(
     rows = open_kb(context).untrack(
         *entities or (), set=set_name, left=left, dry_run=dry_run, as_of=as_of
     )
-    print_rows(rows, output, ("entity", "label", "source", "run"))
-    runs = sorted({row["run"] for row in rows}, reverse=True) if not dry_run else []
+    print_rows(rows, output, UntrackedRow.__annotations__)
+    runs = sorted({row["run"] for row in rows if row["run"]}, reverse=True)
     undo = ", then ".join(f"`kbgraph undo {run}`" for run in runs)
     count = f"{len({row['entity'] for row in rows}):,}"
     if dry_run:

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from kbgraph.cli.options import AsOf, EntityName, Format, OutputFormat, open_kb
-from kbgraph.cli.output import data_output, print_rows
+from kbgraph.cli.output import data_output, print_rows, print_used_columns
 from kbgraph.errors import InputError, KbgraphError
+from kbgraph.results import HistoryRow, StatementRow
 
 app = typer.Typer()
 
@@ -34,10 +35,12 @@ def status(
     if output is not OutputFormat.table:
         print_rows([figures], output)
     else:
-        runs = figures.pop("last_runs")
-        print_rows([{"figure": name, "value": value} for name, value in figures.items()], output)
+        lines = [{"figure": k, "value": v} for k, v in figures.items() if k != "last_runs"]
+        print_rows(lines, output)
         print()
-        print_rows(runs, output, ("id", "at", "command", "origin", "outcome", "edited"))
+        print_rows(
+            figures["last_runs"], output, ("id", "at", "command", "origin", "outcome", "edited")
+        )
     if max_age is not None and not figures["fresh"]:
         if figures["age_seconds"] is None:
             raise KbgraphError("The graph is empty. Run `kbgraph load` first.")
@@ -59,8 +62,7 @@ def show(
     if output is not OutputFormat.table:
         print_rows(rows, output)
         return
-    rows = _for_reading(rows)
-    print_rows(rows, output, [name for name in rows[0] if any(row.get(name) for row in rows)])
+    print_used_columns(_for_reading(rows))
 
 
 @app.command(epilog="Example: kbgraph history Q42")
@@ -68,9 +70,7 @@ def history(
     context: typer.Context, entity: EntityName, output: Format = OutputFormat.table
 ) -> None:
     """List every edit to an entity, with its run and the source's revision."""
-    from kbgraph.answer.look import HISTORY_COLUMNS
-
-    print_rows(open_kb(context).history(entity), output, HISTORY_COLUMNS)
+    print_rows(open_kb(context).history(entity), output, HistoryRow.__annotations__)
 
 
 @app.command(epilog="Example: kbgraph query facts --param id=Q42")
@@ -110,7 +110,7 @@ def export(
     open_kb(context).export(data_output(), output.value, name=name)
 
 
-def _for_reading(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _for_reading(rows: list[StatementRow]) -> list[dict[str, Any]]:
     """Say once what every row has in common, which leaves the width to values and qualifiers."""
     origins = {row["origin"] for row in rows}
     lines = [

@@ -13,6 +13,7 @@ from typing import Any, TextIO, cast
 import msgspec
 
 from kbgraph.cli.options import OutputFormat
+from kbgraph.results import EditRow
 
 Rows = Iterable[Mapping[str, Any]]
 
@@ -22,11 +23,11 @@ _ROWS_FOR_WIDTHS = 1000
 _NARROWEST = 12
 
 
-def print_rows(rows: Rows, output: OutputFormat, columns: Sequence[str] = ()) -> None:
+def print_rows(rows: Rows, output: OutputFormat, columns: Iterable[str] = ()) -> None:
     """Stream the rows to stdout. `columns` gives CSV a header even when there are none."""
     rows = iter(rows)
     head = list(islice(rows, _ROWS_FOR_WIDTHS))
-    columns = columns or list(dict.fromkeys(chain.from_iterable(head)))
+    columns = list(columns) or list(dict.fromkeys(chain.from_iterable(head)))
     if output is OutputFormat.json:
         _print_json(chain(head, rows))
     elif output is OutputFormat.csv:
@@ -35,8 +36,14 @@ def print_rows(rows: Rows, output: OutputFormat, columns: Sequence[str] = ()) ->
         _print_table(head, rows, columns)
 
 
+def print_used_columns(rows: Sequence[Mapping[str, Any]]) -> None:
+    """A table without the columns that are empty in every row."""
+    used = [name for row in rows[:1] for name in row if any(each[name] for each in rows)]
+    print_rows(rows, OutputFormat.table, used)
+
+
 def print_edits(rows: Rows, output: OutputFormat) -> None:
-    print_rows(rows, output, ("entity", "label", "operation", "attribute", "old", "new", "note"))
+    print_rows(rows, output, EditRow.__annotations__)
 
 
 def printable(text: str) -> str:

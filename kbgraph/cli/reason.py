@@ -89,7 +89,7 @@ def ask(
     output: Format = OutputFormat.table,
 ) -> None:
     """Rank the values of a property or its qualifier, or what fills a role of an untold scene."""
-    rows = open_kb(context).reason_ask(
+    found = open_kb(context).reason_ask(
         entity,
         attribute,
         story=story,
@@ -101,6 +101,7 @@ def ask(
         model=model,
         top=top,
     )
+    rows: list[dict[str, Any]] = [dict(row) for row in found]
     if output is not OutputFormat.table:
         print_rows(rows, output)
     elif story:

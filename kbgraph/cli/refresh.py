@@ -10,6 +10,7 @@ from kbgraph.cli import reading
 from kbgraph.cli.options import AsOf, Contact, DryRun, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_edits, print_rows
 from kbgraph.errors import StoppedEarly
+from kbgraph.results import LabelRow
 
 if TYPE_CHECKING:
     from kbgraph.refresh.outcome import Outcome
@@ -182,7 +183,7 @@ def label(
     rows = open_kb(context).label(
         source, windows=windows, name=name, contact=contact, max_requests=max_requests, as_of=as_of
     )
-    print_rows(rows, output, ("date", "checked", "changed", "share"))
+    print_rows(rows, output, LabelRow.__annotations__)
     if not rows:
         log.info("No entity has been checked twice. Load dated snapshots, or sync later.")
 

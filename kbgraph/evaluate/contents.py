@@ -39,7 +39,7 @@ class TopicShares(Struct, frozen=True):
 
 
 class Report(Struct, frozen=True, kw_only=True):
-    """What the page shows. A section that is left empty is not drawn."""
+    """The results of an evaluation: its `tables`, and the curves that its page draws."""
 
     title: str
     summary: str = ""

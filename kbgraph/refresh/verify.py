@@ -19,6 +19,8 @@ _Z = 1.96  # for 95%
 
 @dataclass(frozen=True)
 class Verification:
+    """What `verify` found. `ok` says whether the copy is right. The counts are of entities."""
+
     compared: int
     differing: int
     not_seen: int  # the source lacks them, has them older, or only names them

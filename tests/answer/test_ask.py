@@ -4,9 +4,9 @@ from datetime import datetime
 
 import pytest
 
+from kbgraph import FactRow
 from kbgraph.answer.asking.guesses import Guess
 from kbgraph.answer.asking.ranking import OPEN_QUESTIONS, Candidate, rank
-from kbgraph.answer.facts import COLUMNS
 from kbgraph.errors import InputError
 from kbgraph.graph import Value
 from kbgraph.store.read.facts import Subject
@@ -132,7 +132,7 @@ def test_who_holds_an_office_is_not_answered_by_what_the_office_is():
 
 def test_a_row_has_ids_qualifiers_and_its_last_check(graph):
     (row,) = graph.ask("Where was Ilse Varga educated?", top=1)
-    assert tuple(row) == COLUMNS and isinstance(row["checked_at"], datetime)
+    assert list(row) == list(FactRow.__annotations__) and isinstance(row["checked_at"], datetime)
     assert (row["entity"], row["property"], row["value_id"]) == ("Q1", "P69", "Q103")
     assert row["qualifiers"] == "start time: 1971; end time: 1974; academic degree: doctorate"
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from kbgraph.predict.commands import training_due
 from kbgraph.predict.default.blend import Blend
 from kbgraph.synthetic import write_example
 from tests.helpers import cypher, write_table
@@ -116,9 +117,9 @@ def test_the_saved_queries(loaded, example, cli):
 
 
 def test_a_worse_model_does_not_replace_the_current_one(loaded, example, cli, monkeypatch):
-    assert loaded.training_due(7)
+    assert training_due(loaded.workspace, 7)
     loaded.train()
-    assert not loaded.training_due(7)
+    assert not training_due(loaded.workspace, 7)
     kept, validated = current(loaded), Blend.validated
 
     def backwards(*arguments):

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from functools import partial
+from typing import cast
 
 from more_itertools import take, unique_everseen
 
@@ -19,6 +20,7 @@ from kbgraph.demand.questions import count_question
 from kbgraph.errors import InputError
 from kbgraph.graph.times import from_seconds
 from kbgraph.refresh.on_demand.refetcher import Refetcher
+from kbgraph.results import FactRow
 from kbgraph.store.read import facts
 from kbgraph.store.read.entities import count_tracked
 from kbgraph.store.read.facts import Lead, Subject
@@ -35,11 +37,11 @@ _AFTER = re.compile(r"^['’]s\b")
 log = logging.getLogger(__name__)
 
 
-class Answer(list[Row]):
-    """The rows, with `notes` on what the asker should know of them."""
+class Answer(list[FactRow]):
+    """A list of facts, best first. Its `notes` say what was guessed, or may be out of date."""
 
     def __init__(self, rows: Iterable[Row], notes: Iterable[str]) -> None:
-        super().__init__(rows)
+        super().__init__(cast(Iterable[FactRow], rows))
         self.notes = list(notes)
 
 

@@ -6,7 +6,6 @@ from kbgraph.store.sources import read_sources
 from kbgraph.store.subsets import read_sets
 from kbgraph.workspace import Row, Workspace
 
-COLUMNS = ("name", "source", "definition", "follow", "depth", "size", "left")
 _SHOWN = 3
 
 
