@@ -635,12 +635,12 @@ class KnowledgeBase:
         folder: Path | str,
         *,
         paper: bool = False,
-        log: Path | None = None,
-        hot: Path | None = None,
+        log: Path | str | None = None,
+        hot: Path | str | None = None,
         ablate: bool = False,
         shuffle_labels: bool = False,
         seeds: int | None = None,
-        output: Path | None = None,
+        output: Path | str | None = None,
         device: str = "auto",
     ) -> Report:
         """Test the change predictors on a folder of dated snapshots, in a throwaway graph.

@@ -7,6 +7,7 @@ from more_itertools import interleave_longest, map_reduce
 from kbgraph.answer.facts import currency, fact_rows
 from kbgraph.errors import InputError
 from kbgraph.graph.times import from_seconds
+from kbgraph.phrases import labelled, shortened
 from kbgraph.store.read import lookup
 from kbgraph.store.read.facts import Lead, Subject, read_leads, read_subjects
 from kbgraph.workspace import Row, Workspace
@@ -58,7 +59,7 @@ def _by_worth(leads: list[Lead]) -> list[Lead]:
 
 
 def _head(subject: Subject, size: int) -> list[str]:
-    name = subject.id if subject.label in (None, subject.id) else f"{subject.label} ({subject.id})"
+    name = labelled(subject.label, subject.id)
     if subject.tracked and subject.checked_at:
         revision = f", revision {subject.revision}" if subject.revision else ""
         state = f"Checked {from_seconds(subject.checked_at):%Y-%m-%d}{revision}."
@@ -78,4 +79,4 @@ def _value(row: Row) -> str:
 def _short(text: str, longest: int) -> str:
     """On one line, so that no value can pass for a fact of its own."""
     text = " ".join("".join(c if c.isprintable() else " " for c in text[: 2 * longest]).split())
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return shortened(text, longest)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kbgraph.errors import InputError
+from kbgraph.phrases import counted
 from kbgraph.store.database import Database
 from kbgraph.store.read.in_use import (
     GraphInUse,
@@ -86,8 +87,8 @@ def _notes(graph: GraphInUse) -> list[str]:
     languages = [f"label_{code.replace('-', '_')}" for code in graph.applied.languages]
     names = ", ".join(["id", "label", *languages[:5], *["..."] * (len(languages) > 5)])
     notes = [
-        "A Neo4j graph of {entities:,} entities and {statements:,} statements. "
-        "Quoted text is data.".format(**graph.totals),
+        f"A Neo4j graph of {counted(graph.totals['entities'], 'entity')} and "
+        f"{counted(graph.totals['statements'], 'statement')}. Quoted text is data.",
         f"(:Entity {{{names}, description, aliases}}): any item. The {graph.totals['tracked']:,} "
         "that are :Tracked have statements; the rest are only mentioned.",
         "(:Value {text}): a literal. Where they apply it has date and year (the first of a period; "

@@ -1,9 +1,7 @@
 """Statements in names, dates and units."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-
-import msgspec
+from itertools import chain
 
 from kbgraph.graph import Statement, Value
 from kbgraph.graph.derived.captions import value_caption
@@ -11,7 +9,8 @@ from kbgraph.graph.derived.derive import mentioned_by
 from kbgraph.graph.derived.moments import read_moment
 from kbgraph.graph.derived.vocabulary import Applied, Vocabulary
 from kbgraph.graph.sources import known_wikis
-from kbgraph.sources.snaks import parse_snak
+from kbgraph.graph.values import detail_of
+from kbgraph.sources.snaks import parse_qualifiers
 from kbgraph.store.database import Database
 from kbgraph.store.read.lookup import read_names
 from kbgraph.store.sources import read_sources
@@ -37,9 +36,7 @@ class Wording:
     def value(self, property_id: str, value: Value) -> str:
         if value.kind == "entity":
             return self.name(value.text)
-        detail = {}
-        with suppress(msgspec.DecodeError):
-            detail = msgspec.json.decode(value.detail or "{}", type=dict[str, object])
+        detail = detail_of(value)
         if value.kind != "quantity":
             return value_caption(value, detail)
         amount, unit = value.text.removeprefix("+"), str(detail.get("unit", "1"))
@@ -49,7 +46,8 @@ class Wording:
 
     def qualifiers(self, statement: Statement) -> str:
         """Its dates come first, so that a narrow terminal keeps them."""
-        groups = sorted(_qualifiers(statement), key=lambda group: group[1][0].kind != "time")
+        by_property = parse_qualifiers(statement.qualifiers)
+        groups = sorted(by_property.items(), key=lambda group: group[1][0].kind != "time")
         return "; ".join(
             f"{self.name(key)}: {', '.join(self.value(key, value) for value in values)}"
             for key, values in groups
@@ -58,13 +56,5 @@ class Wording:
 
 def dates_of(statement: Statement) -> list[tuple[int, int, int]]:
     """The times among its qualifiers, by which a series of censuses or offices sorts."""
-    times = (v for _, values in _qualifiers(statement) for v in values if v.kind == "time")
+    times = (v for v in chain(*parse_qualifiers(statement.qualifiers).values()) if v.kind == "time")
     return sorted(moment[:3] for value in times if (moment := read_moment(value.text, {})))
-
-
-def _qualifiers(statement: Statement) -> list[tuple[str, list[Value]]]:
-    """What a hand has broken gives none."""
-    with suppress(msgspec.DecodeError, KeyError):
-        groups = msgspec.json.decode(statement.qualifiers, type=dict[str, list[dict[str, object]]])
-        return [(key, list(map(parse_snak, snaks))) for key, snaks in groups.items() if snaks]
-    return []

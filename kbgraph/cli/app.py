@@ -20,9 +20,7 @@ from kbgraph.cli import (
     predict,
     reason,
     refresh,
-    schema,
     start,
-    topics,
 )
 from kbgraph.cli.output import printable
 from kbgraph.errors import InputError, KbgraphError
@@ -65,7 +63,7 @@ _PANELS = {
     "Check and correct": ("verify", "undo", "pin", "suppress", "unpin", "prune"),
     "Measure": ("evaluate", "report"),
 }
-_GROUPS = start, refresh, follow, ask, demand, topics, predict, look, schema, correct, evaluate
+_GROUPS = start, refresh, follow, ask, demand, predict, look, correct, evaluate
 _commands = {
     command.name or command.callback.__name__: command
     for group in _GROUPS

@@ -6,6 +6,7 @@ import typer
 
 from kbgraph.cli.options import EntityName, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows, print_used_columns
+from kbgraph.phrases import labelled
 from kbgraph.results import FactRow
 
 app = typer.Typer()
@@ -27,9 +28,9 @@ def ask(
         return
     lines = [
         {
-            "entity": _named(row["label"], row["entity"]),
+            "entity": labelled(row["label"], row["entity"]),
             "name": row["name"],
-            "value": _named(row["value"], row["value_id"]),
+            "value": labelled(row["value"], row["value_id"] or row["value"]),
             "qualifiers": row["qualifiers"],
             "revision": row["revision"],
             "checked": row["checked_at"] and row["checked_at"].date(),
@@ -65,7 +66,3 @@ def embed(
 def mcp(context: typer.Context) -> None:
     """Serve the graph to an agent, by the Model Context Protocol over stdio."""
     open_kb(context).mcp()
-
-
-def _named(label: str | None, key: str | None) -> str | None:
-    return f"{label} ({key})" if label and key and label != key else label or key

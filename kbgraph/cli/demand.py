@@ -10,12 +10,13 @@ import typer
 from kbgraph.cli.options import AsOf, Contact, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
 from kbgraph.demand import logs
+from kbgraph.phrases import labelled
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
 
 
-class ShapeChoice(StrEnum):
+class LogShapeChoice(StrEnum):
     auto = "auto"
     plain = "plain"
     table = "table"
@@ -24,7 +25,7 @@ class ShapeChoice(StrEnum):
     slowlog = "slowlog"
 
 
-ShapeOption = Annotated[ShapeChoice, typer.Option(case_sensitive=False, help="The kind of log.")]
+ShapeOption = Annotated[LogShapeChoice, typer.Option(case_sensitive=False, help="The kind of log.")]
 QueryFieldOption = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The query's column, dotted JSON path or URL parameter."),
@@ -57,7 +58,7 @@ PaperFilterOption = Annotated[
 def link(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="LOG", help="A query log, or - for stdin.")],
-    shape: ShapeOption = ShapeChoice.auto,
+    shape: ShapeOption = LogShapeChoice.auto,
     field: QueryFieldOption = None,
     time_format: TimeFormatOption = None,
     encoding: LogEncodingOption = "utf-8-sig",
@@ -80,7 +81,7 @@ def link(
 def seeds(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="LOG...", help="Logs, or - for stdin.")],
-    shape: ShapeOption = ShapeChoice.auto,
+    shape: ShapeOption = LogShapeChoice.auto,
     field: QueryFieldOption = None,
     count_field: CountFieldOption = None,
     time_field: TimeFieldOption = None,
@@ -141,7 +142,7 @@ def seeds(
         if found.track_command:
             print(f"\nTo track them:\n{found.track_command}")
     elif found.wanted:
-        named = ", ".join(f"{row['label']} ({row['id']})" for row in found.wanted)
+        named = ", ".join(labelled(row["label"], row["id"]) for row in found.wanted)
         log.info("Asked about, and not tracked: %s.", named)
         if found.track_command:
             log.info("To track them: %s", found.track_command)

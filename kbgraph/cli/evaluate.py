@@ -1,4 +1,4 @@
-"""Evaluate on dated snapshots."""
+"""evaluate and report."""
 
 import logging
 from pathlib import Path
@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from kbgraph.cli.options import Format, OutputFormat, open_kb
+from kbgraph.cli.options import DeviceOption, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
-from kbgraph.cli.predict import DeviceOption
 
 app = typer.Typer()
 log = logging.getLogger(__name__)
@@ -65,3 +64,18 @@ def evaluate(
     else:
         print_rows(({"table": t.title, **row} for t in report.tables for row in t.rows), output)
     log.info("Wrote %s.", page)
+
+
+@app.command(epilog="Example: kbgraph report --output report.html")
+def report(
+    context: typer.Context,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")
+    ] = Path("report.html"),
+    as_of: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="Count ages to this date. Not before the last run."),
+    ] = None,
+) -> None:
+    """Write one HTML page on the graph's freshness, model, topics and changes."""
+    print(open_kb(context).report(output, as_of=as_of))

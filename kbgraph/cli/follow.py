@@ -9,6 +9,7 @@ import typer
 
 from kbgraph.cli.options import AsOf, Contact, DryRun, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows, to_json
+from kbgraph.phrases import shortened
 from kbgraph.results import SetRow, UntrackedRow
 
 app = typer.Typer()
@@ -22,8 +23,7 @@ def sets(context: typer.Context, output: Format = OutputFormat.table) -> None:
     """List the remembered subsets, their sizes, and how many members have left each."""
     rows: list[dict[str, Any]] = list(map(dict, open_kb(context).sets()))
     for row in rows if output is OutputFormat.table else ():
-        words = " ".join(row["definition"].split())
-        row["definition"] = words if len(words) <= _SHOWN else f"{words[: _SHOWN - 1]}…"
+        row["definition"] = shortened(" ".join(row["definition"].split()), _SHOWN)
         row["follow"] = " ".join(row["follow"])
     print_rows(rows, output, SetRow.__annotations__)
     if not rows:

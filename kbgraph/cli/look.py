@@ -2,6 +2,7 @@
 
 import json
 from contextlib import closing
+from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, Any
 
@@ -10,6 +11,7 @@ import typer
 from kbgraph.cli.options import AsOf, EntityName, Format, OutputFormat, open_kb
 from kbgraph.cli.output import data_output, print_rows, print_used_columns
 from kbgraph.errors import InputError, KbgraphError
+from kbgraph.phrases import labelled
 from kbgraph.results import HistoryRow, StatementRow
 
 app = typer.Typer()
@@ -48,6 +50,23 @@ def status(
             "The copy of {stalest_source!r} was last known to be right {age_seconds:,} s ago. "
             "Run a sync, or if `watch` is running, read what it has logged.".format(**figures)
         )
+
+
+@app.command(epilog="Example: kbgraph schema --tokens 4000")
+def schema(
+    context: typer.Context,
+    tokens: Annotated[int, typer.Option(help="List as much as fits in about this many.")] = 1500,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Leave nothing out. Reads every statement.")
+    ] = False,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Describe the labels, edge types and qualifiers in use, for a person or a prompt."""
+    described = open_kb(context).schema(tokens=None if everything else tokens)
+    if output is OutputFormat.table:
+        print(described)
+    else:
+        print_rows([asdict(described)] if output is OutputFormat.json else described.rows, output)
 
 
 @app.command(epilog='Example: kbgraph show "Douglas Adams" --as-of 2026-01-01')
@@ -117,9 +136,7 @@ def _for_reading(rows: list[StatementRow]) -> list[dict[str, Any]]:
         {
             "attribute": row["attribute"],
             "name": row["name"] if row["name"] != row["attribute"] else None,
-            "value": f"{row['label']} ({row['value']})"
-            if row["label"] not in (None, row["value"])
-            else row["value"],
+            "value": row["value"] and labelled(row["label"], row["value"]),
             "qualifiers": row["qualifiers"],
             "rank": row["rank"] if row["rank"] != "normal" else None,
             "origin": row["origin"] if len(origins) > 1 else None,

@@ -27,6 +27,9 @@ Contact = Annotated[
         envvar="KBGRAPH_CONTACT", help="Your email address or URL, sent with each request."
     ),
 ]
+DeviceOption = Annotated[
+    str, typer.Option(metavar="NAME", help="auto takes a GPU if there is one. Or cpu, cuda:1…")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the edits, and write nothing.")]
 EntityName = Annotated[str, typer.Argument(metavar="ID", help="An entity's id or name.")]
 

@@ -1,23 +1,35 @@
-"""Train, score and explain."""
+"""topics, train, models, score and explain."""
 
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from kbgraph.cli.options import AsOf, EntityName, Format, OutputFormat, open_kb
+from kbgraph.cli.options import AsOf, DeviceOption, EntityName, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows, printable
 
 app = typer.Typer()
-
-DeviceOption = Annotated[
-    str, typer.Option(metavar="NAME", help="auto takes a GPU if there is one. Or cpu, cuda:1…")
-]
 
 
 class ModelChoice(StrEnum):
     default = "default"
     paper = "paper"
+
+
+@app.command(epilog="Example: kbgraph topics --k 12")
+def topics(
+    context: typer.Context,
+    k: Annotated[
+        int | None,
+        typer.Option("--k", metavar="N", help="First-level topics. Default: at the SSE elbow."),
+    ] = None,
+    refit: Annotated[
+        bool, typer.Option("--refit", help="Cluster afresh. The topics get new ids.")
+    ] = False,
+    output: Format = OutputFormat.table,
+) -> None:
+    """Cluster the entities by their texts into topics and subtopics."""
+    print_rows(open_kb(context).topics(k, refit=refit), output)
 
 
 @app.command(epilog="Example: kbgraph train --model paper")

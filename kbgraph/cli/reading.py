@@ -1,40 +1,14 @@
 """The options that say how to read a source, shared by load, sync and verify."""
 
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from kbgraph.errors import InputError
+from kbgraph.graph.sources import FileFormat, KeyKind, TableShape
 
 if TYPE_CHECKING:
     from kbgraph.sources.options import ReadOptions
-
-
-class InputFormatChoice(StrEnum):
-    csv = "csv"
-    xlsx = "xlsx"
-    parquet = "parquet"
-    records = "records"
-    json = "json"
-    ntriples = "ntriples"
-    nquads = "nquads"
-    turtle = "turtle"
-    trig = "trig"
-    n3 = "n3"
-    rdfxml = "rdfxml"
-    jsonld = "jsonld"
-
-
-class ShapeChoice(StrEnum):
-    long = "long"
-    wide = "wide"
-    triples = "triples"
-
-
-class Key(StrEnum):
-    id = "id"
-    name_ = "name"
 
 
 def _files(*names: str, help: str, **more: Any) -> Any:
@@ -62,13 +36,13 @@ Complete = Annotated[
     _files("--complete/--no-complete", help="It is the whole source: retire what it lacks."),
 ]
 KeyOption = Annotated[
-    Key | None, _files(help="With name, recognise renamed entities and attributes.")
+    KeyKind | None, _files(help="With name, recognise renamed entities and attributes.")
 ]
 EntityColumn = Annotated[str, _files(help="The column of entities.")]
 AttributeColumn = Annotated[str, _files(help="The column of attributes.")]
 ValueColumn = Annotated[str, _files(help="The column of values.")]
 Shape = Annotated[
-    ShapeChoice | None,
+    TableShape | None,
     _files(help="A row is a statement, an entity, or a triple with no header above it."),
 ]
 Sheet = Annotated[str | None, _files(help="The sheet of a workbook.")]
@@ -77,9 +51,7 @@ TextAttribute = Annotated[list[str] | None, _files(help="An attribute whose valu
 ClaimOption = Annotated[
     list[str] | None, _files(help="Keep only entities with P31=Q5, or with P569.")
 ]
-InputFormat = Annotated[
-    InputFormatChoice | None, _files(help="For stdin, or a name that does not say.")
-]
+InputFormat = Annotated[FileFormat | None, _files(help="For stdin, or a name that does not say.")]
 Encoding = Annotated[str | None, _files(help="The encoding of a table or RDF, if it is not UTF-8.")]
 
 

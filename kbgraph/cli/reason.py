@@ -7,9 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from kbgraph.cli.options import Format, OutputFormat, open_kb
+from kbgraph.cli.options import DeviceOption, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_rows
-from kbgraph.cli.predict import DeviceOption
 from kbgraph.errors import InputError
 
 app = typer.Typer(

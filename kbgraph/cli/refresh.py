@@ -10,6 +10,7 @@ from kbgraph.cli import reading
 from kbgraph.cli.options import AsOf, Contact, DryRun, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_edits, print_rows
 from kbgraph.errors import StoppedEarly
+from kbgraph.phrases import counted
 from kbgraph.results import LabelRow
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def load(
         names=names,
         options=reading.read_options(context),
         complete=complete,
-        key=key.value if key else None,
+        key=key,
         force=force,
         contact=contact,
         hold_back=hold_back,
@@ -99,8 +100,8 @@ def load(
         log.info("Read %s.", last.read_as)
     if dry_run:
         log.info(
-            "Dry run, nothing written: {new:,} entities are new, {changed:,} changed and "
-            "{unchanged:,} unchanged.".format(**last.counts)
+            f"Dry run, nothing written: {counted(last.counts['new'], 'new entity')}, "
+            f"{last.counts['changed']:,} changed and {last.counts['unchanged']:,} unchanged."
         )
     elif last.set_name:
         log.info("Remembered as the set %r, which `run` and `watch` keep true.", last.set_name)
@@ -142,7 +143,7 @@ def sync(
         name=name,
         options=reading.read_options(context),
         complete=complete,
-        key=key.value if key else None,
+        key=key,
         force=force,
         contact=contact,
         hold_back=hold_back,
@@ -151,10 +152,10 @@ def sync(
     )
     print_edits(outcome.edits, output)
     counts = outcome.counts
-    cost = f", by {outcome.way} in {outcome.requests:,} requests" if outcome.requests else ""
+    cost = f", by {outcome.way} in {counted(outcome.requests, 'request')}" * bool(outcome.requests)
     log.info(
         f"{'Dry run, nothing written' if dry_run else f'Run {outcome.run}'}: checked "
-        f"{outcome.compared:,} entities{cost}; "
+        f"{counted(outcome.compared, 'entity')}{cost}; "
         f"{counts['changed']:,} changed "
         f"({counts['add']:,} added, {counts['replace']:,} replaced, {counts['remove']:,} removed)."
     )

@@ -28,14 +28,15 @@ def evaluate(
     folder: Path | str,
     *,
     paper: bool = False,
-    log: Path | None = None,
-    hot: Path | None = None,
+    log: Path | str | None = None,
+    hot: Path | str | None = None,
     ablate: bool = False,
     shuffle_labels: bool = False,
     seeds: int | None = None,
-    output: Path | None = None,
+    output: Path | str | None = None,
     device: str = "auto",
 ) -> Report:
+    log, hot, output = (Path(file) if file else None for file in (log, hot, output))
     if seeds is None:
         seeds = _PAPER_SEEDS if paper else _SEEDS
     _check_options(seeds, paper=paper, log=log, hot=hot, ablate=ablate, output=output)

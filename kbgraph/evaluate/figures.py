@@ -10,6 +10,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from kbgraph.evaluate.contents import Curve, Point, Report, TopicShares
+from kbgraph.phrases import shortened
 
 _POINTS_PER_CURVE = 300
 _MOST_BARS = 15
@@ -225,5 +226,4 @@ def _thinned(values: Sequence[float]) -> list[float]:
 
 def _text(name: str) -> str:
     """Plotly obeys tags such as <a> in any label."""
-    cut = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-    return escape(cut, quote=False)
+    return escape(shortened(name, _LONGEST_NAME), quote=False)

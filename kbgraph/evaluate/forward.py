@@ -11,6 +11,7 @@ from kbgraph.evaluate.contents import Curve, Report, Table
 from kbgraph.evaluate.freshness import replay_start
 from kbgraph.evaluate.metrics import attribute_measures, margin
 from kbgraph.graph.timeline import Timeline
+from kbgraph.phrases import counted
 from kbgraph.predict.default.blend import Blend
 from kbgraph.predict.default.features import edit_table
 from kbgraph.predict.default.network import GraphNetwork
@@ -75,7 +76,8 @@ def compare_predictors(split: Split, runtimes: list[Runtime]) -> tuple[Report, T
     chosen = ", then ".join(dict.fromkeys(model.metrics.chosen for model in models["default"]))
     seeds = f"the mean of {len(runtimes)} seeds" if runtimes[1:] else "one seed"
     note = (
-        f"{len(training.ends)} windows trained and {len(test.labels.rows_by_window())} tested; "
+        f"{counted(len(training.ends), 'window')} trained and "
+        f"{len(test.labels.rows_by_window())} tested; "
         f"{seeds}. Margins are 95% intervals over the test windows. "
         f"Recall is at a budget of {BUDGET:.0%}. Validation chose {chosen}."
     )

@@ -8,6 +8,7 @@ from kbgraph.graph import Edit, Statement, Value, is_id
 from kbgraph.graph.corrections import is_suppression, suppressed
 from kbgraph.graph.times import from_seconds
 from kbgraph.graph.writes import Change
+from kbgraph.phrases import shortened
 from kbgraph.store.database import Database
 from kbgraph.store.read import overview
 
@@ -82,8 +83,7 @@ def _phrases(change: Change, wording: Wording) -> Iterator[str]:
 def _phrase(edit: Edit, wording: Wording) -> str:
     def worded(statement: Statement) -> str:
         fact = _as_fact(statement)
-        text = wording.value(fact.property, fact.value)
-        return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}…"
+        return shortened(wording.value(fact.property, fact.value), _LONGEST_VALUE)
 
     statement = edit.new or edit.old
     assert statement

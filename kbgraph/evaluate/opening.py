@@ -5,6 +5,7 @@ from typing import Any
 
 from kbgraph.evaluate.contents import Report, Table
 from kbgraph.graph.times import DAY, from_seconds, parse_time
+from kbgraph.phrases import counted
 from kbgraph.settings import Settings
 from kbgraph.store.read.overview import Evidence, LastSync
 from kbgraph.workspace import Row
@@ -35,12 +36,12 @@ def opening(
     cards |= {
         "Tracked entities": (
             status["tracked"],
-            f"With {_count(status['statements'], 'statement')}.",
+            f"With {counted(status['statements'], 'statement')}.",
         ),
         "Changes": (status["changes"], "Kept in the history."),
     }
     if evidence.scored:
-        days = _count(settings.predict.window_days, "day")
+        days = counted(settings.predict.window_days, "day")
         cards["Predicted updates"] = evidence.flagged, f"Likeliest to change within {days}."
     if status["conflicts"]:
         cards["Conflicts"] = status["conflicts"], "A source disagrees with your correction."
@@ -72,7 +73,7 @@ def runs_table(runs: list[Row]) -> Table:
             "run": f"{run['command']} (run {run['id']})",
             "date": parse_time(run["at"]),
             "source": run["origin"],
-            "result": f"Edited {_count(run['edited'] or 0, 'entity')}."
+            "result": f"Edited {counted(run['edited'] or 0, 'entity')}."
             if run["outcome"] == "done"
             else f"It {_OUTCOMES[run['outcome']]}.",
         }
@@ -87,7 +88,9 @@ def _last_sync(last: LastSync | None) -> str:
     head = f"The last sync, on {from_seconds(last.at):%Y-%m-%d},"
     if last.outcome != "done":
         return f"{head} {_OUTCOMES[last.outcome]}."
-    found = f"checked {_count(last.checked or 0, 'entity')} and found {last.changed or 0:,} changed"
+    found = (
+        f"checked {counted(last.checked or 0, 'entity')} and found {last.changed or 0:,} changed"
+    )
     return f"{head} {found}.{' It was undone.' * last.undone}"
 
 
@@ -97,9 +100,4 @@ def _percent(share: float) -> str:
 
 def _duration(seconds: int) -> str:
     unit = next((unit for unit, size in _UNITS.items() if seconds >= 2 * size), "second")
-    return _count(round(seconds / _UNITS[unit]), unit)
-
-
-def _count(number: float, noun: str) -> str:
-    plural = "entities" if noun == "entity" else f"{noun}s"
-    return f"{number:,.12g} {noun if number == 1 else plural}"
+    return counted(round(seconds / _UNITS[unit]), unit)

@@ -22,6 +22,7 @@ from kbgraph.evaluate.contents import Curve, Report, Table
 from kbgraph.evaluate.metrics import classification, margin
 from kbgraph.graph.arrays import Floats, Ints, Mask
 from kbgraph.graph.timeline import Timeline
+from kbgraph.phrases import counted
 from kbgraph.predict.paper.gcn import adam, logits, train_epoch
 from kbgraph.predict.paper.model import EPOCHS, seeded_network
 from kbgraph.predict.paper.stars import Lexicon, Stars
@@ -205,7 +206,8 @@ def _result_tables(runs: Runs, entities: int) -> list[Table]:
         return {"auc_gain_from_topics": float(np.mean(gains)), "gain_margin": margin(gains)}
 
     models, measures = [model for model, topics in runs if topics], [*runs["GCN", True][0]]
-    note = f"{entities:,} entities; the mean of {len(runs['GCN', True])} seeds, with 95% margins."
+    seeds = counted(len(runs["GCN", True]), "seed")
+    note = f"{entities:,} entities; the mean of {seeds}, with 95% margins."
     return [
         Table(
             "Table 2: models", [row(m, True, measures[:3]) | topic_gain(m) for m in models], note

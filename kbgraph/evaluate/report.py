@@ -13,9 +13,8 @@ from plotly.offline import get_plotlyjs
 from kbgraph.disk import replacing
 from kbgraph.errors import InputError
 from kbgraph.evaluate import figures
-from kbgraph.evaluate.contents import Curve, Point, Report, Table, TopicShares
-
-__all__ = ["Curve", "Point", "Report", "Table", "TopicShares", "write_report"]
+from kbgraph.evaluate.contents import Report, Table
+from kbgraph.phrases import shortened
 
 _LONGEST_CELL = 300
 _HEADINGS = {
@@ -116,5 +115,4 @@ def _cell(value: Any, style: str | None = None) -> str:
         return format(value, style or ("," if isinstance(value, Integral) else ".3f"))
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    text = "" if value is None else str(value)
-    return text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}…"
+    return "" if value is None else shortened(str(value), _LONGEST_CELL)

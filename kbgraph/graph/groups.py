@@ -21,6 +21,7 @@ from scipy.sparse import csr_array
 from kbgraph.graph.arrays import Ints
 from kbgraph.graph.dating import Dating, Series
 from kbgraph.graph.entities import is_term, text_terms
+from kbgraph.graph.sparse import incidence
 from kbgraph.graph.timeline import Timeline
 
 KINDS, TIME_KINDS = ("value", "form", "near", "word"), ("dated", "recent", "due")
@@ -71,8 +72,8 @@ class Members:
         group = pc.index_in(names, self.groups).fill_null(-1).to_numpy()
         item = np.concatenate([item for item, _ in found])
         known = group >= 0
-        self._groups_of_item = _incidence(
-            item[known], group[known], (self._timed + len(timed), len(self.groups))
+        self._groups_of_item = incidence(
+            item[known], group[known], self._timed + len(timed), len(self.groups)
         )
 
     def at(self, checks: Ints, held: tuple[Ints, Ints]) -> csr_array:
@@ -81,7 +82,7 @@ class Members:
         row = np.concatenate((held[0], np.arange(len(checks)), timed_row))
         own = self._timeline.checks.entity[checks]
         item = np.concatenate((self._item_of_fact[held[1]], own, self._timed + timed))
-        items = _incidence(row, item, (len(checks), self._groups_of_item.shape[0]))
+        items = incidence(row, item, len(checks), self._groups_of_item.shape[0])
         members = items @ self._groups_of_item
         members.data[:] = 1
         return members
@@ -162,7 +163,3 @@ def _near(texts: pa.Array) -> pa.Array:
 def _join(*parts: pa.Array | str) -> pa.Array:
     text = pa.large_string()
     return pc.binary_join_element_wise(*(pc.cast(part, text) for part in (*parts, "")))
-
-
-def _incidence(row: Ints, column: Ints, shape: tuple[int, int]) -> csr_array:
-    return csr_array((np.ones(len(row), np.float32), (row, column)), shape)

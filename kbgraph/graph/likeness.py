@@ -14,8 +14,8 @@ def same_wiki(theirs: Entity, ours: Entity) -> Verdict:
     """Real statement ids are unique, and an edit seldom changes them all and the label too."""
     new, old = _values(theirs), _values(ours)
     shared = new.keys() & old.keys()
-    same_name = bool(_labels(theirs) & _labels(ours))
-    other_name = bool(_labels(theirs) and _labels(ours)) and not same_name
+    same_name = bool(labels_of(theirs) & labels_of(ours))
+    other_name = bool(labels_of(theirs) and labels_of(ours)) and not same_name
     if any(len(key) > _UUID_LENGTH or (new[key] == old[key] and not other_name) for key in shared):
         return "same"
     if new and old and not shared:
@@ -23,7 +23,7 @@ def same_wiki(theirs: Entity, ours: Entity) -> Verdict:
     return "same" if same_name else "unsure"
 
 
-def _labels(entity: Entity) -> set[str]:
+def labels_of(entity: Entity) -> set[str]:
     return {term.value.text for term in entity.terms if part_of(term) == "label"}
 
 

@@ -12,6 +12,9 @@ from kbgraph.graph.keep import Keep
 TABLES, WIKIDATA = "tables", "wikidata"  # the names of sources that are given none
 
 KeyKind = Literal["id", "name"]
+Syntax = Literal["ntriples", "nquads", "turtle", "trig", "n3", "rdfxml", "jsonld"]  # of RDF
+FileFormat = Literal["csv", "xlsx", "parquet", "records", "json", Syntax]
+TableShape = Literal["long", "wide", "triples"]
 
 
 class FileSet(Struct, frozen=True, omit_defaults=True):

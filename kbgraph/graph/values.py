@@ -1,7 +1,8 @@
 """What a statement says."""
 
 import math
-from typing import Literal
+from contextlib import suppress
+from typing import Any, Literal
 
 import msgspec
 
@@ -18,6 +19,8 @@ ValueKind = Literal[
     "unknown",  # text is the raw datavalue as canonical JSON
 ]
 
+_decode_detail = msgspec.json.Decoder(dict[str, Any]).decode
+
 
 class Value(msgspec.Struct, frozen=True, order=True, array_like=True, omit_defaults=True, gc=False):
     """A value, losslessly. `detail` is canonical JSON of whatever `text` does not say."""
@@ -30,6 +33,13 @@ class Value(msgspec.Struct, frozen=True, order=True, array_like=True, omit_defau
 def canonical_json(data: object) -> str:
     """Spell equal data the same way, so that it can be compared as text."""
     return msgspec.json.encode(data, order="sorted").decode()
+
+
+def detail_of(value: Value) -> dict[str, Any]:
+    """What a hand has broken gives none."""
+    with suppress(msgspec.DecodeError):
+        return _decode_detail(value.detail) if value.detail else {}
+    return {}
 
 
 def finite_number(text: str) -> float | None:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from kbgraph.errors import KbgraphError, StoppedEarly
+from kbgraph.phrases import counted
 from kbgraph.workspace import Row
 
 
@@ -52,9 +53,9 @@ class Outcome:
             )
         if self.passed_over:
             raise KbgraphError(
-                f"Nothing could be checked: the source lacks the {self.passed_over:,} entities "
-                f"of {self.source!r}, has them older than the graph, or only names them. "
-                "Check that it is the right one, and whole."
+                f"Nothing could be checked: the source lacks the "
+                f"{counted(self.passed_over, 'entity')} of {self.source!r}, has them older than "
+                "the graph, or only names them. Check that it is the right one, and whole."
             )
 
     def summary(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.spool import Spool
 from kbgraph.graph.times import When, parse_age, seconds
 from kbgraph.graph.writes import EntityWrite
+from kbgraph.phrases import counted
 from kbgraph.refresh.plan.reverting import Reverting
 from kbgraph.refresh.rows import edit_rows
 from kbgraph.refresh.showing import current_display
@@ -106,7 +107,7 @@ def _undoable(db: Database, run: int | None) -> tuple[PastRun, bool]:
     if run is None and named.is_first_load:
         raise InputError(
             f"The last run that stands, {named.id}, is the first load of {named.origin!r}. "
-            f"To forget its {named.edited:,} entities, name it: `kbgraph undo {named.id}`."
+            f"To forget its {counted(named.edited, 'entity')}, name it: `kbgraph undo {named.id}`."
         )
     first, redoing, pruned = named, False, named.pruned
     while first.undoes and (earlier := find_run(db, first.undoes)):

@@ -5,6 +5,7 @@ import random
 from contextlib import nullcontext
 from dataclasses import dataclass
 
+from kbgraph.phrases import counted
 from kbgraph.refresh.feeds.feed import Feed
 from kbgraph.refresh.opening import find_source, open_source
 from kbgraph.refresh.pipeline import Mode, refresh
@@ -82,7 +83,7 @@ def verify(
             )
     compared, differing = outcome.compared, outcome.counts["changed"]
     if overtaken := outcome.counts.get("overtaken"):
-        problems.append(f"{overtaken:,} entities that were edited during the repair")
+        problems.append(f"{counted(overtaken, 'entity')} edited during the repair")
     return Verification(
         compared,
         differing,

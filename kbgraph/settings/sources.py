@@ -1,10 +1,10 @@
 """A [sources.NAME] section."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from kbgraph.graph.sources import KeyKind
+from kbgraph.graph.sources import FileFormat, KeyKind, TableShape
 
 Texts = tuple[str, ...]
 
@@ -59,7 +59,7 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
         str | None, Meta(description="The column of values.", examples=["content"])
     ] = None
     shape: Annotated[
-        Literal["long", "wide", "triples"] | None,
+        TableShape | None,
         Meta(description="How its tables are laid out, where that is unclear.", examples=["wide"]),
     ] = None
     sheet: Annotated[
@@ -73,21 +73,7 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Texts | None, Meta(description="Attributes whose values are text.", examples=[["model"]])
     ] = None
     format: Annotated[
-        Literal[
-            "csv",
-            "xlsx",
-            "parquet",
-            "records",
-            "json",
-            "ntriples",
-            "nquads",
-            "turtle",
-            "trig",
-            "n3",
-            "rdfxml",
-            "jsonld",
-        ]
-        | None,
+        FileFormat | None,
         Meta(description="Its format, where the files' names do not say.", examples=["csv"]),
     ] = None
     encoding: Annotated[

@@ -1,6 +1,8 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
+
+from kbgraph.graph.sources import KeyKind
 
 DEFAULT_BUDGET = 1000
 
@@ -40,9 +42,9 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
     untrack_left: Annotated[
         bool, Meta(description="`run` and `watch` untrack the members that have left their sets.")
     ] = False
-    key: Annotated[
-        Literal["id", "name"], Meta(description="With name, renames in a table are recognised.")
-    ] = "id"
+    key: Annotated[KeyKind, Meta(description="With name, renames in a table are recognised.")] = (
+        "id"
+    )
     complete: Annotated[
         bool, Meta(description="The files are the whole source: retire what they lack.")
     ] = False

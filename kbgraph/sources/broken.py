@@ -7,6 +7,7 @@ nothing that the graph has of it.
 import logging
 
 from kbgraph.errors import InputError
+from kbgraph.phrases import counted
 
 FEW = 5  # so many pass in a file of any size
 SHARE = 0.01  # of a file's lines; beyond the few, so many pass
@@ -74,6 +75,6 @@ class BrokenLines:
         if not self.count:
             return ""
         more = f"; and {self.count - _NAMED:,} more" if self.count > _NAMED else ""
-        lines = "1 broken line" if self.count == 1 else f"{self.count:,} broken lines"
+        lines = counted(self.count, "broken line")
         kept = ", whose entities keep what they had" if touching else ""
         return f"Skipped {lines}{kept}: {'; '.join(self._named)}{more}."

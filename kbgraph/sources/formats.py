@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from kbgraph import sources
 from kbgraph.errors import InputError
+from kbgraph.graph.sources import FileFormat
 from kbgraph.sources.contents import Contents
 from kbgraph.sources.dumps import DumpContents
 from kbgraph.sources.files import extension, read_start
 from kbgraph.sources.grouping import TableRow
 from kbgraph.sources.json_kinds import is_wikibase_json
 from kbgraph.sources.layouts import IsHeld
-from kbgraph.sources.options import FileFormat, ReadOptions
+from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.rdf.syntaxes import RDF_EXTENSIONS, SYNTAX_NAMES, syntax_shown
 from kbgraph.sources.rows.opening import ROW_EXTENSIONS, RowFormat, row_format
 from kbgraph.sources.table_reader import TableReader

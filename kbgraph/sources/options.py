@@ -2,15 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from kbgraph.graph.keep import Keep
+from kbgraph.graph.sources import FileFormat, TableShape
 from kbgraph.sources.files import ENCODING
-from kbgraph.sources.rdf.syntaxes import Syntax
-
-FileFormat = Literal["csv", "xlsx", "parquet", "records", "json"] | Syntax
-
-TableShape = Literal["long", "wide", "triples"]
 
 
 @dataclass(frozen=True, kw_only=True)

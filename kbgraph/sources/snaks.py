@@ -5,6 +5,7 @@ The API, dumps and stored revisions spell one fact in several ways. All of them 
 
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -37,6 +38,14 @@ def parse_snak(snak: Mapping[str, Any]) -> Value:
         return _PARSERS[datavalue["type"]](datavalue["value"])
     except (KeyError, TypeError, ValueError, OverflowError):
         return Value("unknown", canonical_json(datavalue))
+
+
+def parse_qualifiers(text: str) -> dict[str, list[Value]]:
+    """A statement's qualifiers, by property. What a hand has broken gives none."""
+    with suppress(msgspec.DecodeError, KeyError):
+        groups = msgspec.json.decode(text or "{}", type=dict[str, list[Json]])
+        return {key: list(map(parse_snak, snaks)) for key, snaks in groups.items() if snaks}
+    return {}
 
 
 def format_snak(value: Value) -> Json:

@@ -14,7 +14,8 @@ import pytest
 from kbgraph import InputError
 from kbgraph.demand.linking.index import NameIndex
 from kbgraph.disk import replacing
-from kbgraph.evaluate.report import Report, write_report
+from kbgraph.evaluate.contents import Report
+from kbgraph.evaluate.report import write_report
 from kbgraph.sources.files import open_text
 from kbgraph.sources.wikibase.ids import parse_ids
 from kbgraph.sources.wikibase.sparql import select

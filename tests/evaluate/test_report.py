@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 import pytest
 
 from kbgraph import InputError
+from kbgraph.evaluate.contents import Curve, Point, Report, Table, TopicShares
 from kbgraph.evaluate.overview import describe_graph
-from kbgraph.evaluate.report import Curve, Point, Report, Table, TopicShares, write_report
+from kbgraph.evaluate.report import write_report
 from kbgraph.predict.verdict import verdict
 from kbgraph.store.learned.models import ModelRecord
 from kbgraph.synthetic import write_example

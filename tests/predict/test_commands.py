@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 from msgspec import structs
 
+from kbgraph import ValidationRow
 from kbgraph.predict.commands import training_due
 from kbgraph.predict.default.blend import Blend
 from kbgraph.synthetic import write_example
-from tests.helpers import cypher, write_table
+from tests.helpers import cypher, typed, write_table
 
 COLUMNS = ["id", "label", "update_probability", "predicted_update", "priority"]
 LATER = "2025-07-20"
@@ -134,7 +135,7 @@ def test_a_worse_model_does_not_replace_the_current_one(loaded, example, cli, mo
     loaded.load(example.snapshots[-1])  # now the two are compared on a window that neither saw
     assert not loaded.train()[0]["in_use"]
     assert current(loaded) == kept
-    assert loaded.train(force=True)[0]["in_use"]
+    assert typed(list[ValidationRow], loaded.train(force=True))[0]["in_use"]
     assert current(loaded) != kept
 
 

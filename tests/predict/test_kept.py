@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 import pytest
 
+from kbgraph import ModelRow
 from kbgraph.predict import commands, registry
 from kbgraph.predict.kept import MOST_KEPT
 from kbgraph.predict.threshold import bounded_share, threshold_for
@@ -13,7 +14,7 @@ from kbgraph.predict.training import train
 from kbgraph.predict.windows import Windows
 from kbgraph.store.learned.models import ModelRecord
 from tests.damage import DAMAGE, rewrite
-from tests.helpers import cypher
+from tests.helpers import cypher, typed
 from tests.predict.histories import timeline_of, until
 
 
@@ -34,7 +35,7 @@ def next_auc(kb, example, trained, monkeypatch):
 
 
 def in_use(kb):
-    [model] = [row for row in kb.models() if row["in_use"]]
+    [model] = [row for row in typed(list[ModelRow], kb.models()) if row["in_use"]]
     return model["kind"], model["auc"]
 
 

@@ -2,10 +2,11 @@ import json
 
 import pytest
 
+from kbgraph import ReasonModelRow
 from kbgraph.errors import InputError
 from kbgraph.reason.facts.suggesting import apply
 from kbgraph.store.learned.suggestions import Suggestion
-from tests.helpers import cypher, write_table
+from tests.helpers import cypher, typed, write_table
 from tests.reason.worlds import citizens, write_entities
 
 MISSING = ("Q1000", "P27", "Q1")
@@ -48,7 +49,7 @@ def test_a_copy_is_asked_advised_and_corrected(cli, kb, tmp_path):
     facts = [t for t in citizens() if t[:2] not in (MISSING[:2], WRONG[:2])]
     facts += [WRONG, UNQUALIFIED, LATER_TERM, *OFFICES, *CAPITALS]
     kb.load(dump := write_entities(tmp_path / "people.jsonl", facts, CAPITALS[2:]))
-    (trained,) = kb.reason_train(epochs=15)
+    (trained,) = typed(list[ReasonModelRow], kb.reason_train(epochs=15))
     assert trained["scenes"] == len(facts)
 
     best = ask("q1000", "p27")[0]

@@ -35,7 +35,7 @@ def test_a_dry_run_shows_what_the_load_then_stores(cli, kb, tmp_path):
         ["Q1", "Ash", "label", "Ash", "term"],
         ["Q1", "Ash", "in", "Q7", "entity"],
     ]
-    assert "1 entities are new" in dry.err and not read_sources(kb.db)
+    assert "1 new entity," in dry.err and not read_sources(kb.db)
     assert not cypher(kb, "MATCH (e:Entity) RETURN e")
     notes = cli("load", tmp_path).err
     assert "Read query.csv as CSV, a row for each entity, with its id in 'item'." in notes

@@ -2,12 +2,12 @@ import itertools
 
 import pytest
 
-from kbgraph import KnowledgeBase
+from kbgraph import KnowledgeBase, TopicRow
 from kbgraph.settings import Settings
 from kbgraph.settings.topics import TopicSettings
 from kbgraph.store.learned import topics as store
 from kbgraph.topics import update
-from tests.helpers import cypher, write_table
+from tests.helpers import cypher, typed, write_table
 
 THEMES = {
     "film": ["comedy film", "horror film", "documentary film", "silent film"],
@@ -91,7 +91,7 @@ def test_k_is_kept_until_another_is_given(kb, load):
     assert len(first_level(kb.topics(5))) == 5
     load(described("chemical"))
     assert len(first_level(kb.topics())) == 5
-    rows = kb.topics(2)
+    rows = typed(list[TopicRow], kb.topics(2))
     assert len(first_level(rows)) == 2
     assert sum(row["size"] for row in first_level(rows)) == len(placements(kb)) == 90
     assert len(first_level(kb.topics(refit=True))) == 4
@@ -144,7 +144,7 @@ def test_another_model_starts_afresh(kb, cli, load):
 @pytest.mark.parametrize(("k", "advice"), [(0, "from 1 to 999"), (25, "--k 24 or less")])
 def test_an_impossible_k_changes_nothing(kb, cli, load, k, advice):
     load(described("film"))
-    rows = kb.topics(2)
+    rows = typed(list[TopicRow], kb.topics(2))
     outcome = cli("topics", "--k", k)
     assert outcome.code == 2
     assert advice in outcome.err

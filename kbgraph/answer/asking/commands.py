@@ -19,6 +19,7 @@ from kbgraph.demand.linking.live import live_linker
 from kbgraph.demand.questions import count_question
 from kbgraph.errors import InputError
 from kbgraph.graph.times import from_seconds
+from kbgraph.phrases import labelled, shortened
 from kbgraph.refresh.on_demand.refetcher import Refetcher
 from kbgraph.results import FactRow
 from kbgraph.store.read import facts
@@ -55,8 +56,8 @@ def ask(workspace: Workspace, question: str, top: int) -> Answer:
 def answer(workspace: Workspace, question: str, top: int) -> Answer:
     question, settings = _checked(question, top), workspace.settings.ask
     linker = live_linker(workspace)
-    links = linker.links(question)
-    guesses = guess(linker, question, links)
+    links = linker.links(question, scan := linker.scan(question))
+    guesses = guess(linker, question, scan, links)
     candidates = _candidates(workspace, question, guesses, top)
     ranked = rank(candidates)
     meant = {each.subject.id: each.subject for each in candidates if each.guess.is_linked}
@@ -145,7 +146,7 @@ def _age_note(workspace: Workspace, subject: Subject, reason: str) -> str:
     hours = (workspace.now() - checked) / timedelta(hours=1)
     age = f"{hours / 24:,.0f} days" if hours >= 48 else f"{hours:.1f} hours"
     return (
-        f"{_named(subject.label, subject.id)} may be out of date: it was last checked on "
+        f"{_named(subject)} may be out of date: it was last checked on "
         f"{checked:%Y-%m-%d}, {age} ago. {reason}"
     )
 
@@ -154,7 +155,7 @@ def _deleted_notes(before: Iterable[Subject], after: Sequence[Candidate]) -> Ite
     kept = {key for each in after if each.subject.tracked for key, _ in each.subject.nodes}
     for subject in before:
         if subject.tracked and subject.id not in kept:
-            yield f"{_named(subject.label, subject.id)} has been deleted at its source."
+            yield f"{_named(subject)} has been deleted at its source."
 
 
 def _untracked_notes(
@@ -165,7 +166,7 @@ def _untracked_notes(
         return
     for link in links:
         yield (
-            f"{link.text!r} matched {_named(link.label, link.id)}, which is not tracked, so the "
+            f"{link.text!r} matched {_named(link)}, which is not tracked, so the "
             f"copy has no facts of its own. To track it: kbgraph load --ids {shlex.quote(link.id)}"
         )
     if not links:
@@ -176,14 +177,14 @@ def _untracked_notes(
         )
 
 
+def _named(entity: Subject | Link) -> str:
+    return labelled(entity.label and shortened(entity.label, 100), entity.id)
+
+
 def _cautions(question: str, ranked: Sequence[Ranked]) -> Iterator[str]:
     for _, (named, subject, *_), what in ranked[:1]:
-        name = _named(subject.label, subject.id)
+        name = _named(subject)
         if named.is_respelt or not named.is_linked:
             yield f"{question[named.start : named.end]!r} was taken to mean {name}."
         if subject.is_hub and isinstance(what, Lead) and what.incoming:
             yield f"Many statements point at {name}, so these may be only some. Cypher gives all."
-
-
-def _named(label: str | None, key: str) -> str:
-    return f"{label[:100]} ({key})" if label and label != key else key

@@ -8,7 +8,7 @@ import re
 from math import exp
 from typing import NamedTuple
 
-from kbgraph.demand.linking.linker import Link, Linker
+from kbgraph.demand.linking.linker import Link, Linker, Scan
 from kbgraph.demand.linking.words import span
 
 _LEAST_SCORE = -2.5  # of a phrase, in log odds
@@ -29,14 +29,14 @@ class Guess(NamedTuple):
         return self.start < other.end and other.start < self.end
 
 
-def guess(linker: Linker, question: str, links: list[Link]) -> list[Guess]:
+def guess(linker: Linker, question: str, scan: Scan, links: list[Link]) -> list[Guess]:
     """Those that were linked first, and then the likeliest."""
     found = [Guess(link.id, link.start, link.end, link.score, True) for link in links]
     # Beside a name, "Q4" is as likely to be a quarter of the year.
     ids = ((linker.index.resolve(m.expand(r"\1Q\2")), m.span()) for m in _ID.finditer(question))
     found += [Guess(key, *place, 0.5, not links) for key, place in ids if key]
-    query, exact, near = linker.read(question), set[str](), set[str]()
-    for mention in linker.candidates(query) if query else ():
+    query, exact, near = scan.query, set[str](), set[str]()
+    for mention in scan.candidates:
         if mention.score < _LEAST_SCORE:
             continue
         start, end = span(question, mention.start, mention.end)

@@ -75,6 +75,13 @@ class LinkedQuery(NamedTuple):
     untracked: Sequence[str] = ()
 
 
+class Scan(NamedTuple):
+    """A text's words, and every phrase in them that may be a name."""
+
+    query: TokenizedQuery | None
+    candidates: list[Mention]
+
+
 class Linker:
     def __init__(self, index: Names, settings: DemandSettings) -> None:
         self.index, self.settings = index, settings
@@ -89,35 +96,36 @@ class Linker:
         known = {id: self.index.resolve(id) for id in ids}
         return self._by_standing(filter(None, known.values()), [id for id in ids if not known[id]])
 
-    def links(self, text: str) -> list[Link]:
+    def links(self, text: str, scan: Scan | None = None) -> list[Link]:
         """What `link` finds, in full. An entity that is named twice has its first place."""
         found: dict[str, Link] = {}
-        for id, start, end, score in self._places(text):
+        for id, start, end, score in self._places(text, scan):
             label, standing = self.index.label(id), cast(Standing, self.index.standing(id))
             found.setdefault(id, Link(id, label, text[start:end], start, end, score, standing))
         return list(found.values())
 
-    def _places(self, text: str) -> Iterator[tuple[str, int, int, float]]:
+    def _places(self, text: str, scan: Scan | None) -> Iterator[tuple[str, int, int, float]]:
         if (ids := direct_ids(text)) is not None:
             for given in ids:
                 if id := self.index.resolve(given):
                     place = re.search(rf"{given}(?!\d)", text)
                     yield id, *(place.span() if place else (0, len(text))), 1.0
-        elif query := self._accepted(text := text[:LONGEST_QUERY]):
-            for mention in self._mentions(query):
+            return
+        query, candidates = scan or self.scan(text)
+        if query and self._accepts(text := text[:LONGEST_QUERY], query):
+            for mention in self._mentions(query, candidates):
                 id, share = self._entity(query, mention)
                 chance = share / (1 + exp(-mention.score))
                 yield id, *span(text, mention.start, mention.end), round(chance, 3)
 
     def _match(self, text: str) -> LinkedQuery:
-        if not (query := self._accepted(text)):
+        if not ((query := self.read(text)) and self._accepts(text, query)):
             return LinkedQuery((), ())
-        mentions = self._mentions(query)
+        mentions = self._mentions(query, self.candidates(query))
         ids = [self._entity(query, mention)[0] for mention in mentions]
         return self._by_standing(ids, unmatched_names(query, _covered(mentions)))
 
-    def _mentions(self, query: TokenizedQuery) -> list[Mention]:
-        candidates = self.candidates(query)
+    def _mentions(self, query: TokenizedQuery, candidates: list[Mention]) -> list[Mention]:
         chosen = choose_mentions(candidates)
         if self.index.all_tracked or "of" not in query.folded:
             return chosen
@@ -146,11 +154,13 @@ class Linker:
             (tracked if self.index.standing(id) == "tracked" else others).append(id)
         return LinkedQuery(tuple(tracked), unmatched, tuple(others))
 
-    def _accepted(self, text: str) -> TokenizedQuery | None:
-        query = self.read(text)
-        if query and self.settings.paper_filter and not _passes_paper_filter(text, query):
-            return None
-        return query
+    def _accepts(self, text: str, query: TokenizedQuery) -> bool:
+        return not self.settings.paper_filter or _passes_paper_filter(text, query)
+
+    def scan(self, text: str) -> Scan:
+        """Most of the work of `links`, for a caller who also wants the runners-up."""
+        query = self.read(text[:LONGEST_QUERY])
+        return Scan(query, self.candidates(query) if query else [])
 
     def read(self, text: str) -> TokenizedQuery | None:
         words = list(map(self._word, split(text)))

@@ -27,6 +27,7 @@ from kbgraph.demand.logs.shapes import (
     table_header,
 )
 from kbgraph.errors import InputError
+from kbgraph.phrases import counted
 from kbgraph.sources.broken import FEW
 from kbgraph.sources.delimited import HEAD_LINES
 from kbgraph.sources.files import (
@@ -111,7 +112,7 @@ class QueryLog:
                 others,
             )
         if unread:
-            lines = "1 line" if unread == 1 else f"{unread:,} lines"
+            lines = counted(unread, "line")
             log.warning("%s of %s could not be read. %s.", lines, self.name, self.first_fault)
 
     def _rewind(self) -> None:

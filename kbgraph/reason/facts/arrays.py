@@ -6,6 +6,8 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csr_array
 
+from kbgraph.graph.timeline import spans
+
 
 class Lookup:
     """Finds the rows that have a key."""
@@ -23,23 +25,13 @@ class Lookup:
 
     def rows(self, keys: ndarray) -> tuple[ndarray, ndarray]:
         """Each match, as its place among `keys` and its row."""
-        index, places = spread(*self._spans(keys))
+        starts, counts = self._spans(keys)
+        index, places = spans(starts, starts + counts)
         return index, self.order[places]
 
     def _spans(self, keys: ndarray) -> tuple[ndarray, ndarray]:
         places = self.keys[:-1].searchsorted(keys)
         return self.starts[places], self.counts[places] * (self.keys[places] == keys)
-
-
-def spread(starts: ndarray, counts: ndarray) -> tuple[ndarray, ndarray]:
-    """Every place in the ranges, after the number of the range that it is in."""
-    index = np.repeat(np.arange(len(counts)), counts)
-    return index, np.arange(len(index)) + (starts - counts.cumsum() + counts)[index]
-
-
-def incidence(rows: ndarray, columns: ndarray, height: int, width: int) -> csr_array:
-    """How often each pair of a row and a column occurs."""
-    return csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(height, width))
 
 
 def cells(table: csr_array, rows: ndarray, columns: ndarray) -> ndarray:

@@ -22,6 +22,7 @@ from kbgraph.reason.facts.qualifiers import SceneEvidence
 from kbgraph.reason.facts.stored import StoredFacts, qualifier_values, token
 from kbgraph.refresh.showing import current_display
 from kbgraph.refresh.typed_values import attribute_meant
+from kbgraph.sources.snaks import parse_qualifiers
 from kbgraph.store.learned.suggestions import read_refused
 from kbgraph.store.read import lookup
 from kbgraph.store.read.entities import read_entities
@@ -130,7 +131,7 @@ class Asker:
                 f"--given {self.name}=VALUE."
             )
         for statement in statements:
-            values = [value for key, value in qualifier_values(statement.qualifiers) if key == find]
+            values = parse_qualifiers(statement.qualifiers).get(find, [])
             yield from (self._stated(statement, value) for value in values)
             if not values and (main := token(statement.value)):
                 scenes.append((main, _pairs(statement)[: MOST_QUALIFIERS - 1]))

@@ -11,7 +11,8 @@ import torch
 from torch import Tensor
 
 from kbgraph.errors import InputError
-from kbgraph.reason.facts.arrays import batches, incidence
+from kbgraph.graph.sparse import incidence
+from kbgraph.reason.facts.arrays import batches
 from kbgraph.reason.facts.graph import QUALIFIERS, Fact, FactGraph, Questions
 from kbgraph.reason.facts.model import (
     CELLS,

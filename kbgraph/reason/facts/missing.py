@@ -6,7 +6,8 @@ import numpy as np
 from numpy import ndarray
 from scipy.special import expit
 
-from kbgraph.reason.facts.arrays import groups, incidence, reduced
+from kbgraph.graph.sparse import incidence
+from kbgraph.reason.facts.arrays import groups, reduced
 from kbgraph.reason.facts.regression import expectations
 from kbgraph.reason.facts.rules import CAUTION, RoleRules, Rules
 

@@ -6,8 +6,10 @@ from functools import cache
 import numpy as np
 from numpy import ndarray
 
+from kbgraph.graph.sparse import incidence
+from kbgraph.phrases import counted
 from kbgraph.reason.encoder import PADDING
-from kbgraph.reason.facts.arrays import Lookup, batches, hashed, incidence
+from kbgraph.reason.facts.arrays import Lookup, batches, hashed
 from kbgraph.reason.facts.evidence import FEWEST_HITS, NO_REASON, Reason, Words
 from kbgraph.reason.facts.graph import MOST_QUALIFIERS, QUALIFIERS, SUBJECT, VALUE, Questions
 from kbgraph.reason.facts.missing import MARGIN, WEAKEST_RULE
@@ -72,7 +74,7 @@ class SceneEvidence:
             if agreeing >= FEWEST_HITS:
                 yield Reason(
                     agreeing / (count + CAUTION),
-                    f"of {count} statements with {cue}, and a known "
+                    f"of {counted(count, 'statement')} with {cue}, and a known "
                     f"{words.role(question.asked[0])}, {agreeing} have this one",
                 )
 

@@ -7,7 +7,8 @@ trait's regression (Steck 2019), and what each would predict had it never seen t
 import numpy as np
 from numpy import ndarray
 
-from kbgraph.reason.facts.arrays import Lookup, batches, cells, incidence
+from kbgraph.graph.sparse import incidence
+from kbgraph.reason.facts.arrays import Lookup, batches, cells
 from kbgraph.reason.facts.rules import Rules
 
 TRAITS = 1500

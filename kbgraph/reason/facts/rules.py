@@ -11,15 +11,15 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csr_array, hstack
 
+from kbgraph.graph.sparse import incidence
+from kbgraph.graph.timeline import spans
 from kbgraph.reason.facts.arrays import (
     Lookup,
     batches,
     cells,
     groups,
     hashed,
-    incidence,
     reduced,
-    spread,
 )
 from kbgraph.reason.facts.graph import FactGraph
 
@@ -155,7 +155,7 @@ class RoleRules:
     def trait_support(self, owners: ndarray, values: ndarray) -> TraitSupport:
         rules, (together, cases, commonest) = self.rules, self.trait_tables
         starts = rules.traits.indptr
-        pair, places = spread(starts[owners], starts[owners + 1] - starts[owners])
+        pair, places = spans(starts[owners], starts[owners + 1])
         trait = rules.traits.indices[places]
         itself = (rules.trait_roles == self.role) & (rules.trait_values == rules.size)
         other = ~itself[trait] & (rules.trait_values[trait] != values[pair])

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy import ndarray
 
+from kbgraph.graph.sparse import incidence
 from kbgraph.reason.encoder import PADDING
-from kbgraph.reason.facts.arrays import Lookup, cells, hashed, incidence, reduced
+from kbgraph.reason.facts.arrays import Lookup, cells, hashed, reduced
 from kbgraph.reason.facts.graph import FactGraph, Questions
 
 FEATURES = 7

@@ -2,20 +2,19 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cache, cached_property
 
-import msgspec
 import numpy as np
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Value
 from kbgraph.graph.derived import moments
+from kbgraph.graph.values import detail_of
 from kbgraph.reason.facts.graph import VALUE, YEAR, Fact, FactGraph
 from kbgraph.reason.facts.model import Counts, FactModel, hold_out
 from kbgraph.reason.files import load_model, save_model
 from kbgraph.reason.training import TrainingOptions
-from kbgraph.sources.snaks import parse_snak
+from kbgraph.sources.snaks import parse_qualifiers
 from kbgraph.store.derived.afresh import read_vocabulary
 from kbgraph.store.learned.suggestions import Link, read_links, record_model
 from kbgraph.store.read.lookup import read_names
@@ -114,21 +113,12 @@ def token(value: Value) -> str | None:
     """What the model calls an entity, or the year of a time."""
     if value.kind == "entity":
         return value.text
-    with suppress(msgspec.DecodeError):
-        if value.kind == "time":
-            detail = msgspec.json.decode(value.detail or "{}", type=dict[str, object])
-            moment = moments.read_moment(value.text, detail)
-            if moment and moment.precision >= moments.YEAR:
-                return f"{YEAR}{moment.year}"
-    return None
+    moment = moments.read_moment(value.text, detail_of(value)) if value.kind == "time" else None
+    return f"{YEAR}{moment.year}" if moment and moment.precision >= moments.YEAR else None
 
 
 def qualifier_values(text: str) -> list[tuple[str, Value]]:
-    """What a hand has broken gives none."""
-    with suppress(msgspec.DecodeError, KeyError):
-        groups = msgspec.json.decode(text or "{}", type=dict[str, list[dict[str, object]]])
-        return [(name, parse_snak(snak)) for name, snaks in groups.items() for snak in snaks]
-    return []
+    return [(name, value) for name, values in parse_qualifiers(text).items() for value in values]
 
 
 def qualifier_tokens(text: str) -> Iterator[str]:

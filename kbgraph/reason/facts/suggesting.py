@@ -17,10 +17,10 @@ from kbgraph.reason.facts.evidence import Evidence, Words
 from kbgraph.reason.facts.graph import YEAR, FactGraph
 from kbgraph.reason.facts.qualifiers import SceneEvidence, missing_qualifiers
 from kbgraph.reason.facts.rules import Rules
-from kbgraph.reason.facts.stored import StoredFacts, qualifier_values
+from kbgraph.reason.facts.stored import StoredFacts
 from kbgraph.refresh import corrections
 from kbgraph.refresh.typed_values import time_meant
-from kbgraph.sources.snaks import format_snak
+from kbgraph.sources.snaks import format_snak, parse_qualifiers
 from kbgraph.store.learned.suggestions import Suggestion, read_refused
 from kbgraph.workspace import Row, Workspace
 
@@ -89,7 +89,7 @@ class Finder:
         for row, role, number, (score, text) in missing_qualifiers(model, evidence, rows, dates):
             link, name, value = links[row], facts.properties[role], facts.entities[number]
             # It may have the qualifier with a value that is no token, such as an unknown one.
-            if score >= missing.LEAST_SCORE and name not in dict(qualifier_values(link.qualifiers)):
+            if score >= missing.LEAST_SCORE and name not in parse_qualifiers(link.qualifiers):
                 about = link.subject, link.property, link.value.text
                 given = int(value.removeprefix(YEAR)) if value.startswith(YEAR) else value
                 found.append(

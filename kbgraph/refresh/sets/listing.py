@@ -1,6 +1,7 @@
 """`sets`: a row for each set."""
 
 from kbgraph.graph.subsets import Definition
+from kbgraph.phrases import listed
 from kbgraph.store.read.entities import count_among
 from kbgraph.store.sources import read_sources
 from kbgraph.store.subsets import read_sets
@@ -27,6 +28,5 @@ def list_sets(workspace: Workspace) -> list[Row]:
 
 
 def _in_words(definition: Definition) -> str:
-    ids, more = ", ".join(definition.ids[:_SHOWN]), len(definition.ids) - _SHOWN
-    parts = [f"{ids} and {more:,} more" if more > 0 else ids, *definition.claims, definition.sparql]
+    parts = [listed(definition.ids, _SHOWN), *definition.claims, definition.sparql]
     return "; ".join(part.strip() for part in parts if part)

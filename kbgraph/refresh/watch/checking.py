@@ -1,6 +1,5 @@
 """Check some ids at the wiki with no lease, and take it only to write what is news."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from dataclasses import replace as changed
@@ -17,7 +16,7 @@ from kbgraph.refresh.plan.losses import Losses
 from kbgraph.refresh.plan.states import heard
 from kbgraph.refresh.source import SourceOptions
 from kbgraph.refresh.watch.prepared import PreparedFeed
-from kbgraph.refresh.watch.telling import tell_of_run
+from kbgraph.refresh.watch.telling import tell_of_refusal, tell_of_run
 from kbgraph.sources.wikibase import Name
 from kbgraph.store.derived.afresh import read_vocabulary
 from kbgraph.store.mentions import read_named
@@ -25,8 +24,6 @@ from kbgraph.store.read.entities import read_states
 from kbgraph.workspace import Workspace
 
 _PATIENCE_SECONDS = 5.0  # with one request. After that the follower backs off, and can be stopped
-
-log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -101,7 +98,7 @@ class Checker:
         except GuardError as error:
             losing = {r.id for r in readings if r.id in held and may_lose(r, held[r.id].state)}
             if not self.refused:
-                log.error("%s: %s", self.spec.name, str(error).replace("--force", "`sync --force`"))
+                tell_of_refusal(self.spec.name, error)
             self.refused |= losing
             found.revisions |= dict.fromkeys(losing)
             try:

@@ -1,23 +1,21 @@
 """Follow a source's files: sync once they have changed, and are no longer being written."""
 
 import logging
-import threading
 from pathlib import Path
 
 from kbgraph.errors import GuardError, InputError, StoppedEarly
 from kbgraph.graph.times import seconds
+from kbgraph.phrases import counted
 from kbgraph.refresh.commands import sync
 from kbgraph.refresh.feeds.feed import Feed
 from kbgraph.refresh.opening import find_source, open_source
 from kbgraph.refresh.pipeline import Mode, refresh
 from kbgraph.refresh.sets.keeping import keep_true
-from kbgraph.refresh.source import SourceOptions
-from kbgraph.refresh.watch.follower import Follower
+from kbgraph.refresh.watch.follower import SourceFollower
 from kbgraph.refresh.watch.telling import tell_of_members, tell_of_run
 from kbgraph.store.bookmarks import read_bookmark, set_fresh_at
 from kbgraph.store.journal import Page, last_page
 from kbgraph.store.read.entities import held_ids
-from kbgraph.workspace import Workspace
 
 _STILL_SECONDS = 2.0
 _UNSEEN = 0.1  # real snapshots always lack a few entities that earlier ones had
@@ -27,12 +25,8 @@ log = logging.getLogger(__name__)
 Signature = set[tuple[Path, int, int]]
 
 
-class FilesFollower(Follower):
-    def __init__(
-        self, workspace: Workspace, given: SourceOptions, every: float, stop: threading.Event
-    ) -> None:
-        super().__init__(given.name or "", stop)
-        self._workspace, self._given, self._every = workspace, given, every
+class FilesFollower(SourceFollower):
+    def _set_up(self) -> None:
         self._seen: Signature | None = None
         self._is_level, self._stamped = False, 0
         self._page: Page | None = None  # the journal's last, when the files were last read
@@ -92,9 +86,7 @@ class FilesFollower(Follower):
                     outcome = refresh(workspace, feed, new, Mode("load"))
                 tell_of_members(self.name, outcome.counts["new"])
             else:
-                log.info(
-                    "%s: its files have %s entities that are not tracked.", self.name, f"{count:,}"
-                )
+                log.info("%s: its files have %s.", self.name, counted(count, "untracked entity"))
 
     def _signature(self) -> Signature | None:
         """None once the source is followed live."""

@@ -5,7 +5,9 @@ import threading
 from abc import ABC, abstractmethod
 
 from kbgraph.errors import KbgraphError
+from kbgraph.refresh.source import SourceOptions
 from kbgraph.sources.transport import Busy
+from kbgraph.workspace import Workspace
 
 FIRST_WAIT, LONGEST_WAIT = 1.0, 60.0
 _LONGEST_ASKED = 3600.0  # of what a Retry-After may ask for
@@ -51,3 +53,18 @@ class Follower(ABC):
             log.warning("%s: %s. Trying again until it works.", self.name, text)
         wait, self._wait, self._failure = self._wait, min(2 * self._wait, LONGEST_WAIT), kind
         return max(wait, min(cause.seconds, _LONGEST_ASKED)) if isinstance(cause, Busy) else wait
+
+
+class SourceFollower(Follower):
+    """Follows the source that `given` names. `every` is the seconds between two looks."""
+
+    def __init__(
+        self, workspace: Workspace, given: SourceOptions, every: float, stop: threading.Event
+    ) -> None:
+        super().__init__(given.name or "", stop)
+        self._workspace, self._given, self._every = workspace, given, every
+        self._set_up()
+
+    @abstractmethod
+    def _set_up(self) -> None:
+        """Make its own state."""

@@ -1,7 +1,6 @@
 """Keep a wiki's sets true: run their queries now and then, and follow links as they change."""
 
 import logging
-import threading
 from time import monotonic
 
 from kbgraph.errors import GuardError, InputError, KbgraphError, StoppedEarly
@@ -10,12 +9,10 @@ from kbgraph.graph.journal import Entry
 from kbgraph.graph.paths import ANY
 from kbgraph.graph.subsets import followed
 from kbgraph.refresh.sets.keeping import keep_true
-from kbgraph.refresh.source import SourceOptions
-from kbgraph.refresh.watch.follower import Follower
+from kbgraph.refresh.watch.follower import SourceFollower
 from kbgraph.refresh.watch.telling import tell_of_members
 from kbgraph.store.journal import Tail
 from kbgraph.store.subsets import read_sets
-from kbgraph.workspace import Workspace
 
 # Work is followed by a rest that is so many times as long. A query service is shared with others.
 _QUERY_REST, _PATH_REST = 20, 5
@@ -24,14 +21,10 @@ _LOOK_SECONDS = 0.5
 log = logging.getLogger(__name__)
 
 
-class SetsFollower(Follower):
-    def __init__(
-        self, workspace: Workspace, given: SourceOptions, every: float, stop: threading.Event
-    ) -> None:
-        super().__init__(f"{given.name}'s sets", stop)
-        self._workspace, self._given, self._every = workspace, given, every
-        self._source = given.name or ""
-        self._tail = Tail(workspace.db)
+class SetsFollower(SourceFollower):
+    def _set_up(self) -> None:
+        self._source, self.name = self.name, f"{self.name}'s sets"
+        self._tail = Tail(self._workspace.db)
         self._followed: set[str] = set()
         self._links_moved = False
         self._queries_at = self._paths_at = 0.0

@@ -1,8 +1,6 @@
 """Follow a site that has no feed: at each look, check what is most pressing."""
 
-import logging
 import math
-import threading
 from collections.abc import Mapping
 from time import monotonic
 
@@ -16,28 +14,21 @@ from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.pipeline import Mode, refresh
 from kbgraph.refresh.plan.losses import Losses
 from kbgraph.refresh.sets.keeping import keep_true
-from kbgraph.refresh.source import Access, SourceOptions
+from kbgraph.refresh.source import Access
 from kbgraph.refresh.watch.checking import may_lose
-from kbgraph.refresh.watch.follower import Follower
-from kbgraph.refresh.watch.telling import tell_of_members, tell_of_run
+from kbgraph.refresh.watch.follower import SourceFollower
+from kbgraph.refresh.watch.telling import tell_of_members, tell_of_refusal, tell_of_run
 from kbgraph.settings.sync import DEFAULT_BUDGET
 from kbgraph.store.read.entities import Held, read_states
 from kbgraph.store.resting import note_answers, resting_ids
 from kbgraph.store.sources import read_sources
-from kbgraph.workspace import Workspace
 
 _FEWEST = 10  # checks in one look. Else there is one for each second between looks
 _SETS_SECONDS = 3600
 
-log = logging.getLogger(__name__)
 
-
-class WebFollower(Follower):
-    def __init__(
-        self, workspace: Workspace, given: SourceOptions, every: float, stop: threading.Event
-    ) -> None:
-        super().__init__(given.name or "", stop)
-        self._workspace, self._given, self._every = workspace, given, every
+class WebFollower(SourceFollower):
+    def _set_up(self) -> None:
         self._losses = Losses()
         self._is_refused = False
         self._look_due = self._sets_due = 0.0
@@ -96,7 +87,7 @@ class WebFollower(Follower):
             return outcome
         except GuardError as error:
             if not self._is_refused:
-                log.error("%s: %s", self.name, str(error).replace("--force", "`sync --force`"))
+                tell_of_refusal(self.name, error)
             self._is_refused = True
         losing = [r.id for r in feed.ahead if r.id in held and may_lose(r, held[r.id].state)]
         feed.ahead = [reading for reading in feed.ahead if reading.id not in losing]

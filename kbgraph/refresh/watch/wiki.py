@@ -1,7 +1,6 @@
 """Follow a live wiki: hear what was touched, check it, and keep the bookmark."""
 
 import logging
-import threading
 from collections.abc import Sequence
 from datetime import timedelta
 from time import monotonic
@@ -14,10 +13,9 @@ from kbgraph.graph.times import from_seconds, parse_duration, seconds
 from kbgraph.refresh import vouching
 from kbgraph.refresh.choose import Scheduler
 from kbgraph.refresh.feeds.feed import ALL
-from kbgraph.refresh.source import SourceOptions
 from kbgraph.refresh.watch.agenda import Agenda
 from kbgraph.refresh.watch.checking import Checker, Found
-from kbgraph.refresh.watch.follower import Follower
+from kbgraph.refresh.watch.follower import SourceFollower
 from kbgraph.refresh.watch.hearing import Hearing
 from kbgraph.refresh.watch.sets import SetsFollower
 from kbgraph.sources.wikibase.api import BATCH
@@ -25,7 +23,6 @@ from kbgraph.store.bookmarks import read_bookmark, save_bookmark
 from kbgraph.store.journal import Tail
 from kbgraph.store.mentions import named_before, read_named
 from kbgraph.store.read.entities import merged_in, read_states
-from kbgraph.workspace import Workspace
 
 _IDLE_SECONDS = 0.2
 _ROTATION_STEPS, _LONGEST_ROTATION_STEP = 20, 600
@@ -34,12 +31,9 @@ _DOUBT = timedelta(minutes=10)  # until what could not be settled is asked about
 log = logging.getLogger(__name__)
 
 
-class WikiFollower(Follower):
-    def __init__(
-        self, workspace: Workspace, given: SourceOptions, every: float, stop: threading.Event
-    ) -> None:
-        super().__init__(given.name or "", stop)
-        self._workspace, self._given, self._every = workspace, given, every
+class WikiFollower(SourceFollower):
+    def _set_up(self) -> None:
+        workspace, given, every, stop = self._workspace, self._given, self._every, self.stop
         self._checker = Checker(workspace, given)
         self._space = self._checker.spec.id_space or ""
         self._agenda, self._tail = Agenda(), Tail(workspace.db)

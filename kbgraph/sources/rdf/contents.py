@@ -13,6 +13,7 @@ from kbgraph.graph.derived.vocabulary import RDF_TYPE
 from kbgraph.graph.display import Display
 from kbgraph.graph.entities import STATEMENTS, part_of
 from kbgraph.graph.ids import bare_id
+from kbgraph.graph.sources import Syntax
 from kbgraph.graph.spool import Spool
 from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
@@ -22,7 +23,7 @@ from kbgraph.sources.rdf import wikibase_triples as idioms
 from kbgraph.sources.rdf.nodes import without_node_name
 from kbgraph.sources.rdf.parsing import Quads, RdfFile
 from kbgraph.sources.rdf.reader import BLANK, TERM_KINDS, RdfReader
-from kbgraph.sources.rdf.syntaxes import SYNTAX_NAMES, Syntax
+from kbgraph.sources.rdf.syntaxes import SYNTAX_NAMES
 from kbgraph.sources.wiki_iris import WikiIris, is_wiki_key
 from kbgraph.sources.wikibase_json import term
 

@@ -10,12 +10,13 @@ from typing import Any, Protocol, TextIO, cast
 from pyoxigraph import BlankNode, Quad, RdfFormat
 
 from kbgraph.errors import InputError
+from kbgraph.graph.sources import Syntax
 from kbgraph.sources.files import ENCODING, display_name, open_text
 from kbgraph.sources.json_records import split_records
 from kbgraph.sources.rdf.json_ld import parse_json_ld
 from kbgraph.sources.rdf.limits import parse_within_limits
 from kbgraph.sources.rdf.pieces import BASE, BrokenLine, PieceParser, fault_of
-from kbgraph.sources.rdf.syntaxes import SYNTAX_NAMES, Syntax, syntax_of
+from kbgraph.sources.rdf.syntaxes import SYNTAX_NAMES, syntax_of
 
 _START = 2**16
 _RULES = "triples of N3 rules and formulas"

@@ -1,9 +1,8 @@
 """The syntaxes of RDF, and how a file shows which it has."""
 
 import re
-from typing import Literal
 
-Syntax = Literal["ntriples", "nquads", "turtle", "trig", "n3", "rdfxml", "jsonld"]
+from kbgraph.graph.sources import Syntax
 
 SYNTAX_NAMES: dict[Syntax, str] = {
     "ntriples": "N-Triples",

@@ -2,8 +2,8 @@
 
 from kbgraph.graph import Entity
 from kbgraph.graph.derived.vocabulary import RDF_TYPE
-from kbgraph.graph.entities import part_of
 from kbgraph.graph.iri_names import local_name
+from kbgraph.graph.likeness import labels_of
 from kbgraph.sources.delimited import plain_name
 from kbgraph.sources.web.main_node import IDENTIFIERS, is_page
 from kbgraph.sources.web.records import OF_ERRORS
@@ -19,7 +19,7 @@ def may_replace(held: Entity, found: Entity, *, is_sure: bool) -> bool:
     was, is_now = _types(held), _types(found)
     if was and is_page(is_now) and not is_page(was):  # the page has lost its thing's block
         return False
-    if _labels(held) & _labels(found):
+    if labels_of(held) & labels_of(found):
         return True
     had, has = _attributes(held), _attributes(found)
     if is_sure and _is_named(found):
@@ -32,15 +32,11 @@ def may_replace(held: Entity, found: Entity, *, is_sure: bool) -> bool:
 
 
 def _is_named(entity: Entity) -> bool:
-    return bool(_labels(entity)) or any(s.property == "title" for s in entity.statements)
+    return bool(labels_of(entity)) or any(s.property == "title" for s in entity.statements)
 
 
 def _types(entity: Entity) -> set[str]:
     return {local_name(s.value.text) for s in entity.statements if s.property == RDF_TYPE}
-
-
-def _labels(entity: Entity) -> set[str]:
-    return {term.value.text for term in entity.terms if part_of(term) == "label"}
 
 
 def _attributes(entity: Entity) -> set[str]:

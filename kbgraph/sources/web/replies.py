@@ -19,6 +19,7 @@ from kbgraph.graph import Entity, Gone, Statement, Value, is_id
 from kbgraph.graph.derived.vocabulary import RDF_TYPE
 from kbgraph.graph.ids import bare_id, moved_to_space, wiki_host
 from kbgraph.graph.iri_names import local_name
+from kbgraph.graph.sources import Syntax
 from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.columns import Layout
 from kbgraph.sources.dumps import DumpContents
@@ -28,7 +29,7 @@ from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.rdf.contents import RdfContents
 from kbgraph.sources.rdf.limits import parse_within_limits
 from kbgraph.sources.rdf.parsing import without_declaration
-from kbgraph.sources.rdf.syntaxes import Syntax, syntax_shown
+from kbgraph.sources.rdf.syntaxes import syntax_shown
 from kbgraph.sources.rows.base import SURE
 from kbgraph.sources.rows.records import JsonRows
 from kbgraph.sources.tables import TableContents
