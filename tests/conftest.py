@@ -42,7 +42,6 @@ FIRST_FILES = [
     "demand/test_counting.py",
     "sources/test_story.py",
     "refresh/test_load_and_sync.py",
-    "sources/test_cost.py",
     "evaluate/test_report.py",
     "test_browser.py",
     "store/test_server_settings.py",
@@ -53,7 +52,30 @@ FIRST_FILES = [
 ]
 
 
+# These folders import PyTorch or need the sentence model.
+LEARNING = {Path(__file__).parent / name for name in ("evaluate", "predict", "reason", "topics")}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "quick: needs no Neo4j, real data, model or other process")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """Even to deselect their tests, they would have to be imported."""
+    return (config.option.markexpr == "quick" and collection_path in LEARNING) or None
+
+
+def is_quick(item):
+    return (
+        item.path.parent not in LEARNING
+        and {"unstarted_server", "data"}.isdisjoint(item.fixturenames)
+        and {"subprocess", "Server"}.isdisjoint(vars(item.module))
+    )
+
+
 def pytest_collection_modifyitems(items):
+    for item in filter(is_quick, items):
+        item.add_marker("quick")
     places = {Path(__file__).parent / name: place for place, name in enumerate(FIRST_FILES)}
     items.sort(key=lambda item: places.get(item.path, len(places)))
 
