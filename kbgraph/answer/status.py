@@ -5,7 +5,7 @@ from datetime import timedelta
 from kbgraph.graph.times import When, parse_duration, seconds
 from kbgraph.refresh.choose import stale_share
 from kbgraph.store.bookmarks import known_right_at
-from kbgraph.store.read.lookup import read_status
+from kbgraph.store.read.overview import read_status
 from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Row, Workspace
 

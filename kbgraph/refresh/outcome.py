@@ -12,7 +12,11 @@ from kbgraph.workspace import Row
 
 @dataclass
 class Outcome:
-    """What a load or sync did, or would do."""
+    """What a load or sync did, or in a dry run would do.
+
+    `counts` has the numbers of entities that were `new`, `changed`, `unchanged` and so on, and of
+    the edits that `add`, `replace` and `remove`. A sync also lists its `edits`.
+    """
 
     source: str
     as_of: datetime

@@ -9,8 +9,6 @@ from kbgraph.graph.times import DAY
 from kbgraph.store.database import Database, Record, Transaction
 from kbgraph.store.journal import Cursor
 
-EntityColumns = dict[str, list[Any]]
-
 # Old demand fades to this share and no further, which keeps it clear of underflow.
 MOST_HALVINGS = 300
 _PAGE = 20_000

@@ -14,8 +14,7 @@ from neo4j import exceptions
 
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.store.database import Database
-from kbgraph.store.failures import first_line
-from kbgraph.store.read.queries import plain, unreadable
+from kbgraph.store.read.queries import plain, raise_refusal, unreadable
 from kbgraph.store.waiting import in_thread
 
 LONGEST_QUERY = 10_000
@@ -98,8 +97,4 @@ def run_confined(
     try:
         running.result()
     except KbgraphError as error:
-        if not isinstance(cause := error.__cause__, exceptions.ClientError):
-            raise
-        if cause.code == "Neo.ClientError.Statement.AccessMode":
-            raise InputError(f"The query writes, and is refused. {_ONLY_READS}") from cause
-        raise InputError(f"Neo4j refused the query: {first_line(cause.message)}") from cause
+        raise_refusal(error, f"The query writes, and is refused. {_ONLY_READS}")

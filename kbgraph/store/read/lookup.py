@@ -1,18 +1,15 @@
-"""Find an entity by id or name, and read the figures for `status`."""
+"""Find an entity by id or name."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Statement
 from kbgraph.graph.display import LONGEST_LABEL, label_key
 from kbgraph.graph.ids import WIKIDATA_HOST, in_space, wiki_host
 from kbgraph.graph.sources import id_spaces, known_wikis
-from kbgraph.graph.times import DAY
 from kbgraph.store.database import Database, Record
-from kbgraph.store.read.entities import count_tracked
 from kbgraph.store.sources import read_sources
 
 _ID_OR_ADDRESS = re.compile(r"(\S*[/:])?([QP][1-9][0-9]*)", re.IGNORECASE)
@@ -74,15 +71,6 @@ def read_names(
 ) -> tuple[dict[str, str], dict[str, str]]:
     names, labels = db.read("look/labels", properties=properties, targets=entities)[0]
     return dict(names), dict(labels)
-
-
-def read_status(db: Database, now: int) -> dict[str, Any]:
-    half = count_tracked(db) // 2
-    status = db.read("look/status", half=half)[0].data()
-    for which in ("newest", "median", "oldest"):
-        checked = status.pop(which)
-        status[f"{which}_check_days"] = checked and round(max(now - checked, 0) / DAY, 2)
-    return status
 
 
 def _find(db: Database, ids: list[str], label: str | None) -> str | None:

@@ -1,10 +1,12 @@
-"""What the report reads of the graph."""
+"""What `status` and the report read of the graph."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from kbgraph.graph.times import DAY
 from kbgraph.graph.writes import Change
 from kbgraph.store import codec
 from kbgraph.store.database import Database
+from kbgraph.store.read.entities import count_tracked
 
 
 class Evidence(NamedTuple):
@@ -30,6 +32,15 @@ class LatestChange(NamedTuple):
     change: Change
     at: int
     undone: bool
+
+
+def read_status(db: Database, now: int) -> dict[str, Any]:
+    half = count_tracked(db) // 2
+    status = db.read("look/status", half=half)[0].data()
+    for which in ("newest", "median", "oldest"):
+        checked = status.pop(which)
+        status[f"{which}_check_days"] = checked and round(max(now - checked, 0) / DAY, 2)
+    return status
 
 
 def read_evidence(db: Database) -> Evidence:

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Generator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
 from neo4j import exceptions, graph, spatial, time
 
@@ -78,14 +78,19 @@ def run_query(
     except exceptions.BrokenRecordError as error:
         raise unreadable(error.__cause__) from error
     except KbgraphError as error:
-        cause = error.__cause__
-        if isinstance(error, Unreachable) or not isinstance(cause, exceptions.ClientError):
-            raise
-        if cause.code == "Neo.ClientError.Statement.AccessMode":
-            raise InputError("This query writes. Add --write if that is meant.") from cause
-        raise InputError(f"Neo4j refused the query: {first_line(cause.message)}") from cause
+        raise_refusal(error, "This query writes. Add --write if that is meant.")
     if write:
         db.write("write/tokens", names=True)
+
+
+def raise_refusal(error: KbgraphError, if_it_writes: str) -> NoReturn:
+    """As bad input, where it is the query that is at fault."""
+    cause = error.__cause__
+    if isinstance(error, Unreachable) or not isinstance(cause, exceptions.ClientError):
+        raise error
+    if cause.code == "Neo.ClientError.Statement.AccessMode":
+        raise InputError(if_it_writes) from cause
+    raise InputError(f"Neo4j refused the query: {first_line(cause.message)}") from cause
 
 
 def unknown_names(db: Database, cypher: str, parameters: Mapping[str, Any]) -> list[str]:
