@@ -8,8 +8,6 @@ from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.training import train
 from kbgraph.predict.validation import measure
 from kbgraph.settings import Settings
-from kbgraph.store.read.entities import held_ids
-from kbgraph.store.read.timeline import read_timeline
 from kbgraph.synthetic import write_example
 from kbgraph.topics.embedding import Embedder
 from tests.helpers import cypher
@@ -132,9 +130,8 @@ def test_bad_options_are_refused_before_any_work(cli, tmp_path, options, message
     assert message in outcome.err
 
 
-def test_on_real_history_the_default_model_beats_the_papers(kb, data, runtime):
-    kb.load(*sorted((data / "history" / "brands").glob("2*"))[:8])
-    timeline = read_timeline(kb.db, held_ids(kb.db), value_names=True)
+def test_on_real_history_the_default_model_beats_the_papers(data, runtime):
+    timeline = timeline_of(read_snapshots(sorted((data / "history" / "brands").glob("2*"))[:8]))
     assert forward_measures("default", timeline, runtime).auc > max(
         forward_measures("paper", timeline, runtime).auc, 0.6
     )

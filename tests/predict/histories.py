@@ -7,15 +7,18 @@ from datetime import UTC, datetime
 import numpy as np
 
 from kbgraph.graph.timeline import FOREVER, Checks, Facts, Timeline
+from kbgraph.sources.files import open_text
 
 
 def read_snapshots(paths):
     """For each snapshot's time, each entity's (attribute, value) rows."""
     snapshots = {}
     for path in paths:
-        at = int(datetime.fromisoformat(path.stem).replace(tzinfo=UTC).timestamp())
+        at = int(
+            datetime.fromisoformat(path.name.partition(".")[0]).replace(tzinfo=UTC).timestamp()
+        )
         entities = snapshots[at] = {}
-        with path.open(encoding="utf-8", newline="") as file:
+        with open_text(path) as file:
             for entity, *row in list(csv.reader(file))[1:]:
                 entities.setdefault(entity, []).append(tuple(row))
     return snapshots

@@ -82,7 +82,7 @@ def test_without_a_model_counted_rates_serve_and_pytorch_is_not_imported(loaded,
     assert "no model is trained" in cli("explain", "Q5").out
 
 
-def test_a_second_score_redoes_only_what_changed(loaded, example, cli):
+def test_a_second_score_redoes_only_what_changed_and_train_mends_a_lost_file(loaded, example, cli):
     loaded.train()
     assert "Predicted 300 entities anew" in cli("score", "--as-of", LATER).err
     first = stored(loaded)
@@ -94,6 +94,11 @@ def test_a_second_score_redoes_only_what_changed(loaded, example, cli):
     partial = stored(loaded)
     cypher(loaded, "MATCH (e:Tracked) REMOVE e.score_stamp")
     assert_same_scores(loaded.score(as_of="2025-08-01"), partial)
+
+    next((loaded.home / "models").iterdir()).unlink()
+    outcome = cli("score")
+    assert (outcome.code, "it is missing. Run `kbgraph train`" in outcome.err) == (1, True)
+    assert cli("train").code == cli("score").code == 0
 
 
 def test_the_saved_queries(loaded, example, cli):
@@ -146,14 +151,6 @@ def test_the_training_sample_holds_only_labelled_entities(kb, tmp_path, cli):
     notes = cli("train").err
     assert "on 120 labels" in notes
     assert "validated on held-out entities" in notes
-
-
-def test_a_lost_model_file_is_explained_and_train_mends_it(loaded, cli):
-    loaded.train()
-    next((loaded.home / "models").iterdir()).unlink()
-    outcome = cli("score")
-    assert (outcome.code, "it is missing. Run `kbgraph train`" in outcome.err) == (1, True)
-    assert cli("train").code == cli("score").code == 0
 
 
 def test_bad_input_gets_one_line_and_changes_nothing(kb, example, cli):

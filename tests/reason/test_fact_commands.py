@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kbgraph import ReasonModelRow
+from kbgraph import GuessRow, ReasonModelRow, SuggestionRow
 from kbgraph.errors import InputError
 from kbgraph.reason.facts.suggesting import apply
 from kbgraph.store.learned.suggestions import Suggestion
@@ -52,7 +52,7 @@ def test_a_copy_is_asked_advised_and_corrected(cli, kb, tmp_path):
     (trained,) = typed(list[ReasonModelRow], kb.reason_train(epochs=15))
     assert trained["scenes"] == len(facts)
 
-    best = ask("q1000", "p27")[0]
+    best = typed(list[GuessRow], ask("q1000", "p27"))[0]
     assert (best["value"], best["stated"]) == ("Q1", False)
     assert [(row["value"], row["stated"]) for row in ask("Q1002", "P27")] == [("Q3", True)]
     assert [row["value"] for row in ask("Q1", "P36")][:3] == ["Q112", "Q100", "Q106"]
@@ -68,7 +68,7 @@ def test_a_copy_is_asked_advised_and_corrected(cli, kb, tmp_path):
     assert "which value" in cli("reason", "ask", "Q1200", "P39", "--find", "P585").err
 
     found = suggest()
-    chosen = [found[key] for key in (MISSING, WRONG, UNQUALIFIED[:3])]
+    chosen = typed(list[SuggestionRow], [found[key] for key in (MISSING, WRONG, UNQUALIFIED[:3])])
     assert [row["kind"] for row in chosen] == ["missing", "doubtful", "qualifier"]
     assert chosen[2]["adds"] == "P642: Q310"
     assert (stated("Q1000", "P27"), stated("Q1001", "P27")) == ([], [("Q5", [])])

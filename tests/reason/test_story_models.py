@@ -4,7 +4,7 @@ import pytest
 import torch
 from msgspec.structs import replace
 
-from kbgraph import KnowledgeBase
+from kbgraph import BenchmarkRow, KnowledgeBase, StoryGuessRow, StoryRow
 from kbgraph.errors import KbgraphError
 from kbgraph.reason.facts.model import FactModel
 from kbgraph.reason.files import load_model, save_model
@@ -18,6 +18,7 @@ from kbgraph.reason.stories.slots import Questions, Slots, role_names
 from kbgraph.reason.stories.virtual_scene import VirtualScene, with_motives
 from kbgraph.reason.training import TrainingOptions
 from tests.damage import damaged, rewrite
+from tests.helpers import typed
 from tests.reason.worlds import CAST, write_play
 
 THINGS = "http://example.org/ThePlay/"
@@ -128,7 +129,13 @@ def test_evaluate_needs_no_database_and_writes_nothing(play, tmp_path, with_case
         play.with_name("cases.json").write_text(json.dumps({"cases": [CASE]}))
     rows = KnowledgeBase(tmp_path / "home").reason_evaluate(play.parent, splits=2, epochs=1)
     assert not (tmp_path / "home").exists()
-    assert list(rows[0]) == ["task", "model", "mrr", "hits_at_1", "hits_at_10"]
+    assert list(typed(list[BenchmarkRow], rows)[0]) == [
+        "task",
+        "model",
+        "mrr",
+        "hits_at_1",
+        "hits_at_10",
+    ]
     first, *others = [row["task"] for row in rows if row["model"] == "default"]
     assert first == "hidden-slots"
     assert len(others) == 12 * with_cases
@@ -137,7 +144,8 @@ def test_evaluate_needs_no_database_and_writes_nothing(play, tmp_path, with_case
 
 def test_ask_follows_the_placement_and_the_cut(cli, play):
     def ask(*options):
-        return cli("reason", "ask", "--story", "the play", *options, "--format", "json").rows
+        found = cli("reason", "ask", "--story", "the play", *options, "--format", "json")
+        return typed(list[StoryGuessRow], found.rows)
 
     cli("reason", "load", play)
     for cut in ("100", "75%"):
@@ -176,7 +184,7 @@ def test_ask_follows_the_placement_and_the_cut(cli, play):
     ],
 )
 def test_bad_input_gets_one_line(cli, kb, play, arguments, message):
-    kb.reason_load(play)
+    typed(list[StoryRow], kb.reason_load(play))
     outcome = cli("reason", *arguments)
     assert (outcome.code, outcome.err.count("\n")) == (2, 1)
     assert message in outcome.err
