@@ -5,7 +5,9 @@ import re
 import pytest
 
 from kbgraph.graph import Value
+from kbgraph.graph.derived.names import OUR_LABELS
 from kbgraph.store.read import in_use
+from kbgraph.store.resources import CYPHER
 from tests.derived.test_graph import NAMES, amount, claim, link, record, when
 from tests.helpers import cypher
 
@@ -77,6 +79,13 @@ def test_it_leaves_out_bookkeeping_and_keeps_what_is_the_users(kb, table):
     )
     assert '(:Customer)-[:LIKES]->(:Entity) 1 "Ida" -> "Oulu"' in str(schema)
     assert '"Oulu" -> "Finland"' in str(schema) and "Qualifiers" not in str(schema)
+
+
+def test_every_label_that_kbgraph_writes_is_known_as_its_own():
+    """Or `schema` would offer it as a class."""
+    text = " ".join(file.read_text(encoding="utf-8") for file in CYPHER.rglob("*.cypher"))
+    written = set(re.findall(r"(?:CREATE|MERGE) \(\w*:([A-Z]\w+)", text))
+    assert "KbgraphTopics" in written and written <= OUR_LABELS
 
 
 def test_without_direct_edges_it_lists_the_attributes(kb, load, configure):

@@ -1,7 +1,4 @@
 MATCH (run:Run {id: $run})
-MATCH (marker:Kbgraph)
-SET marker.facts = randomUUID()
-WITH run
 UNWIND $rows AS row
 MATCH (e:Entity {id: row.id})
 SET e += row.properties, e.checks = row.checks + e.checks, e.changes = e.changes + size(row.changes)

@@ -1,2 +1,2 @@
 MATCH (marker:Kbgraph)
-SET marker = {id: marker.id, version: marker.version, names: randomUUID(), facts: randomUUID()}
+SET marker = {id: marker.id, version: marker.version, names: randomUUID()}

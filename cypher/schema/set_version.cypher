@@ -1,3 +1,3 @@
 MERGE (marker:Kbgraph {id: 'schema'})
-ON CREATE SET marker.names = randomUUID(), marker.facts = randomUUID()
+ON CREATE SET marker.names = randomUUID()
 SET marker.version = $version

@@ -1,4 +1,3 @@
-// Caches of the graph compare these to learn that they are out of date.
-MATCH (marker:Kbgraph)
-SET marker.facts = randomUUID(),
-    marker.names = CASE WHEN $names THEN randomUUID() ELSE marker.names END
+// Topics compare this token to learn that the entities' texts may have changed.
+MATCH (marker:Kbgraph) WHERE $names
+SET marker.names = randomUUID()

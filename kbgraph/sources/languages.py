@@ -7,6 +7,7 @@ from itertools import chain, filterfalse
 
 from kbgraph.graph import Statement, Value, canonical_json
 from kbgraph.graph.keep import Keep
+from kbgraph.phrases import listed
 
 _NAMED = 5
 
@@ -62,9 +63,8 @@ class Languages:
 
     def skipped(self) -> Counter[str]:
         found = +self.left_out
-        names = ", ".join(language[:20] for language, _ in found.most_common(_NAMED))
-        more = f" and {len(found) - _NAMED:,} more" if len(found) > _NAMED else ""
-        return +Counter({f"terms in languages that are not kept: {names}{more}": found.total()})
+        names = listed([language[:20] for language, _ in found.most_common()], _NAMED)
+        return +Counter({f"terms in languages that are not kept: {names}": found.total()})
 
     def _is_kept(self, language: str) -> bool:
         codes = self._keep.language_codes

@@ -29,7 +29,6 @@ def heal_future(db: Database, now: datetime) -> None:
         rows = [_healed(record, seconds(now)) for record in batch]
         db.write("clocks/write", rows=rows, now=seconds(now))
     db.write_in_batches("clocks/pull_back", now=now, keys=_TIMES)
-    db.write("write/tokens", names=False)
 
 
 def _healed(record: Record, now: int) -> dict[str, Any]:

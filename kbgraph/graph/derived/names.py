@@ -18,6 +18,7 @@ OUR_LABELS = frozenset({
     "Entity", "Tracked", "Gone", "Value", "RetiredValue", "Property", "Topic", "Change", "Run",
     "Conflict", "Model", "Log", "Story", "Scene", "StoryThing", "Suggestion",
     "Kbgraph", "KbgraphLease", "KbgraphUndo", "KbgraphJournal", "KbgraphSource", "KbgraphQuestion",
+    "KbgraphTopics",
 })  # fmt: skip
 OUR_KEYS = frozenset({
     "property", "name", "rank", "best", "origin", "statement_id", "qualifiers", "references",
