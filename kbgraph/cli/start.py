@@ -7,6 +7,7 @@ import typer
 
 from kbgraph.cli.options import AsOf, Format, OutputFormat, open_kb
 from kbgraph.cli.output import print_edits, print_rows
+from kbgraph.phrases import counted
 
 app = typer.Typer()
 
@@ -22,7 +23,7 @@ def demo(context: typer.Context) -> None:
     print("This example is synthetic: its entities, their history and the query log are made up.")
     print(f"\n{len(flagged)} of {len(result.scores)} entities were flagged as likely to change:")
     print_rows(flagged[:_SHOWN], OutputFormat.table)
-    print(f"\nThe sync made {len(result.edits)} edits:")
+    print(f"\nThe sync made {counted(len(result.edits), 'edit')}:")
     print_edits(result.edits[:_SHOWN], OutputFormat.table)
     command = f"kbgraph --home {shlex.quote(str(result.home))}"
     if not kb.is_private:  # the environment would send these commands to the user's own server

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from kbgraph.errors import InputError
 from kbgraph.graph.times import DAY, from_seconds
+from kbgraph.phrases import counted
 from kbgraph.predict.baselines import PastRate
-from kbgraph.predict.default.wording import counted, describe_history
+from kbgraph.predict.default.wording import describe_history
 from kbgraph.predict.files import load_model
 from kbgraph.predict.kept import model_path
 from kbgraph.predict.reasons import Reason, reasons
@@ -41,7 +42,7 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
         by, threshold = "its counted change rate, as no model is trained", even_odds(days)
         causes = [Reason("history", None, f"So far, {describe_history(timeline)}.")]
     chance = (
-        f"Its chance of a change within {days:g} days of its last check "
+        f"Its chance of a change within {counted(days, 'day')} of its last check "
         f"({from_seconds(checked):%Y-%m-%d}) is {stale_chance(rate, days):.1%}."
     )
     if threshold is not None:
@@ -60,6 +61,6 @@ def _standing(place: RefetchRank, checked: int) -> list[Reason]:
         f"It ranks {place.ahead + 1:,} of {place.tracked:,}. Its priority, {place.priority:.3g}, "
         "grows with its demand and with the chance that it has gone stale."
     )
-    age = counted(max(place.scored_at - checked, 0) / DAY, "day")
+    age = counted(round(max(place.scored_at - checked, 0) / DAY), "day")
     demand = f"Its expected demand is {place.demand:.3g}. When scored, its copy was {age} old."
     return [Reason("rank", None, rank), Reason("demand", None, demand)]

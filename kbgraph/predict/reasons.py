@@ -7,12 +7,12 @@ import numpy as np
 
 from kbgraph.graph import is_term
 from kbgraph.graph.timeline import Timeline
+from kbgraph.phrases import counted
 from kbgraph.predict.default.blend import Blend
 from kbgraph.predict.default.effects import effects, usual_features
 from kbgraph.predict.default.wording import (
     NAMED,
     Wording,
-    counted,
     describe_history,
     name_attribute,
 )

@@ -10,6 +10,7 @@ import xxhash
 
 from kbgraph import predict
 from kbgraph.model_files import read_model_file
+from kbgraph.phrases import counted
 from kbgraph.predict.kept import model_path
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.threshold import even_odds, threshold_for
@@ -78,8 +79,9 @@ def score(
     write_predictions(db, now, attribute=new.attribute, **_take(standing | predicted, stale))
     write_priorities(db, now, **_take(standing, moved))
     log.info(
-        "Predicted %s entities anew, of %s; %s are flagged.",
-        *(f"{n:,}" for n in (stale.sum(), len(ids), flagged.sum())),
+        "Predicted %s anew, of %s; %s flagged.",
+        counted(stale.sum(), "entity"),
+        *(f"{n:,}" for n in (len(ids), flagged.sum())),
     )
 
     order = np.where(stale | moved, order, stored.priority)

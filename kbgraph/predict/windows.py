@@ -9,6 +9,7 @@ from kbgraph.errors import TooFewLabels
 from kbgraph.graph.arrays import Floats, Ints, Mask
 from kbgraph.graph.timeline import FOREVER, Timeline
 from kbgraph.graph.times import DAY
+from kbgraph.phrases import counted
 from kbgraph.predict.ranks import Ranks
 
 FEWEST_TO_TRAIN = 10
@@ -99,9 +100,9 @@ class Windows:
 def _require_labels(changed: int, unchanged: int) -> None:
     if min(changed, unchanged) < FEWEST_TO_TRAIN:
         raise TooFewLabels(
-            f"Too few labels to train: {changed} checks found a change and {unchanged} found "
-            f"none, and each kind needs {FEWEST_TO_TRAIN}. Load more dated snapshots, sync "
-            "again later, or run `kbgraph label`."
+            f"Too few labels to train: {counted(changed, 'check')} found a change and "
+            f"{unchanged:,} found none, and each kind needs {FEWEST_TO_TRAIN}. Load more dated "
+            "snapshots, sync again later, or run `kbgraph label`."
         )
 
 

@@ -15,6 +15,7 @@ import httpx
 import tenacity
 
 from kbgraph.errors import InputError, KbgraphError, StoppedEarly
+from kbgraph.phrases import counted
 from kbgraph.settings.source import SourceSettings
 from kbgraph.sources import identity
 
@@ -229,7 +230,8 @@ class Transport:
 
     def _in_turn(self, url: str, attempt: Callable[[], T]) -> T:
         if self.requests_left < 1:
-            raise StoppedEarly(f"Stopped at the cap of {self._cap} requests; run again to go on")
+            cap = counted(self._cap, "request")
+            raise StoppedEarly(f"Stopped at the cap of {cap}; run again to go on")
         wikimedia = is_wikimedia(url)
         rate = self._settings.requests_per_minute or (WIKIMEDIA_RATE if wikimedia else math.inf)
         self._sleep(self._pace.take_turn(60 / rate))

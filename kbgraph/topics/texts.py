@@ -3,6 +3,7 @@
 import msgspec
 import regex
 
+from kbgraph.phrases import shortened
 from kbgraph.store.learned.topics import Described
 
 _LONGEST_SHORT_TEXT = 600
@@ -27,7 +28,7 @@ def short_text(entity: Described, language: str) -> str:
     name = (entity.label or "").strip() or entity.id
     about = text_of(entity, language)
     text = " ".join((name if about in ("", name) else f"{name}: {about}").split())
-    return text if len(text) <= _LONGEST_SHORT_TEXT else text[: _LONGEST_SHORT_TEXT - 1] + "…"
+    return shortened(text, _LONGEST_SHORT_TEXT)
 
 
 def mostly_latin(texts: list[str]) -> bool:

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from kbgraph import KnowledgeBase
 from kbgraph.errors import InputError
 from kbgraph.evaluate.freshness import ReplayDemand, read_audience, replay, replay_start
 from kbgraph.graph.timeline import FOREVER, Checks, Facts, Timeline
@@ -133,3 +134,8 @@ def test_hot_lists(audience, hot):
 def test_what_cannot_be_replayed_says_why(audience, log, hot, cause):
     with pytest.raises(InputError, match=cause):
         audience(log, hot)
+
+
+def test_the_api_takes_paths_as_text(tmp_path):
+    with pytest.raises(InputError, match="There is no file"):
+        KnowledgeBase(tmp_path).evaluate(str(tmp_path), log=str(tmp_path / "missing.log"))

@@ -16,6 +16,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph import is_id, is_term
 from kbgraph.graph.ids import bare_id, in_space
 from kbgraph.graph.timeline import Timeline
+from kbgraph.phrases import counted
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.sources import table_reader
 from kbgraph.store.database import Database
@@ -46,7 +47,7 @@ def graph_index(db: Database, settings: DemandSettings, version: str) -> NameInd
     ]
     entities += (_listed(*pair) for pair in islice(listed.items(), _MOST_LISTED))
     if len(entities) >= _WORTH_A_NOTE:
-        log.info("Indexing the names of %s entities.", f"{len(entities):,}")
+        log.info("Indexing the names of %s.", counted(len(entities), "entity"))
     return NameIndex.build(entities, settings.languages, version, cursor)
 
 

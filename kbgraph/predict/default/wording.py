@@ -9,6 +9,7 @@ from kbgraph.graph import is_term
 from kbgraph.graph.groups import AGES, KINDS, TIME_KINDS, Members
 from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import from_seconds
+from kbgraph.phrases import counted
 from kbgraph.predict.default.effects import usual_changes
 from kbgraph.predict.default.features import Features
 from kbgraph.predict.default.network import GraphNetwork
@@ -94,9 +95,8 @@ class Wording:
         (days,) = self._timeline.days_since_edit(self._timeline.latest)
         if np.isnan(days):
             return ""
-        when = (
-            "on the day of" if days < 1 else f"{'only ' * (way > 0)}{counted(days, 'day')} before"
-        )
+        before = f"{'only ' * (way > 0)}{counted(round(days), 'day')} before"
+        when = "on the day of" if days < 1 else before
         return f"its last known edit was {when} its last check"
 
     def _history(self, way: int) -> str:
@@ -183,10 +183,6 @@ def describe_history(timeline: Timeline) -> str:
 
 def _more(way: int) -> str:
     return "more" if way > 0 else "less"
-
-
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'s' * (round(number) != 1)}"
 
 
 def _day(at: int) -> str:
