@@ -1,6 +1,9 @@
 """demo, init and run."""
 
 import shlex
+import shutil
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +15,14 @@ from kbgraph.phrases import counted
 app = typer.Typer()
 
 _SHOWN = 8
+_EXAMPLES = (
+    "ask 'What is the league position of Ravane?'",
+    "history Ravane",
+    "explain Ravane",
+    "query 'MATCH (e:Tracked) WHERE e.predicted_update RETURN e.label'",
+    "db browser",
+    "db stop",
+)
 
 
 @app.command(epilog="Example: kbgraph demo")
@@ -25,13 +36,28 @@ def demo(context: typer.Context) -> None:
     print_rows(flagged[:_SHOWN], OutputFormat.table)
     print(f"\nThe sync made {counted(len(result.edits), 'edit')}:")
     print_edits(result.edits[:_SHOWN], OutputFormat.table)
-    command = f"kbgraph --home {shlex.quote(str(result.home))}"
-    if not kb.is_private:  # the environment would send these commands to the user's own server
+    print_next_steps(result.home, is_private=kb.is_private)
+
+
+def print_next_steps(home: Path, *, is_private: bool) -> None:
+    command = shlex.join([*_program(), "--home", str(home)])
+    if not is_private:  # the environment would send these commands to the user's own server
         command = f"KBGRAPH_NEO4J_URI= {command}"
     print("\nThe demo's server is still running. Try:")
-    print(f"  {command} query 'MATCH (e:Tracked) WHERE e.predicted_update RETURN e.label'")
-    for example in ("query run-changes", "explain Q5", "db browser", "db stop"):
+    for example in _EXAMPLES:
         print(f"  {command} {example}")
+    print("\nThe docs and kbgraph's own advice say plain `kbgraph`. To make that mean the demo,")
+    print("in this shell and until you run `unalias kbgraph`:")
+    print(f"  alias kbgraph={shlex.quote(command)}")
+
+
+def _program() -> list[str]:
+    """What starts this kbgraph in the user's shell. After `make demo` it is not on the PATH."""
+    script = Path(sys.argv[0]).absolute()
+    if script.name == "__main__.py":
+        return [sys.executable, "-m", "kbgraph"]
+    found = shutil.which("kbgraph")
+    return ["kbgraph" if found and script.resolve() == Path(found).resolve() else str(script)]
 
 
 @app.command(epilog="Example: kbgraph init")
