@@ -3,17 +3,22 @@
 import re
 import runpy
 import shlex
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from docs.generate import commands, pages
+from docs.generate import commands, pages, public_classes
+from kbgraph import InputError, KnowledgeBase, demo
+from kbgraph.cli.start import print_next_steps
 from kbgraph.synthetic import write_example
 from tests import made_up
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / f"{name}.md" for name in ("README", "CONTRIBUTING", "CHANGELOG")]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
 
 
 def blocks(page, language):
@@ -40,15 +45,29 @@ def test_the_generated_pages_are_current():
     assert {path: path.read_text("utf-8") for path in pages()} == pages(), "run `make docs`"
 
 
+def test_the_reference_has_every_public_method_and_class():
+    page = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    names = [name for name in dir(KnowledgeBase) if name[0] != "_"] + list(public_classes())
+    assert [name for name in names if not re.search(rf"^(#+ |\| `){name}\b", page, re.M)] == []
+
+
+def anchors(page):
+    """As GitHub makes them."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+    headings = re.findall("^#+ (.*)", prose, re.M)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
 
 
-@pytest.mark.parametrize("page", ["concepts.md", "architecture.md"])
-def test_the_files_that_a_page_names_exist(page):
-    named = re.findall(r"`([\w/]+\.(?:py|cypher|lock))`", (ROOT / "docs" / page).read_text("utf-8"))
+def test_the_files_that_the_architecture_names_exist():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    named = re.findall(r"`([\w/]+\.(?:py|cypher|lock))`", page)
     assert len(named) > 5
     assert [
         n for n in named if not any((top / n).exists() for top in (ROOT, ROOT / "kbgraph"))
@@ -102,6 +121,44 @@ def test_the_readmes_steps_on_your_own_data_run(cli, tmp_path, monkeypatch):
     for words in command_lines(steps):
         done = cli(*words)
         assert done.code == 0, (words, done.err)
+
+
+def test_the_readmes_first_screen_shows_the_real_output(cli, kb, tmp_path):
+    kb.load(write_example(tmp_path).folder, as_of="2025-06-30")
+    kb.sync(all=True)
+    asked = [words[2:] for words in command_lines(blocks(PAGES[0], "sh")[0])]
+    said = "\n".join(cli(*words).out for words in asked)
+    assert said.split() == blocks(PAGES[0], "text")[0].split()
+
+
+@pytest.mark.parametrize("on_the_path", [True, False])
+def test_the_demos_commands_can_be_pasted(on_the_path, tmp_path, monkeypatch, capsys):
+    (script := tmp_path / "my venv" / "kbgraph").parent.mkdir()
+    script.write_text('#!/bin/sh\necho "$KBGRAPH_NEO4J_URI|$2|$3"')
+    script.chmod(0o755)
+    bash, home = shutil.which("bash"), tmp_path / "someone's demo"
+    monkeypatch.setattr(sys, "argv", [str(script), "demo"])
+    monkeypatch.setenv("PATH", str(script.parent if on_the_path else tmp_path))
+    monkeypatch.setenv("KBGRAPH_NEO4J_URI", "their own server")
+    print_next_steps(home, is_private=False)
+    lines = re.findall("^  (.*)", capsys.readouterr().out, re.M)
+    assert ("my venv" in lines[0]) != on_the_path
+    pasted = "\n".join([*lines, "kbgraph score"])
+    said = subprocess.check_output([bash, "-eO", "expand_aliases", "-c", pasted], text=True)
+    names = ("ask", "history", "explain", "query", "db", "db", "score")
+    assert said.splitlines() == [f"|{home}|{name}" for name in names]
+
+
+def test_a_new_demo_clears_the_last_but_not_the_users_data(kb, table, tmp_path):
+    example = write_example(tmp_path / "demo" / "example", entities=20, snapshots=1)
+    kb.load(example.folder)
+    demo._clear(kb.workspace)
+    assert kb.status()["tracked"] == 0
+    kb.load(example.folder)
+    kb.load(table(("mine", "label", "Mine")))
+    with pytest.raises(InputError, match="data that you loaded"):
+        demo._clear(kb.workspace)
+    assert kb.status()["tracked"] == 21
 
 
 def test_the_example_source_follows_its_folder(kb, tmp_path, monkeypatch, capsys):
