@@ -3,10 +3,11 @@
 import ast
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterator
-from enum import Enum
+from enum import EnumType
 from pathlib import Path
-from typing import Any, is_typeddict
+from typing import Any, get_args, get_type_hints, is_typeddict
 
 import typer.main
 
@@ -17,6 +18,7 @@ from kbgraph.store.read.queries import saved_queries
 
 NOTICE = "<!-- Written by `make docs`. -->"
 SIGNATURE_WIDTH = 80
+COMMON = 3  # an option that this many commands share is described once
 
 
 def commands(command: Any = None, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
@@ -43,23 +45,38 @@ def commands_page() -> Iterator[str]:
     )
     codes = ("done", "failed", "bad input or usage", "stopped early, with its work kept")
     yield table(("Exit code", "Meaning"), [(str(code), text) for code, text in enumerate(codes)])
+    parameters = {
+        name: [_parameter(p, command) for p in command.params] for name, command in commands()
+    }
+    uses = Counter(row for rows in parameters.values() for row in rows if row[0].startswith("`-"))
+    common = [row for row, count in uses.items() if count >= COMMON]
+    yield from ("## Common options", table(("Option", "Meaning"), common))
     for name, command in commands():
         yield from (f"## {name}", command.help)
         yield "\n".join(
             f"    {example.strip()}" for example in command.epilog.split("Example:")[1:]
         )
-        if rows := [_parameter(parameter) for parameter in command.params]:
-            yield table(("Parameter", "Meaning"), rows)
+        if own := [row for row in parameters[name] if row not in common]:
+            yield table(("Parameter", "Meaning"), own)
+        if shared := [row[0] for row in parameters[name] if row in common]:
+            yield f"[Common options](#common-options): {', '.join(shared)}."
 
 
-def _parameter(parameter: Any) -> tuple[str, str]:
+def _choices(hint: Any) -> list[str]:
+    if isinstance(hint, str):
+        return [hint]
+    parts = hint if isinstance(hint, EnumType) else get_args(hint)
+    return [choice for part in parts for choice in _choices(part)]
+
+
+def _parameter(parameter: Any, command: Any) -> tuple[str, str]:
     is_option = parameter.opts[0].startswith("-")
     names = (
         ", ".join(parameter.opts + parameter.secondary_opts)
         if is_option
         else parameter.name.upper()
     )
-    choices = isinstance(parameter.default, Enum) and ", ".join(type(parameter.default))
+    choices = ", ".join(_choices(get_type_hints(command.callback)[parameter.name]))
     default = f"Default: {parameter.default}." if parameter.default not in (None, False, "") else ""
     return f"`{names}`", " ".join(
         filter(None, (parameter.help, choices and f"One of {choices}.", default))
@@ -105,70 +122,66 @@ def reference_page() -> Iterator[str]:
         "In signatures, `Row` is a dict by column name, `When` is a date, a datetime or ISO text, "
         "and `Address` is a path, several paths, a web address or a [`Source`](#source)."
     )
-    yield from ("## KnowledgeBase", _doc(kbgraph.KnowledgeBase))
+    yield from ("## KnowledgeBase", inspect.getdoc(kbgraph.KnowledgeBase))
     for node in _methods(kbgraph.KnowledgeBase):
         signature = _signature(node).replace("__init__", "KnowledgeBase")
         if node.name != "__init__":
-            yield f"### {node.name}"
-        yield from (f"```python\n{signature}\n```", ast.get_docstring(node) or "")
+            yield f"### kb.{node.name}"
+        yield from (_code([signature]), ast.get_docstring(node))
         returned = re.findall(r"\w+", signature.partition(" -> ")[2])
         if links := [f"[`{name}`](#{name.lower()})" for name in returned if name in classes]:
             yield f"See {' and '.join(links)}."
     yield from ("## Rows", "Each row is a plain dict with these keys.")
     for name, kind in rows.items():
-        yield from (f"### {name}", _doc(kind), ", ".join(f"`{f}`" for f, _ in _fields(kind)))
+        yield from (f"### {name}", inspect.getdoc(kind), ", ".join(f"`{f}`" for f in _fields(kind)))
     yield "## Other types"
     for name, kind in classes.items():
         if name not in errors | rows:
-            yield from (f"### {name}", _doc(kind), _members(kind))
+            yield from (f"### {name}", inspect.getdoc(kind))
+            if members := [*_fields(kind), *_documented_methods(kind)]:
+                yield _code(members)
     yield "## Errors"
     yield table(
         ("Error", "Raised when", "Exit code"),
-        [(f"`{name}`", _doc(kind), str(kind.exit_code)) for name, kind in errors.items()],
+        [(f"`{name}`", inspect.getdoc(kind), str(kind.exit_code)) for name, kind in errors.items()],
     )
 
 
-def _doc(kind: type) -> str:
-    return inspect.cleandoc(kind.__doc__)
+def _code(lines: list[str]) -> str:
+    return "\n".join(["```python", *lines, "```"])
 
 
-def _members(kind: type) -> str:
-    if kind is kbgraph.Settings:
-        return "It has a field for each section of the [settings](settings.md)."
-    rows = [(f"`{field}`", comment) for field, comment in _fields(kind)]
-    for node in _methods(kind):
-        if node.name != "__init__" and (doc := ast.get_docstring(node)):
-            rows.append((f"`{_signature(node)}`", " ".join(doc.split())))
-    return table(("Member", "Meaning"), rows)
+def _body(kind: type) -> list[ast.stmt]:
+    """From the source, which has the types as they are written, and not as they are evaluated."""
+    return ast.parse(inspect.getsource(kind)).body[0].body
 
 
-def _definitions(kind: type) -> Iterator[tuple[ast.stmt, list[str]]]:
-    """Each statement in the bodies of a class and of our bases of it, with that body's lines.
-
-    The source is read since it has the fields' comments, and the types as they are written.
-    """
-    for base in reversed(kind.__mro__):
-        if base.__module__.startswith("kbgraph."):
-            source = inspect.getsource(base)
-            yield from ((node, source.splitlines()) for node in ast.parse(source).body[0].body)
-
-
-def _fields(kind: type) -> Iterator[tuple[str, str]]:
-    """Each field as it is declared, with the comments above and beside it."""
-    for node, lines in _definitions(kind):
-        if isinstance(node, ast.AnnAssign):
+def _fields(kind: type) -> Iterator[str]:
+    """Each field, also of our own base classes, with the comments above and beside it."""
+    for base in (base for base in reversed(kind.__mro__) if base.__module__.startswith("kbgraph.")):
+        lines = inspect.getsource(base).splitlines()
+        for node in (node for node in _body(base) if isinstance(node, ast.AnnAssign)):
             first = node.lineno - 1
             while lines[first - 1].lstrip().startswith("#"):
                 first -= 1
-            comments = re.findall(r"# (.*)", "\n".join(lines[first : node.end_lineno]))
-            yield ast.unparse(node).partition(" = ")[0], " ".join(comments)
+            comment = " ".join(re.findall("# (.*)", "\n".join(lines[first : node.end_lineno])))
+            yield re.sub(r" = field\(.*", "", ast.unparse(node)) + (comment and f"  # {comment}")
 
 
 def _methods(kind: type) -> Iterator[ast.FunctionDef]:
-    for node, _ in _definitions(kind):
+    for node in _body(kind):
         is_public = isinstance(node, ast.FunctionDef) and re.match(r"[a-z]|__init__", node.name)
-        if is_public and not _decorators(node) & {"cached_property", f"{node.name}.setter"}:
+        if is_public and f"{node.name}.setter" not in _decorators(node):
             yield node
+
+
+def _documented_methods(kind: type) -> Iterator[str]:
+    for node in _methods(kind):
+        if node.name != "__init__" and "cached_property" not in _decorators(node):
+            yield _signature(node)
+            yield from (
+                f"    # {line}" for line in (ast.get_docstring(node) or "").splitlines() if line
+            )
 
 
 def _decorators(node: ast.FunctionDef) -> set[str]:
@@ -179,11 +192,10 @@ def _signature(node: ast.FunctionDef) -> str:
     returns = ast.unparse(node.returns)
     if "property" in _decorators(node):
         return f"{node.name}: {returns}"
-    arguments = ast.unparse(node.args).removeprefix("self").removeprefix(", ")
-    head = f"{node.name}({arguments})"
-    if len(head) > SIGNATURE_WIDTH:
-        head = f"{node.name}(\n    " + re.sub(r", (?=\*|\w+:)", ",\n    ", arguments) + ",\n)"
-    return head if node.name == "__init__" else f"{head} -> {returns}"
+    arguments = ast.unparse(node.args).removeprefix("self").removeprefix(", ").replace("=", " = ")
+    if len(node.name + arguments) > SIGNATURE_WIDTH:
+        arguments = "\n    " + re.sub(r", (?=\*|\w+:)", ",\n    ", arguments) + ",\n"
+    return f"{node.name}({arguments})" + ("" if node.name == "__init__" else f" -> {returns}")
 
 
 def pages() -> dict[Path, str]:

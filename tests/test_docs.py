@@ -48,7 +48,9 @@ def test_the_generated_pages_are_current():
 def test_the_reference_has_every_public_method_and_class():
     page = (ROOT / "docs" / "reference.md").read_text("utf-8")
     names = [name for name in dir(KnowledgeBase) if name[0] != "_"] + list(public_classes())
-    assert [name for name in names if not re.search(rf"^(#+ |\| `){name}\b", page, re.M)] == []
+    assert [
+        name for name in names if not re.search(rf"^(#+ |#+ kb\.|\| `){name}\b", page, re.M)
+    ] == []
 
 
 def anchors(page):

@@ -21,7 +21,7 @@ def verify(
     context: typer.Context,
     source: reading.SourceAddress = None,
     sample: Annotated[int | None, typer.Option(min=1, help="Compare this many, not all.")] = None,
-    repair: Annotated[bool, typer.Option("--repair", help="Make the copy equal.")] = False,
+    repair: Annotated[bool, typer.Option("--repair", help="Mend the differences.")] = False,
     name: reading.Name = None,
     force: reading.Force = False,
     entity_column: reading.EntityColumn = "entity",
@@ -36,7 +36,7 @@ def verify(
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Compare the copy with its source, and check the graph's invariants."""
+    """Compare the copy with its source, and check that the graph is consistent."""
     found = open_kb(context).verify(
         source,
         sample=sample,
@@ -79,13 +79,13 @@ def verify(
 def undo(
     context: typer.Context,
     run: Annotated[
-        int | None, typer.Argument(help="By default, the last whose edits stand.")
+        int | None, typer.Argument(help="A run's number. Default: the last one still in effect.")
     ] = None,
     dry_run: DryRun = False,
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Take a run back, also an undo. Sync will not redo it until the source moves again."""
+    """Take back a run's edits. Sync will not redo them until the source changes again."""
     print_edits(open_kb(context).undo(run, dry_run=dry_run, as_of=as_of), output)
 
 
@@ -99,7 +99,7 @@ def pin(
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Keep a correction in the place of the source's values."""
+    """Set a value of your own, which no sync overwrites."""
     print_edits(open_kb(context).pin(entity, attribute, value, add=add, as_of=as_of), output)
 
 

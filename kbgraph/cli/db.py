@@ -48,7 +48,9 @@ def browser(
 
 
 @app.command(epilog="Example: kbgraph db backup home.zip")
-def backup(context: typer.Context, file: Path) -> None:
+def backup(
+    context: typer.Context, file: Annotated[Path, typer.Argument(help="The zip to write.")]
+) -> None:
     """Save the graph, the models and the settings in a new file. The server pauses meanwhile."""
     open_kb(context).db_backup(file)
     log.info("Wrote %s", file)
@@ -57,7 +59,7 @@ def backup(context: typer.Context, file: Path) -> None:
 @app.command(epilog="Example: kbgraph db restore home.zip")
 def restore(
     context: typer.Context,
-    file: Path,
+    file: Annotated[Path, typer.Argument(help="A backup, or a bare Neo4j dump.")],
     force: Annotated[
         bool, typer.Option("--force", help="Replace a graph that holds data, or is damaged.")
     ] = False,

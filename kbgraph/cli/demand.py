@@ -110,12 +110,12 @@ def seeds(
         bool, typer.Option("--unmatched", help="Print the unmatched names, not the entities.")
     ] = False,
     rebuild: Annotated[
-        bool, typer.Option("--rebuild", help="Forget all demand, and count these logs afresh.")
+        bool, typer.Option("--rebuild", help="Forget all logs, and count these afresh.")
     ] = False,
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Add a log's demand to the graph. Lines that were read before do not count again."""
+    """Count how often query logs ask about each entity. No line is counted twice."""
     found = open_kb(context).seeds(
         *paths,
         options=logs.LogOptions(shape.value, field, count_field, time_field, time_format, encoding),

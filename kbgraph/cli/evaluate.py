@@ -22,12 +22,11 @@ def evaluate(
     ] = False,
     queries: Annotated[
         Path | None,
-        typer.Option(
-            "--log", metavar="LOG", help="Also replay refresh policies for these queries."
-        ),
+        typer.Option("--log", metavar="LOG", help="Also compare ways to sync, on this query log."),
     ] = None,
     hot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A hot list, as one more policy for --log.")
+        Path | None,
+        typer.Option(metavar="FILE", help="With --log, also try this list of hot pages."),
     ] = None,
     ablate: Annotated[
         bool, typer.Option("--ablate", help="Also test the model with each signal on and off.")
@@ -44,7 +43,7 @@ def evaluate(
     device: DeviceOption = "auto",
     output: Format = OutputFormat.table,
 ) -> None:
-    """Test the predictors forward in time, in a throwaway graph, and write one HTML page."""
+    """Test the models on dated snapshots, in a throwaway graph, and write an HTML page."""
     report = open_kb(context).evaluate(
         folder,
         paper=paper,

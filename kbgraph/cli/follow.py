@@ -20,7 +20,7 @@ _SHOWN = 60  # characters of a definition, in a table
 
 @app.command(epilog="Example: kbgraph sets")
 def sets(context: typer.Context, output: Format = OutputFormat.table) -> None:
-    """List the remembered subsets, their sizes, and how many members have left each."""
+    """List the sets that you loaded, their sizes, and how many members have left each."""
     rows: list[dict[str, Any]] = list(map(dict, open_kb(context).sets()))
     for row in rows if output is OutputFormat.table else ():
         row["definition"] = shortened(" ".join(row["definition"].split()), _SHOWN)
@@ -37,16 +37,17 @@ def untrack(
         list[str] | None, typer.Argument(metavar="[ID]...", help="Entities, by id or name.")
     ] = None,
     set_name: Annotated[
-        str | None, typer.Option("--set", metavar="NAME", help="Forget this set, with its members.")
+        str | None,
+        typer.Option("--set", metavar="NAME", help="Untrack its members, and forget it."),
     ] = None,
     left: Annotated[
-        bool, typer.Option("--left", help="The members that have left their sets, or that --set.")
+        bool, typer.Option("--left", help="Untrack those that no longer belong to their sets.")
     ] = False,
     dry_run: DryRun = False,
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Make entities merely mentioned. It can be undone, and your own data stays."""
+    """Stop tracking entities, and drop their statements. It can be undone."""
     rows = open_kb(context).untrack(
         *entities or (), set=set_name, left=left, dry_run=dry_run, as_of=as_of
     )
@@ -68,7 +69,7 @@ def watch(
     ] = "30s",
     contact: Contact = None,
 ) -> None:
-    """Follow every source until stopped."""
+    """Apply each source's edits as they are made, until stopped."""
     with suppress(KeyboardInterrupt):  # which SIGTERM raises too
         open_kb(context).watch(every=every, contact=contact)
     log.info("Stopped.")
@@ -79,7 +80,7 @@ def changes(
     context: typer.Context,
     after: Annotated[
         str | None,
-        typer.Option(metavar="CURSOR", help="That of the last line that you dealt with."),
+        typer.Option(metavar="CURSOR", help="Start after the line with this cursor."),
     ] = None,
     follow: Annotated[bool, typer.Option("--follow", help="Wait for more, until stopped.")] = False,
 ) -> None:

@@ -55,7 +55,7 @@ def status(
 @app.command(epilog="Example: kbgraph schema --tokens 4000")
 def schema(
     context: typer.Context,
-    tokens: Annotated[int, typer.Option(help="List as much as fits in about this many.")] = 1500,
+    tokens: Annotated[int, typer.Option(help="The output's rough length, in tokens.")] = 1500,
     everything: Annotated[
         bool, typer.Option("--all", help="Leave nothing out. Reads every statement.")
     ] = False,
@@ -97,7 +97,7 @@ def query(
     context: typer.Context,
     text: Annotated[
         str | None,
-        typer.Argument(metavar="NAME|CYPHER", help="With neither, the saved queries are listed."),
+        typer.Argument(metavar="NAME|CYPHER", help="A saved query, or Cypher. Omit to list them."),
     ] = None,
     param: Annotated[
         list[str] | None,
@@ -108,7 +108,7 @@ def query(
     write: Annotated[bool, typer.Option("--write", help="Let the query change the graph.")] = False,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Run a saved query or your own Cypher. Read-only unless asked."""
+    """Run a saved query or your own Cypher. It is read-only unless you give --write."""
     kb = open_kb(context)
     if text is None:
         print_rows(kb.saved_queries(), output)
@@ -123,7 +123,7 @@ def export(
     output: Annotated[
         ExportFormat, typer.Option("--format", help="A table, or Wikibase JSON.")
     ] = ExportFormat.csv,
-    name: Annotated[str | None, typer.Option(help="Only this source, as it has them.")] = None,
+    name: Annotated[str | None, typer.Option(help="Only this source, without your pins.")] = None,
 ) -> None:
     """Write the tracked entities to stdout, in a form that `load` reads."""
     open_kb(context).export(data_output(), output.value, name=name)

@@ -21,7 +21,7 @@ def topics(
     context: typer.Context,
     k: Annotated[
         int | None,
-        typer.Option("--k", metavar="N", help="First-level topics. Default: at the SSE elbow."),
+        typer.Option("--k", metavar="N", help="How many topics. Default: automatic."),
     ] = None,
     refit: Annotated[
         bool, typer.Option("--refit", help="Cluster afresh. The topics get new ids.")
@@ -37,7 +37,7 @@ def train(
     context: typer.Context,
     model: Annotated[
         ModelChoice | None,
-        typer.Option(case_sensitive=False, help="Our model, or the GCN of Tong et al."),
+        typer.Option(case_sensitive=False, help="paper is the GCN of Tong et al."),
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace the current model even if it validates better.")
@@ -45,7 +45,7 @@ def train(
     device: DeviceOption = "auto",
     output: Format = OutputFormat.table,
 ) -> None:
-    """Fit a model to the stored history, validate it forward in time, and save it."""
+    """Learn from the stored history how often each entity changes."""
     # Under torchrun only the first rank has rows.
     if rows := open_kb(context).train(model.value if model else None, device=device, force=force):
         print_rows(rows, output)
@@ -56,9 +56,7 @@ def models(
     context: typer.Context,
     use: Annotated[
         str | None,
-        typer.Option(
-            metavar="MODEL", help="Put one in use: its id, best, or a kind for the best of it."
-        ),
+        typer.Option(metavar="MODEL", help="Put one in use: its id, or best, default or paper."),
     ] = None,
     output: Format = OutputFormat.table,
 ) -> None:

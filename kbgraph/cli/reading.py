@@ -22,10 +22,10 @@ def _wikibase(help: str, **more: Any) -> Any:
 SourceAddress = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="PATH|URL", help="wikidata, an api.php, an address with {id}, a folder, or files."
+        metavar="PATH|URL", help="wikidata, an api.php URL, a URL with {id}, a folder, or files."
     ),
 ]
-Name = Annotated[str | None, typer.Option(help="The source that owns these statements.")]
+Name = Annotated[str | None, typer.Option(help="The source's name, if you have several.")]
 Force = Annotated[bool, typer.Option("--force", help="Go on even if much would be lost.")]
 HoldBack = Annotated[
     str | None, _wikibase("How long anonymous edits wait: 6h unless set, 0 for not at all.")
@@ -33,25 +33,26 @@ HoldBack = Annotated[
 MaxRequests = Annotated[int | None, _wikibase("Stop after this many requests.", min=1)]
 Complete = Annotated[
     bool | None,
-    _files("--complete/--no-complete", help="It is the whole source: retire what it lacks."),
+    _files("--complete/--no-complete", help="Retire the entities that the files lack."),
 ]
 KeyOption = Annotated[
-    KeyKind | None, _files(help="With name, recognise renamed entities and attributes.")
+    KeyKind | None, _files(help="Give name if the ids are names, to recognise renames.")
 ]
 EntityColumn = Annotated[str, _files(help="The column of entities.")]
 AttributeColumn = Annotated[str, _files(help="The column of attributes.")]
 ValueColumn = Annotated[str, _files(help="The column of values.")]
 Shape = Annotated[
     TableShape | None,
-    _files(help="A row is a statement, an entity, or a triple with no header above it."),
+    _files(help="What a row is: a statement (long, triples) or an entity (wide)."),
 ]
 Sheet = Annotated[str | None, _files(help="The sheet of a workbook.")]
 LinkAttribute = Annotated[list[str] | None, _files(help="An attribute whose values are entities.")]
 TextAttribute = Annotated[list[str] | None, _files(help="An attribute whose values are text.")]
 ClaimOption = Annotated[
-    list[str] | None, _files(help="Keep only entities with P31=Q5, or with P569.")
+    list[str] | None,
+    _files(help="Keep only entities with this statement (P31=Q5) or property (P569)."),
 ]
-InputFormat = Annotated[FileFormat | None, _files(help="For stdin, or a name that does not say.")]
+InputFormat = Annotated[FileFormat | None, _files(help="The format, if it is not recognised.")]
 Encoding = Annotated[str | None, _files(help="The encoding of a table or RDF, if it is not UTF-8.")]
 
 

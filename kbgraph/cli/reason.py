@@ -19,9 +19,9 @@ Cut = Annotated[
     str,
     typer.Option(metavar="PERCENT", help="Drop each story's scenes past this point, as 90 or 75."),
 ]
-Epochs = Annotated[int | None, typer.Option(min=1, help="Default: what suits the model.")]
+Epochs = Annotated[int | None, typer.Option(min=1, help="Training passes. Default: automatic.")]
 Minutes = Annotated[float, typer.Option(min=0.01, help="Shorten each training to fit this time.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**32, help="Of the random draws.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32, help="The random seed.")]
 
 
 @app.command(epilog="Example: kbgraph reason load stories/")
@@ -87,7 +87,7 @@ def ask(
     top: Annotated[int, typer.Option(min=1, help="How many answers.")] = 10,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Rank the values of a property or its qualifier, or what fills a role of an untold scene."""
+    """Guess an entity's value or qualifier, or a role in a story, such as the culprit."""
     found = open_kb(context).reason_ask(
         entity,
         attribute,
@@ -122,7 +122,7 @@ def suggest(
     top: Annotated[int, typer.Option(min=1, help="At most this many of each kind.")] = 50,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Write missing facts, missing qualifiers and doubts as suggestions, each with its evidence."""
+    """Suggest missing facts, missing qualifiers and doubtful statements, with evidence."""
     print_rows(open_kb(context).reason_suggest(*entities or (), examine=examine, top=top), output)
 
 
@@ -140,7 +140,7 @@ def accept(
 def evaluate(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(help="Stories, or train, valid and test statements.")],
-    splits: Annotated[int, typer.Option(min=1, help="Draws of the stories' hidden slots.")] = 3,
+    splits: Annotated[int, typer.Option(min=1, help="How many random splits of the stories.")] = 3,
     seeds: Annotated[int, typer.Option(min=0, help="Models for each culprit row; 0 skips.")] = 1,
     ranks: Annotated[bool, typer.Option("--ranks", help="Add each case's ranks.")] = False,
     epochs: Epochs = None,

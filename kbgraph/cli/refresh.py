@@ -25,27 +25,27 @@ def load(
     context: typer.Context,
     paths: Annotated[
         list[str] | None,
-        typer.Argument(help="Tables, Wikibase JSON, RDF, folders of dated snapshots, or -."),
+        typer.Argument(help="Tables, Wikibase JSON, RDF, folders of them, or - for stdin."),
     ] = None,
     source: reading.SourceAddress = None,
     ids: Annotated[
         list[str] | None, typer.Option(help="Ids, entity addresses, or a file of them.")
     ] = None,
     sparql: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A query that selects what to track.")
+        Path | None, typer.Option(metavar="FILE", help="A SPARQL query that selects the entities.")
     ] = None,
     follow: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH", help="Also track what lies on a path: P19, 'P31/P279*', '*'."),
+        typer.Option(metavar="PATH", help="Also track linked entities: P19, 'P31/P279*', or '*'."),
     ] = None,
     depth: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="The most links to follow on a path.")
     ] = None,
     set_name: Annotated[
-        str | None, typer.Option("--set", metavar="NAME", help="What to remember them as.")
+        str | None, typer.Option("--set", metavar="NAME", help="A name for this set of entities.")
     ] = None,
     names: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Labels for ids that are only mentioned.")
+        Path | None, typer.Option(metavar="FILE", help="Labels for properties and linked ids.")
     ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the first entities, and write nothing.")
@@ -70,7 +70,7 @@ def load(
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Track entities from files, a Wikibase or a site."""
+    """Copy entities from files, a Wikibase or a site, and start tracking them."""
     paths = paths or []
     if source and ids:  # in `--ids Q1 Q2`, the shell hands us Q2 as an argument
         ids, paths = ids + paths, []
@@ -134,7 +134,7 @@ def sync(
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Refetch entities by priority, and apply the fewest edits."""
+    """Check entities against their source, by priority, and update those that changed."""
     outcome = open_kb(context).sync(
         source,
         budget=budget,
@@ -169,10 +169,10 @@ def sync(
 def label(
     context: typer.Context,
     source: Annotated[
-        str | None, typer.Option(metavar="URL", help="By default, each Wikibase that was loaded.")
+        str | None, typer.Option(metavar="URL", help="The wiki to read. Default: each one loaded.")
     ] = None,
     windows: Annotated[
-        int, typer.Option(min=1, max=120, help="How far back to read a Wikibase's revisions.")
+        int, typer.Option(min=1, max=120, help="How many windows of a wiki's past to read.")
     ] = 6,
     name: reading.Name = None,
     contact: Contact = None,
@@ -180,7 +180,7 @@ def label(
     as_of: AsOf = None,
     output: Format = OutputFormat.table,
 ) -> None:
-    """Mark what changed in each window, from stored history or the source's revisions."""
+    """Work out when entities changed, for `train`. From a Wikibase, read past revisions."""
     rows = open_kb(context).label(
         source, windows=windows, name=name, contact=contact, max_requests=max_requests, as_of=as_of
     )

@@ -81,7 +81,7 @@ def run(
     as_of: AsOf = None,
     output: Format = OutputFormat.json,
 ) -> None:
-    """Do one whole cycle from kbgraph.toml, and print a JSON summary. Made for cron."""
+    """Read logs, retrain if due, score and sync, as kbgraph.toml says. Made for cron."""
     cycle = open_kb(context).run(deadline=deadline, as_of=as_of)
     print_rows([cycle.summary()], output)
     raise typer.Exit(cycle.exit_code)

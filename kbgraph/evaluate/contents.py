@@ -15,6 +15,8 @@ class Curve(Struct, frozen=True):
 
 
 class Table(Struct, frozen=True):
+    """One table of a report."""
+
     title: str
     rows: Sequence[Mapping[str, Any]]
     note: str = ""

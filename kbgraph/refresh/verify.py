@@ -34,7 +34,7 @@ class Verification:
 
     @property
     def covered(self) -> bool:
-        """Whether the source could speak for most of its copy."""
+        """Whether the source has most of the entities that are tracked from it."""
         return self.compared > 0 and 2 * self.not_seen < self.tracked
 
     @property

@@ -29,6 +29,8 @@ _TOO_DEEP = "it is nested over 100 deep"
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The contents of kbgraph.toml."""
+
     sync: SyncSettings = SyncSettings()
     run: RunSettings = RunSettings()
     source: SourceSettings = SourceSettings()

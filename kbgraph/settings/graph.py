@@ -11,7 +11,7 @@ _PLAIN_NAME = re.compile(r"[^\W\d]\w{0,99}")
 
 
 class GraphSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    """The graph that is derived from the statements. A change shows after the next load or sync."""
+    """Direct edges and class labels. A change shows after the next load or sync."""
 
     direct: Annotated[
         bool, Meta(description="Make direct edges, such as :PLACE_OF_BIRTH, and class labels.")
@@ -26,7 +26,7 @@ class GraphSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = ()
     roles: Annotated[
         dict[str, Role],
-        Meta(description='What a property means, if its label hides it: { P2 = "instance_of" }.'),
+        Meta(description='What an unrecognised property means: { P2 = "instance_of" }.'),
     ] = {}
 
     def __post_init__(self) -> None:

@@ -6,7 +6,7 @@ from kbgraph.graph.keep import Keep
 
 
 class SourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    """What is kept of a Wikibase, and how it is asked."""
+    """What to keep of a Wikibase, and how to make requests to it."""
 
     languages: Annotated[
         tuple[str, ...],

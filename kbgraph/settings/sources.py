@@ -10,7 +10,7 @@ Texts = tuple[str, ...]
 
 
 class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
-    """One source. What is left out is as it was loaded, or as in [source] and [sync]."""
+    """One source, by name. What you omit comes from its load, or [source] and [sync]."""
 
     source: Annotated[
         str | Texts | None,
@@ -28,7 +28,7 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = None
     claims: Annotated[
         Texts | None,
-        Meta(description="What an entity in a file must claim.", examples=[["P31=Q5"]]),
+        Meta(description="Keep only entities with these statements.", examples=[["P31=Q5"]]),
     ] = None
     follow: Annotated[
         Texts | None,
@@ -40,14 +40,14 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = None
     names: Annotated[
         str | None,
-        Meta(description="Labels for ids that are only mentioned.", examples=["names.csv"]),
+        Meta(description="Labels for properties and linked ids.", examples=["names.csv"]),
     ] = None
     complete: Annotated[
         bool | None,
         Meta(description="Its files are the whole source: retire what they lack.", examples=[True]),
     ] = None
     key: Annotated[
-        KeyKind | None, Meta(description="With name, renames are recognised.", examples=["name"])
+        KeyKind | None, Meta(description="Give name to recognise renames.", examples=["name"])
     ] = None
     entity_column: Annotated[
         str | None, Meta(description="The column of entities.", examples=["item"])

@@ -12,7 +12,7 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     source: Annotated[
         str,
-        Meta(description="A file, a folder, wikidata, or an address. Empty: as last read."),
+        Meta(description="A file, a folder, wikidata, or an address. Empty: the one last read."),
     ] = ""
     name: Annotated[
         str,
@@ -34,7 +34,7 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ] = "6h"
     recheck: Annotated[
         str,
-        Meta(description="Within this time, all that a wiki's feed vouches for is checked too."),
+        Meta(description="Check each entity directly this often, in case a feed missed an edit."),
     ] = "7d"
     follow_limit: Annotated[
         int, Meta(ge=1, description="The most entities that the paths of one set may add.")
@@ -42,9 +42,7 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
     untrack_left: Annotated[
         bool, Meta(description="`run` and `watch` untrack the members that have left their sets.")
     ] = False
-    key: Annotated[KeyKind, Meta(description="With name, renames in a table are recognised.")] = (
-        "id"
-    )
+    key: Annotated[KeyKind, Meta(description="Give name to recognise renames in a table.")] = "id"
     complete: Annotated[
         bool, Meta(description="The files are the whole source: retire what they lack.")
     ] = False

@@ -10,7 +10,7 @@ from kbgraph.sources.files import ENCODING
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Keep):
-    """How to read files. A table is its user's own selection, so `Keep` does not trim it."""
+    """How to read files. The first four fields trim only RDF and Wikibase JSON, not tables."""
 
     entity_column: str = "entity"
     attribute_column: str = "attribute"

@@ -8,6 +8,8 @@ from kbgraph.graph import Reading
 
 @runtime_checkable
 class Source(Protocol):
+    """A source of your own, to give to `load` and `sync`."""
+
     @property
     def name(self) -> str:
         """Owns the statements that come from this source."""
