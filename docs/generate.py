@@ -116,6 +116,7 @@ def reference_page() -> Iterator[str]:
     del classes["KnowledgeBase"]
     errors = {name: kind for name, kind in classes.items() if issubclass(kind, Exception)}
     rows = {name: kind for name, kind in classes.items() if is_typeddict(kind)}
+    yield "<!-- fmt:off -->"  # the blocks list members, and are not code for ruff to format
     yield "# API reference"
     yield (
         "Import these classes from `kbgraph`. [The Python API](api.md) has examples. "
