@@ -10,11 +10,12 @@ from typing import Any
 
 from kbgraph import demand, predict, refresh, topics
 from kbgraph.disk import replacing
-from kbgraph.errors import InputError, KbgraphError, StoppedEarly, TooFewLabels
+from kbgraph.errors import InputError, KbgraphError, NoPyTorch, StoppedEarly, TooFewLabels
 from kbgraph.graph.times import When, parse_age, parse_duration
 from kbgraph.refresh.source import SourceOptions, readable_sources
 from kbgraph.settings import FILE_NAME
 from kbgraph.settings.template import template
+from kbgraph.store.learned.topics import read_fit
 from kbgraph.store.sources import read_sources
 from kbgraph.store.subsets import read_sets
 from kbgraph.workspace import Workspace
@@ -114,5 +115,10 @@ def _retrain_if_due(workspace: Workspace) -> str:
         rows = predict.commands.retrain(workspace)
     except TooFewLabels as reason:
         return f"waiting: {reason}"
+    except NoPyTorch as reason:
+        # Topics are renewed with the model. Those that there are must still take in new entities.
+        if read_fit(workspace.db) and not workspace.settings.topics.model:
+            topics.commands.topics(workspace)
+        return f"skipped: {reason}"
     topics.commands.topics(workspace)
     return next((f"now {row['predictor']}" for row in rows if row["in_use"]), "the model stays")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kbgraph import demand, predict, topics
 from kbgraph.errors import InputError
+from kbgraph.pytorch import has_pytorch
 from kbgraph.refresh.commands import label, sync
 from kbgraph.refresh.loading import load
 from kbgraph.refresh.source import SourceOptions
@@ -49,8 +50,11 @@ def demo(workspace: Workspace) -> Demo:
         log.info("label: %d changes", sum(row["changed"] for row in label(own, SourceOptions())))
         log.info("topics: embedding and clustering the descriptions")
         topics.commands.topics(own)
-        log.info("train: fitting the change predictor")
-        predict.commands.train(own)
+        if has_pytorch():
+            log.info("train: fitting the change predictor")
+            predict.commands.train(own)
+        else:
+            log.info("train: skipped, since the small install has no PyTorch")
         log.info("score: writing the predictions")
         scores = predict.commands.score(own, as_of=today)
         log.info("sync: refetching %d entities from %s", BUDGET, newest.name)

@@ -21,6 +21,10 @@ class TooFewLabels(InputError):
     """The history is too short, or too uneventful, to train on yet."""
 
 
+class NoPyTorch(InputError):
+    """The work needs what the small install leaves out."""
+
+
 class StoppedEarly(KbgraphError):
     """A deadline or a request cap was reached. The work done so far is kept."""
 

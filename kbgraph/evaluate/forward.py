@@ -16,7 +16,8 @@ from kbgraph.predict.default.features import edit_table
 from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.predictor import Forecast, Predictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.training import TrainedModel, train
+from kbgraph.predict.trained import TrainedModel
+from kbgraph.predict.training import train
 from kbgraph.predict.validation import BUDGET, Measures, curves, measure_windows
 from kbgraph.predict.windows import Windows
 from kbgraph.progress import task

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kbgraph.evaluate.next_sync import next_source
 from kbgraph.predict.kept import is_intact, model_path
 from kbgraph.predict.windows import FEWEST_TO_TRAIN
+from kbgraph.pytorch import has_pytorch
 from kbgraph.store.history import count_labels
 from kbgraph.store.learned.models import ModelRecord
 from kbgraph.store.read.overview import Evidence
@@ -43,7 +44,8 @@ def _toward_a_model(workspace: Workspace, why: str) -> tuple[str, str]:
     changed = sum(day["changed"] for day in days)
     unchanged = sum(day["checked"] for day in days) - changed
     if min(changed, unchanged) >= FEWEST_TO_TRAIN:
-        return "train", f"{why} There is history enough to learn from."
+        where = "" if has_pytorch() else " Training needs the complete install, with PyTorch."
+        return "train", f"{why} There is history enough to learn from.{where}"
     need = (
         f"A model needs {FEWEST_TO_TRAIN} checks that found a change and {FEWEST_TO_TRAIN} that "
         f"found none; so far there are {changed:,} and {unchanged:,}."

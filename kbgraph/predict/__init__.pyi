@@ -4,3 +4,4 @@ from . import files as files
 from . import pyg as pyg
 from . import registry as registry
 from . import scoring as scoring
+from . import validation as validation

@@ -12,6 +12,7 @@ from kbgraph.graph.times import DAY, When, seconds
 from kbgraph.predict.kept import KeptModels, is_intact, model_path
 from kbgraph.predict.ranks import joined_ranks
 from kbgraph.predict.runtime import Runtime
+from kbgraph.pytorch import require_pytorch
 from kbgraph.settings.predict import ModelKind
 from kbgraph.store.learned.models import current_model, last_training
 from kbgraph.store.read import lookup
@@ -50,6 +51,7 @@ def retrain(workspace: Workspace) -> list[Row]:
 
 
 def _train(workspace: Workspace, kind: ModelKind, device: str, **options: bool) -> list[Row]:
+    require_pytorch("Training")
     with _writing(workspace, device) as runtime:
         trained, in_use = predict.registry.train_successor(
             workspace.db, workspace.models, runtime, kind, workspace.stamp(), **options
@@ -100,6 +102,7 @@ def explain(workspace: Workspace, entity: str) -> list[Row]:
 
 
 def to_pyg(workspace: Workspace, *, embed: bool = True) -> "Data":
+    require_pytorch("`to_pyg`")
     return predict.pyg.to_pyg(workspace.db, Runtime.of(workspace, "cpu"), embed=embed)
 
 
@@ -112,5 +115,9 @@ def _writing(workspace: Workspace, device: str) -> Iterator[Runtime]:
     """Join the other ranks, if any. The first holds the lease for all."""
     if not count_tracked(workspace.db):
         raise InputError("No entity is tracked yet. Run `kbgraph load` first.")
+    runtime = Runtime.of(workspace, device)
+    if device not in ("auto", "cpu"):
+        require_pytorch(f"The device {device!r}")
+        _ = runtime.device  # refuses a wrong one, also where the model would not use it
     with joined_ranks() as ranks, workspace.writing() if ranks.leads else nullcontext():
-        yield replace(Runtime.of(workspace, device), ranks=ranks)
+        yield replace(runtime, ranks=ranks)

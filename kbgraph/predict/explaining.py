@@ -8,13 +8,12 @@ from kbgraph.graph.times import DAY, from_seconds
 from kbgraph.predict.baselines import PastRate
 from kbgraph.predict.default.wording import counted, describe_history
 from kbgraph.predict.files import load_model
-from kbgraph.predict.kept import model_path
+from kbgraph.predict.kept import KeptModels, model_path
 from kbgraph.predict.reasons import Reason, reasons
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.threshold import even_odds
 from kbgraph.refresh.schedule import stale_chance
 from kbgraph.store.database import Database
-from kbgraph.store.learned.models import current_model
 from kbgraph.store.learned.scores import RefetchRank, read_place
 from kbgraph.store.read.timeline import read_labels, read_timeline, spread_ids
 
@@ -30,7 +29,7 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
     timeline = replace(timeline, names=timeline.names | read_labels(db, timeline.values))
     days, checked = runtime.settings.window_days, int(timeline.checks.at[-1])
 
-    if current := current_model(db):
+    if current := KeptModels(db, folder, runtime.settings.model).serving():
         model = load_model(model_path(folder, current.id), runtime)
         rate = model.predictor.predict(timeline, timeline.latest, runtime).rate[0]
         by, threshold = model.metrics.chosen, current.threshold
@@ -38,7 +37,7 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
         causes = reasons(model.predictor, timeline, others, runtime)
     else:
         rate = PastRate().predict(timeline, timeline.latest, runtime).rate[0]
-        by, threshold = "its counted change rate, as no model is trained", even_odds(days)
+        by, threshold = "its counted change rate, as there is no model", even_odds(days)
         causes = [Reason("history", None, f"So far, {describe_history(timeline)}.")]
     chance = (
         f"Its chance of a change within {days:g} days of its last check "

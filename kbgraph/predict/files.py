@@ -12,7 +12,12 @@ from kbgraph.predict.default.blend import Blend
 from kbgraph.predict.default.peers import Peers
 from kbgraph.predict.predictor import Predictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.training import TrainedModel
+from kbgraph.predict.trained import TrainedModel, predictor_type
+from kbgraph.settings.predict import ModelKind
+
+
+class _Kind(msgspec.Struct):
+    kind: ModelKind
 
 
 def save_model(model: TrainedModel, path: Path, runtime: Runtime) -> None:
@@ -32,9 +37,7 @@ def save_model(model: TrainedModel, path: Path, runtime: Runtime) -> None:
 def load_model(path: Path, runtime: Runtime) -> TrainedModel:
     arrays, header, has_checksum = read_model_file(path)
     try:
-        model = msgspec.json.decode(
-            header["model"], type=TrainedModel, dec_hook=lambda _, key: arrays[key]
-        )
+        model = _decode(header["model"], arrays)
         if model.kind == "paper" and header["embedder"] != runtime.embedder.name:
             raise UnusableModel(path, "the sentence model under [topics] has changed")
         if isinstance(model.predictor, Blend) and "layout" not in header:
@@ -44,6 +47,16 @@ def load_model(path: Path, runtime: Runtime) -> TrainedModel:
     except (msgspec.DecodeError, LookupError, RuntimeError, TypeError, ValueError) as error:
         raise UnusableModel(path) from error
     return model
+
+
+def _decode(text: str, arrays: dict[str, np.ndarray]) -> TrainedModel:
+    """The kind is read first, since only the paper's model needs PyTorch."""
+    kind = msgspec.json.decode(text, type=_Kind).kind
+    of_kind = msgspec.defstruct(
+        "Saved", [("predictor", predictor_type(kind))], bases=(TrainedModel,)
+    )
+    model = msgspec.json.decode(text, type=of_kind, dec_hook=lambda _, key: arrays[key])
+    return TrainedModel(*astuple(model))
 
 
 def _without_links_and_topics(blend: Blend) -> Blend:

@@ -5,6 +5,6 @@ import warnings
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "`torch.jit.script` is deprecated")
     from torch_geometric.data import Data
-    from torch_geometric.nn import GCNConv, SimpleConv
+    from torch_geometric.nn import GCNConv
 
-__all__ = ["Data", "GCNConv", "SimpleConv"]
+__all__ = ["Data", "GCNConv"]

@@ -8,9 +8,10 @@ from typing import get_args
 
 from kbgraph.errors import InputError
 from kbgraph.model_files import UnusableModel, read_model_file
+from kbgraph.pytorch import has_pytorch
 from kbgraph.settings.predict import ModelKind
 from kbgraph.store.database import Database
-from kbgraph.store.learned.models import ModelRecord, put_in_use, read_models
+from kbgraph.store.learned.models import ModelRecord, current_model, put_in_use, read_models
 from kbgraph.workspace import Row
 
 log = logging.getLogger(__name__)
@@ -60,6 +61,19 @@ class KeptModels:
         if model := _best([m for m in self._intact() if wanted in ("best", m.kind)]):
             return model, False
         raise InputError(f"No kept model is called {name!r}. `kbgraph models` lists them.")
+
+    def serving(self) -> ModelRecord | None:
+        """The one in use. Without PyTorch, a default model stands in for the paper's, or none."""
+        current = current_model(self.db)
+        if not current or current.kind != "paper" or has_pytorch():
+            return current
+        defaults = [model for model in self._intact() if model.kind == "default"]
+        stand_in = max(defaults, key=attrgetter("used_order"), default=None)
+        log.warning(
+            "The paper's model is in use, and needs PyTorch. This small install takes %s instead.",
+            stand_in.id if stand_in else "counted change rates",
+        )
+        return stand_in
 
     def last_used(self, kind: ModelKind) -> ModelRecord | None:
         used = [m for m in self._all() if m.kind == kind]

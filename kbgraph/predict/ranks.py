@@ -11,6 +11,8 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from kbgraph.pytorch import require_pytorch
+
 T = TypeVar("T")
 Array = TypeVar("Array", bound=NDArray[Any])
 
@@ -77,6 +79,7 @@ def joined_ranks() -> Iterator[Ranks]:
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Ranks()
         return
+    require_pytorch("Work shared by several processes (WORLD_SIZE)")
     import torch.distributed as distributed
 
     ours = not distributed.is_initialized()

@@ -16,8 +16,7 @@ from kbgraph.predict.default.wording import (
     describe_history,
     name_attribute,
 )
-from kbgraph.predict.paper.model import PaperPredictor
-from kbgraph.predict.predictor import OTHER, Forecast
+from kbgraph.predict.predictor import OTHER, Forecast, Predictor
 from kbgraph.predict.runtime import Runtime
 
 _MOST_OCCLUDED = 30
@@ -34,10 +33,10 @@ class Reason(NamedTuple):
 
 
 def reasons(
-    predictor: Blend | PaperPredictor, timeline: Timeline, others: Timeline, runtime: Runtime
+    predictor: Predictor, timeline: Timeline, others: Timeline, runtime: Runtime
 ) -> list[Reason]:
     """For a timeline of one entity: the factors, the strongest first. A few `others` are usual."""
-    if isinstance(predictor, PaperPredictor):
+    if not isinstance(predictor, Blend):
         return _strongest_first(_occlusions(predictor, timeline, runtime))[: 2 * NAMED]
     network = predictor.parts[0]
     (features,) = network.features(timeline, timeline.latest, runtime)
@@ -45,7 +44,7 @@ def reasons(
     wording = Wording(network, features, usual, timeline, runtime.language)
     found = [
         _reason(factor, move, wording.of(factor, _way(move)))
-        for factor, move in effects(predictor, features, usual, timeline, runtime).items()
+        for factor, move in effects(predictor, features, usual, timeline).items()
     ]
     forecast = network.predict(timeline, timeline.latest, runtime)
     return _strongest_first([r for r in found if r.reason]) + _likeliest(forecast, timeline)
@@ -75,7 +74,7 @@ def _likeliest(forecast: Forecast, timeline: Timeline) -> list[Reason]:
     return [Reason("attributes", None, said)] if named else []
 
 
-def _occlusions(model: PaperPredictor, timeline: Timeline, runtime: Runtime) -> list[Reason]:
+def _occlusions(model: Predictor, timeline: Timeline, runtime: Runtime) -> list[Reason]:
     """Leave out the marks of its changes, and then each attribute in turn."""
     facts, latest = timeline.facts, timeline.latest
     actual = model.predict(timeline, latest, runtime).log_rate[0]

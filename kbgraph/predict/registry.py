@@ -13,7 +13,8 @@ from kbgraph.model_files import UnusableModel
 from kbgraph.predict.files import load_model, save_model
 from kbgraph.predict.kept import ROUNDING, KeptModels, model_path
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.training import Metrics, TrainedModel, contest, train
+from kbgraph.predict.trained import Metrics, TrainedModel
+from kbgraph.predict.training import contest, train
 from kbgraph.predict.verdict import verdict
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import ModelKind

@@ -10,7 +10,7 @@ import xxhash
 
 from kbgraph import predict
 from kbgraph.model_files import read_model_file
-from kbgraph.predict.kept import model_path
+from kbgraph.predict.kept import KeptModels, model_path
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.threshold import even_odds, threshold_for
 from kbgraph.progress import task
@@ -18,7 +18,7 @@ from kbgraph.refresh.choose import counted_rates, read_standing
 from kbgraph.refresh.schedule import priority, stale_chance
 from kbgraph.settings import Settings
 from kbgraph.store.database import Database
-from kbgraph.store.learned.models import ModelRecord, current_model, write_threshold
+from kbgraph.store.learned.models import ModelRecord, write_threshold
 from kbgraph.store.learned.scores import Column, read_scores, write_predictions, write_priorities
 from kbgraph.store.read.timeline import read_timelines
 
@@ -37,7 +37,8 @@ def score(
     db: Database, settings: Settings, folder: Path, runtime: Runtime, now: datetime
 ) -> list[dict[str, Any]]:
     """A row for every tracked entity, by priority. Ranks after the first only predict."""
-    current, ranks, days = current_model(db), runtime.ranks, settings.predict.window_days
+    current = KeptModels(db, folder, settings.predict.model).serving()
+    ranks, days = runtime.ranks, settings.predict.window_days
     if not ranks.leads:
         if current:
             _predict(db, ranks.join([]), current, folder, runtime)
@@ -57,7 +58,7 @@ def score(
     if current:
         new = _predict(db, ranks.join(ids[stale].tolist()), current, folder, runtime)
     else:
-        log.info("No model is trained yet, so these scores come from counted change rates.")
+        log.info("There is no model, so these scores come from counted change rates.")
         rates = counted_rates(before)[stale]
         new = Predictions(rates, np.full(len(rates), None))
 
@@ -101,7 +102,7 @@ def _predict(
     db: Database, ids: list[str], current: ModelRecord, folder: Path, runtime: Runtime
 ) -> Predictions:
     if not ids:
-        read_model_file(model_path(folder, current.id))  # refused if damaged, and needs no PyTorch
+        read_model_file(model_path(folder, current.id))  # refused if damaged
         return Predictions(np.zeros(0), np.zeros(0, object))
     model = predict.files.load_model(model_path(folder, current.id), runtime)
     shard = runtime.ranks.shard(ids)

@@ -1,48 +1,17 @@
 """Fit a model, and validate it forward in time against the simple predictors."""
 
-import msgspec
 import numpy as np
 
-from kbgraph.predict.default.blend import Blend
-from kbgraph.predict.paper.model import PaperPredictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.validation import CurvePoints, best_share, curves, measure
+from kbgraph.predict.trained import Metrics, TrainedModel, predictor_type
+from kbgraph.predict.validation import best_share, curves, measure
 from kbgraph.predict.windows import Windows
 from kbgraph.settings.predict import ModelKind
-
-_PREDICTORS: dict[ModelKind, type[Blend | PaperPredictor]] = {
-    "default": Blend,
-    "paper": PaperPredictor,
-}
-
-
-class Metrics(msgspec.Struct, frozen=True):
-    """What validation found. The first of `predictors` is the model itself."""
-
-    chosen: str
-    forward: bool  # whether there were windows enough to validate on later ones
-    labels: int
-    windows: int
-    predictors: dict[str, dict[str, float]]
-    curves: dict[str, dict[str, CurvePoints]]  # by kind of curve, then by predictor
-    training: dict[str, list[float]]
-
-    @property
-    def auc(self) -> float:
-        return next(iter(self.predictors.values()))["auc"]
-
-
-class TrainedModel(msgspec.Struct, frozen=True):
-    kind: ModelKind
-    predictor: Blend | PaperPredictor
-    trained_until: int  # when its newest label was made
-    metrics: Metrics
-    flagged_share: float | None = None  # of the entities, for the best F1
 
 
 def train(kind: ModelKind, windows: Windows, runtime: Runtime) -> TrainedModel:
     earlier, later = windows.split()
-    predictor, chosen, rates, rivals, training = _PREDICTORS[kind].validated(
+    predictor, chosen, rates, rivals, training = predictor_type(kind).validated(
         windows, earlier, later, runtime
     )
     labels = later.labels.gathered(runtime.ranks)
@@ -72,7 +41,7 @@ def contest(
     earlier, later = windows.split(unseen)
     labels, stand_in = (
         later.labels.gathered(runtime.ranks),
-        _PREDICTORS[new.kind].fit(earlier, runtime),
+        predictor_type(new.kind).fit(earlier, runtime),
     )
     new_auc, current_auc = (
         measure(predictor.predict_windows(later, runtime).rate, labels).auc

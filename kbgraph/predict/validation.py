@@ -4,17 +4,19 @@ from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from kbgraph.graph.arrays import Floats, Mask
 from kbgraph.predict.threshold import bounded_share
+from kbgraph.predict.trained import CurvePoints
 from kbgraph.predict.windows import Labels
 from kbgraph.refresh.schedule import stale_chance
 
 BUDGET = 0.2
 
-CurvePoints = tuple[list[float], list[float]]
-
+# Even a ranking that failed validation keeps its order, at a nearly flat rate.
+_LEAST_SLOPE = 0.01
 _BINS = 10
 _GRID = np.linspace(0, 1, 51)
 
@@ -80,6 +82,29 @@ def best_share(rates: Floats, labels: Labels) -> float:
     f1 = (precision * recall / np.maximum(precision + recall, 1e-12))[:-1]
     share = np.average(rates >= thresholds[f1.argmax()], weights=weights)
     return bounded_share(share, np.average(labels.changed, weights=weights))
+
+
+def calibrate(scores: Floats, labels: Labels) -> tuple[float, float]:
+    """The slope and intercept that turn scores into log rates, by maximum likelihood.
+
+    An interval changes with the chance 1 - exp(-rate * days). Each window has an intercept of its
+    own and the median is kept, so that one bulk edit does not raise every forecast.
+    """
+    window = np.unique(labels.window, return_inverse=True)[1]
+    changes = np.bincount(window, labels.changed)
+    weight = 1 / changes[window]
+
+    def loss(fitted: np.ndarray) -> tuple[float, np.ndarray]:
+        expected = np.exp(np.clip(fitted[0] * scores + fitted[1:][window], -30, 5)) * labels.days
+        chance = -np.expm1(-expected)
+        each = np.where(labels.changed, -np.log(chance), expected)
+        gradient = weight * expected * np.where(labels.changed, 1 - 1 / chance, 1)
+        return weight @ each, np.append(gradient @ scores, np.bincount(window, gradient))
+
+    start = np.append(_LEAST_SLOPE, np.log(changes / np.bincount(window, labels.days)))
+    bounds = [(_LEAST_SLOPE, 5), *[(None, None)] * len(changes)]
+    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
+    return float(fitted[0]), float(np.median(fitted[1:]))
 
 
 def _calibration(chance: np.ndarray, changed: Mask) -> CurvePoints:

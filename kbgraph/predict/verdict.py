@@ -10,7 +10,6 @@ _LEVEL = 0.01
 
 
 def verdict(model: ModelRecord) -> str:
-    # As plain JSON: the struct that wrote it would bring PyTorch with it.
     metrics = msgspec.json.decode(model.metrics)
     aucs = {name: measures["auc"] for name, measures in metrics["predictors"].items()}
     in_use = f"The {model.kind} model is in use"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.graph.arrays import Vectors
+from kbgraph.pytorch import has_pytorch, require_pytorch
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -41,7 +42,7 @@ def _load(model: str | Path, version: str, seek_gpu: bool) -> SentenceEncoder:
     if isinstance(model, Path):
         return _sentence_transformer(model)
     folder = fetch(model)
-    if seek_gpu and _has_gpu():
+    if seek_gpu and has_pytorch() and _has_gpu():
         return _sentence_transformer(folder)
 
     from kbgraph.topics.minilm import MiniLM
@@ -75,6 +76,7 @@ def _has_gpu() -> bool:
 
 
 def _sentence_transformer(folder: Path) -> SentenceEncoder:
+    require_pytorch("The sentence model that `model` under [topics] names")
     from sentence_transformers import SentenceTransformer
 
     try:

@@ -9,12 +9,11 @@ from sklearn.metrics import roc_auc_score
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.graph.groups import Members
 from kbgraph.graph.times import DAY
-from kbgraph.predict.default.blend import calibrate
 from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.files import load_model, save_model
 from kbgraph.predict.predictor import Forecast
 from kbgraph.predict.training import train
-from kbgraph.predict.validation import best_share, measure
+from kbgraph.predict.validation import best_share, calibrate, measure
 from kbgraph.predict.windows import Labels, Windows
 from kbgraph.settings.topics import TopicSettings
 from kbgraph.topics.embedding import Embedder

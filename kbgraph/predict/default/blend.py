@@ -3,16 +3,15 @@
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 
+from kbgraph import predict
 from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.timeline import Timeline
 from kbgraph.predict.baselines import PastRate, RowCount
 from kbgraph.predict.default.network import GraphNetwork
 from kbgraph.predict.predictor import Forecast, Trial, TunedPredictor
 from kbgraph.predict.runtime import Runtime
-from kbgraph.predict.validation import measure
-from kbgraph.predict.windows import Labels, Windows
+from kbgraph.predict.windows import Windows
 
 BlendPart = GraphNetwork | RowCount | PastRate
 
@@ -29,8 +28,6 @@ _MIXES = np.array(
         (0, 0, 1),
     ]
 )
-# Even a ranking that failed validation keeps its order, at a nearly flat rate.
-_LEAST_SLOPE = 0.01
 
 
 class Blend(TunedPredictor, frozen=True, tag="blend"):
@@ -48,8 +45,9 @@ class Blend(TunedPredictor, frozen=True, tag="blend"):
         labels = later.labels.gathered(runtime.ranks)
         tried = _log_rates([part.fit(earlier, runtime) for part in _PARTS], later, runtime)
         scores = _standard(tried)[0] @ _MIXES.T
-        best = int(np.argmax([measure(np.exp(score), labels).auc for score in scores.T]))
-        slope, intercept = calibrate(scores[:, best], labels)
+        aucs = [predict.validation.measure(np.exp(score), labels).auc for score in scores.T]
+        best = int(np.argmax(aucs))
+        slope, intercept = predict.validation.calibrate(scores[:, best], labels)
 
         parts = (
             GraphNetwork.fit(windows, runtime),
@@ -71,29 +69,6 @@ class Blend(TunedPredictor, frozen=True, tag="blend"):
         forecasts = [part.predict(timeline, checks, runtime) for part in self.parts]
         log_rate = sum(w * f.log_rate for w, f in zip(self.weights, forecasts, strict=True))
         return forecasts[0]._replace(log_rate=np.asarray(log_rate + self.intercept, np.float32))
-
-
-def calibrate(scores: Floats, labels: Labels) -> tuple[float, float]:
-    """The slope and intercept that turn scores into log rates, by maximum likelihood.
-
-    An interval changes with the chance 1 - exp(-rate * days). Each window has an intercept of its
-    own and the median is kept, so that one bulk edit does not raise every forecast.
-    """
-    window = np.unique(labels.window, return_inverse=True)[1]
-    changes = np.bincount(window, labels.changed)
-    weight = 1 / changes[window]
-
-    def loss(fitted: np.ndarray) -> tuple[float, np.ndarray]:
-        expected = np.exp(np.clip(fitted[0] * scores + fitted[1:][window], -30, 5)) * labels.days
-        chance = -np.expm1(-expected)
-        each = np.where(labels.changed, -np.log(chance), expected)
-        gradient = weight * expected * np.where(labels.changed, 1 - 1 / chance, 1)
-        return weight @ each, np.append(gradient @ scores, np.bincount(window, gradient))
-
-    start = np.append(_LEAST_SLOPE, np.log(changes / np.bincount(window, labels.days)))
-    bounds = [(_LEAST_SLOPE, 5), *[(None, None)] * len(changes)]
-    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return float(fitted[0]), float(np.median(fitted[1:]))
 
 
 def _log_rates(parts: list[BlendPart], windows: Windows, runtime: Runtime) -> Floats:

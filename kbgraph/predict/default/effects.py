@@ -7,7 +7,6 @@ from kbgraph.graph.timeline import Timeline
 from kbgraph.graph.times import DAY
 from kbgraph.predict.default.blend import Blend
 from kbgraph.predict.default.features import Features, family_of
-from kbgraph.predict.runtime import Runtime
 from kbgraph.refresh.schedule import counted_rate
 
 # These already compare the entity's own past with a usual one, so they are usual at zero.
@@ -28,18 +27,18 @@ def usual_features(others: Features) -> Features:
 
 
 def effects(
-    blend: Blend, features: Features, usual: Features, timeline: Timeline, runtime: Runtime
+    blend: Blend, features: Features, usual: Features, timeline: Timeline
 ) -> dict[str, float]:
     """Give each family its usual values in turn, and see how far the log rate moves."""
     network = blend.parts[0]
-    actual = network.score(features, runtime)[0][0]
+    actual = network.score(features)[0][0]
     moves = {}
     for family in dict.fromkeys(map(family_of, [*features.entity, *features.attribute])):
         entity, attribute = (
             own | {name: column for name, column in means.items() if family_of(name) == family}
             for own, means in zip(features[:2], usual[:2], strict=True)
         )
-        without = network.score(Features(entity, attribute, features.log_base), runtime)[0][0]
+        without = network.score(Features(entity, attribute, features.log_base))[0][0]
         moves[family] = float(blend.weights[0] * (actual - without))
     rows = features.entity["size/rows"] - usual.entity["size/rows"]
     moves["size"] += blend.weights[1] * rows[0]

@@ -5,14 +5,14 @@ from typing import Self
 
 import msgspec
 import numpy as np
-import torch
 
 from kbgraph.graph.arrays import Floats, Ints
 from kbgraph.graph.groups import Members
 from kbgraph.graph.timeline import Timeline
+from kbgraph.predict import default
 from kbgraph.predict.default.features import FeatureExtractor, Features, FeatureVocabulary
+from kbgraph.predict.default.heads import Inputs, inputs_of, opinion
 from kbgraph.predict.default.peers import GroupCounts, Peers
-from kbgraph.predict.default.rate_heads import Examples, Inputs, RateHeads, fit_heads
 from kbgraph.predict.predictor import OTHER, Forecast, Predictor
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.texts import last_checks
@@ -41,6 +41,13 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
         shapes = [array.shape for array in msgspec.structs.astuple(self.peers)]
         if shapes != [(groups,), table, table, (groups,), (2, attributes)]:
             raise ValueError("The groups' tables do not fit the vocabulary.")
+        entity = len(self.weights["entity"])
+        wanted = dict.fromkeys(("entity", "mean", "spread", "prior"), (entity,)) | {
+            "entity_to_attribute": (entity, 2),
+            "attribute": (len(self.weights["attribute"]), 2),
+        }
+        if {name: array.shape for name, array in self.weights.items()} != wanted:
+            raise ValueError("The heads' weights do not fit each other.")
 
     @classmethod
     def fit(cls, windows: Windows, runtime: Runtime) -> Self:
@@ -58,26 +65,22 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
             for number, end in enumerate(windows.ends.tolist()):
                 examples = extractor.state(sampled.checks[sampled.labels.window == number])
                 features = extractor.features(examples, counts.peers())
-                inputs.append(Inputs.of(features, runtime.device))
+                inputs.append(inputs_of(features))
                 window = windows.take(windows.labels.window == number)
                 state, edited = extractor.state(window.checks), extractor.edited(window.checks + 1)
                 counts.add(state.members, state.counts > 0, edited, window.labels, end)
                 advance(1)
 
-        joined = Inputs(*map(torch.cat, zip(*inputs, strict=True)))
-        heads = RateHeads([*features.entity], [*features.attribute]).to(runtime.device)
+        joined = Inputs(*(np.concatenate(arrays) for arrays in zip(*inputs, strict=True)))
         edited = extractor.edited(sampled.checks + 1)
-        losses = fit_heads(
-            heads, Examples(joined, sampled.labels, edited), len(windows.ends), runtime
-        )
-        with torch.no_grad():
-            unchanged = heads.score(joined)[0].cpu().numpy()[~sampled.labels.changed]
-        weights = {name: tensor.cpu().numpy() for name, tensor in heads.state_dict().items()}
+        taught = default.fitting.Examples(joined, sampled.labels, edited)
+        weights, losses = default.fitting.fit_heads(features, taught, len(windows.ends), runtime)
+        unchanged = opinion(weights, joined)[0][~sampled.labels.changed]
         intercept = float(np.log(vocabulary.mean_rate / runtime.ranks.mean(np.exp(unchanged))))
         return cls(vocabulary, counts.peers(), weights, intercept, losses)
 
     def predict(self, timeline: Timeline, checks: Ints, runtime: Runtime) -> Forecast:
-        parts = [self.score(f, runtime) for f in self.features(timeline, checks, runtime)]
+        parts = [self.score(f) for f in self.features(timeline, checks, runtime)]
         log_rate, shares = map(np.concatenate, zip(*parts, strict=True))
         return Forecast(log_rate, self.vocabulary.attributes, shares)
 
@@ -86,13 +89,10 @@ class GraphNetwork(Predictor, frozen=True, tag="graph network"):
         for chunk in np.array_split(checks, len(checks) // _CHUNK + 1):
             yield extractor.features(extractor.state(chunk), self.peers)
 
-    @torch.no_grad()
-    def score(self, features: Features, runtime: Runtime) -> tuple[Floats, Floats]:
+    def score(self, features: Features) -> tuple[Floats, Floats]:
         """Log rates, and each attribute's share."""
-        heads = RateHeads([*features.entity], [*features.attribute])
-        heads.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
-        score, shares = heads.to(runtime.device).score(Inputs.of(features, runtime.device))
-        return (score + self.intercept).cpu().numpy(), shares.cpu().numpy()
+        score, shares = opinion(self.weights, inputs_of(features))
+        return score + self.intercept, shares
 
 
 def _vocabulary(windows: Windows, runtime: Runtime) -> FeatureVocabulary:

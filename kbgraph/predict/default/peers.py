@@ -4,17 +4,14 @@ Entities send their labels to their groups, window by window; groups send back w
 gathered. Both steps are linear, so they run once before training, as in SIGN (Frasca et al. 2020).
 """
 
-import warnings
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
-import torch
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, sparray
 
 from kbgraph.graph.arrays import Floats, Mask
 from kbgraph.graph.times import DAY
-from kbgraph.predict.geometric import SimpleConv
 from kbgraph.predict.ranks import Ranks
 from kbgraph.predict.windows import Labels
 
@@ -88,7 +85,7 @@ class GroupCounts:
         # A change of any kind needs no prior. In a small graph one would lift every large group.
         rates[1, 0] = changes[1, 0] / max(watched[1, 0], 1)
         expected = days[:, None] * np.where(holds > 0, rates[1], rates[0])
-        counts = self._ranks.sum(_send(members.T.tocsr(), np.hstack((seen, expected, holds))))
+        counts = self._ranks.sum(_send(members.T, np.hstack((seen, expected, holds))))
         new_seen, new_expected, new_held = np.hsplit(counts, 3)
 
         fade = 0.5 ** ((end - (self._time or end)) / DAY / _HALF_LIFE_DAYS)
@@ -107,16 +104,7 @@ class GroupCounts:
         return Peers(lift[:, 0], lift[:, 1:], shares, size, 2 * np.log(roots))
 
 
-def _send(adjacency: csr_array, messages: Floats) -> Floats:
+def _send(adjacency: sparray, messages: Floats) -> Floats:
     """Each row's node receives the sum of its columns' messages."""
-    rows, columns, weights = map(
-        torch.from_numpy, (adjacency.indptr, adjacency.indices, adjacency.data)
-    )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-        edges = torch.sparse_csr_tensor(
-            rows, columns, weights, adjacency.shape, check_invariants=False
-        )
-    sent = torch.from_numpy(messages.astype(np.float32, copy=False))
-    received: Floats = SimpleConv(aggr="sum")((sent, None), edges).numpy()
+    received: Floats = adjacency @ messages.astype(np.float32, copy=False)
     return received

@@ -1,9 +1,4 @@
-"""The default model's two heads, and their training.
-
-The entity head scores a change of any kind. The attribute head gives each attribute a rate of its
-own, and their sum is a second opinion on the entity. Its weights are shared by all attributes, so
-the two heads have under a hundred between them.
-"""
+"""Fitting the default model's heads. No other part of that model needs PyTorch."""
 
 from typing import NamedTuple
 
@@ -12,8 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as log_loss
 
-from kbgraph.graph.arrays import Mask
+from kbgraph.graph.arrays import Doubles, Floats, Mask
 from kbgraph.predict.default.features import RISING, Features, family_of
+from kbgraph.predict.default.heads import Inputs, forward
 from kbgraph.predict.runtime import Runtime
 from kbgraph.predict.windows import Labels
 
@@ -37,42 +33,30 @@ _PRIOR = {
 _LEAST_SPREAD = 0.25  # or a rare flag would get a huge weight from a few changes
 
 
-class Inputs(NamedTuple):
-    entity: Tensor  # rows, features
-    attribute: Tensor  # rows, features, attributes; the first feature is whether it is held
-    log_base: Tensor  # rows, attributes
-
-    @classmethod
-    def of(cls, features: Features, device: torch.device) -> "Inputs":
-        stacks = (np.stack([*columns.values()], 1) for columns in features[:2])
-        # Dates speak of single attributes, so their lift counts in full before any training.
-        log_base = features.log_base + features.attribute.get("time/lift", np.float32(0))
-        return cls(*(torch.from_numpy(array).to(device) for array in (*stacks, log_base)))
-
-
 class Examples(NamedTuple):
-    inputs: Inputs
+    inputs: Inputs[Floats]
     labels: Labels
     edited: Mask
 
 
-class RateHeads(nn.Module):
+class _Heads(nn.Module):
+    """The weights that `heads.forward` takes."""
+
     mean: Tensor
     spread: Tensor
     prior: Tensor
 
-    def __init__(self, entity_features: list[str], attribute_features: list[str]) -> None:
+    def __init__(self, features: Features, mean: Doubles, spread: Doubles) -> None:
         super().__init__()
-        self.entity = nn.Parameter(torch.zeros(len(entity_features)))
-        # The second column is for the difference between changing an attribute and gaining it.
-        self.entity_to_attribute = nn.Parameter(torch.zeros(len(entity_features), 2))
-        self.attribute = nn.Parameter(torch.zeros(len(attribute_features), 2))
-        self.register_buffer("mean", torch.zeros(len(entity_features)))
-        self.register_buffer("spread", torch.ones(len(entity_features)))
-        self.register_buffer("prior", torch.tensor([_PRIOR.get(n, 0.0) for n in entity_features]))
+        self.entity = nn.Parameter(torch.zeros(len(features.entity)))
+        self.entity_to_attribute = nn.Parameter(torch.zeros(len(features.entity), 2))
+        self.attribute = nn.Parameter(torch.zeros(len(features.attribute), 2))
+        self.register_buffer("mean", torch.tensor(mean).float())
+        self.register_buffer("spread", torch.tensor(spread).float().clamp(min=_LEAST_SPREAD))
+        self.register_buffer("prior", torch.tensor([_PRIOR.get(n, 0.0) for n in features.entity]))
         self._rising = [
             [place for place, name in enumerate(names) if family_of(name) in RISING]
-            for names in (entity_features, attribute_features)
+            for names in (features.entity, features.attribute)
         ]
 
     @torch.no_grad()
@@ -83,33 +67,20 @@ class RateHeads(nn.Module):
             weights[some, 0] = either = weights[some, 0].clamp(min=0)
             weights[some, 1] = weights[some, 1].clamp(-2 * either, 2 * either)
 
-    def forward(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """Each entity's score, and the log rate of each of its attributes."""
-        centred = inputs.entity - self.mean
-        scaled = centred / self.spread
-        either, difference = (
-            self.attribute.T @ inputs.attribute + (scaled @ self.entity_to_attribute)[:, :, None]
-        ).unbind(1)
-        attributes = inputs.log_base + either + (inputs.attribute[:, 0] - 0.5) * difference
-        return scaled @ self.entity + centred @ self.prior, attributes
-
-    def score(self, inputs: Inputs) -> tuple[Tensor, Tensor]:
-        """The two heads' mean opinion of each entity, and each attribute's share in it."""
-        entity, attributes = self(inputs)
-        return (entity + attributes.logsumexp(1)) / 2, attributes.softmax(1)
-
 
 class _Loss(nn.Module):
     """Each window has intercepts of its own, which soak up bulk edits and are then thrown away."""
 
-    def __init__(self, heads: RateHeads, windows: int, attributes: int, level: float) -> None:
+    def __init__(self, heads: _Heads, windows: int, attributes: int, level: float) -> None:
         super().__init__()
         self.heads = heads
         start = torch.tensor([0, -level, *[-level - 0.7] * attributes])
         self.intercepts = nn.Parameter(start.repeat(windows, 1))
 
-    def forward(self, inputs: Inputs, window: Tensor, exposure: Tensor, labels: Tensor) -> Tensor:
-        entity, attributes = self.heads(inputs)
+    def forward(
+        self, inputs: Inputs[Tensor], window: Tensor, exposure: Tensor, labels: Tensor
+    ) -> Tensor:
+        entity, attributes = forward(self.heads.state_dict(keep_vars=True), inputs)
         logits = torch.column_stack((entity, attributes.logsumexp(1), attributes))
         losses = log_loss(
             logits + self.intercepts[window] + exposure[:, None], labels, reduction="none"
@@ -120,13 +91,14 @@ class _Loss(nn.Module):
         return (losses[:, :2].sum(1) + _ATTRIBUTE_LOSS * losses[:, 2:].sum(1)).mean() + decay
 
 
-def fit_heads(heads: RateHeads, examples: Examples, windows: int, runtime: Runtime) -> list[float]:
-    """Gives the mean loss of every ten steps."""
-    inputs, ranks, device = examples.inputs, runtime.ranks, runtime.device
-    mean = ranks.mean(inputs.entity.cpu().numpy())
-    spread = np.sqrt(ranks.mean((inputs.entity.cpu().numpy() - mean) ** 2))
-    heads.mean.copy_(torch.tensor(mean))
-    heads.spread.copy_(torch.tensor(spread).clamp(min=_LEAST_SPREAD))
+def fit_heads(
+    features: Features, examples: Examples, windows: int, runtime: Runtime
+) -> tuple[dict[str, Floats], list[float]]:
+    """The weights, and the mean loss of every ten steps. `features` gives only their names."""
+    ranks, device = runtime.ranks, runtime.device
+    mean = ranks.mean(examples.inputs.entity)
+    heads = _Heads(features, mean, np.sqrt(ranks.mean((examples.inputs.entity - mean) ** 2)))
+    inputs = Inputs(*(torch.from_numpy(array).to(device) for array in examples.inputs))
     level = float(ranks.mean(inputs.log_base.logsumexp(1).cpu().numpy()))
     log_days = np.log(examples.labels.days)
     changed = examples.labels.changed[:, None]
@@ -153,4 +125,5 @@ def fit_heads(heads: RateHeads, examples: Examples, windows: int, runtime: Runti
         optimizer.step()
         heads.keep_rising()
         schedule.step()
-    return torch.stack(losses).view(-1, 10).mean(1).tolist()
+    weights = {name: tensor.cpu().numpy() for name, tensor in heads.state_dict().items()}
+    return weights, torch.stack(losses).view(-1, 10).mean(1).tolist()
