@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint package docs bench bench-scale bench-watch bench-ask faults
+.PHONY: demo small test quick lint package docs bench bench-scale bench-watch bench-ask faults
 
 demo: .venv/dev
 	$(BIN)/kbgraph demo
 
+# Everything but PyTorch. It holds a copy of the code, so run this again after an update.
+small:
+	test -x .venv-small/bin/python || $(PYTHON) -m venv .venv-small
+	.venv-small/bin/python scripts/install_small.py
+
 test: .venv/dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+quick: .venv/dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m quick
 
 lint: .venv/dev
 	$(BIN)/ruff check

@@ -26,6 +26,34 @@ services:
     volumes:
       - graph:/data
       - ./plugins:/plugins
+    healthcheck:
+      test: ["CMD", "bash", "-c", ": < /dev/tcp/127.0.0.1/7687"]
+      interval: 10s
+      start_period: 2m
+
+  # Follows the sources that were loaded into that server: docker compose --profile watch up -d
+  # Any other command runs as: docker compose run --rm watch status
+  watch:
+    profiles: [watch]
+    build: .
+    init: true
+    restart: unless-stopped
+    stop_grace_period: 1m
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    environment:
+      KBGRAPH_NEO4J_URI: bolt://neo4j:7687
+      KBGRAPH_NEO4J_PASSWORD: ${KBGRAPH_NEO4J_PASSWORD:?set it to a password of 8 characters or more}
+      # These are passed on if they are set.
+      KBGRAPH_CONTACT:
+      KBGRAPH_TOKEN:
+      KBGRAPH_BOT_USER:
+      KBGRAPH_BOT_PASSWORD:
+      KBGRAPH_BOT_WIKI:
+    volumes:
+      - home:/home/kbgraph
 
 volumes:
   graph:
+  home:

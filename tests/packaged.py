@@ -1,7 +1,8 @@
 """Install kbgraph as users do, and run the tutorial and the demo: python -m tests.packaged
 
 Everything runs outside the checkout, in a path with spaces, with an empty cache, and not as root.
-The new environments borrow this one's dependencies, since PyTorch is gigabytes.
+The complete installs borrow this environment's dependencies, since PyTorch is gigabytes.
+The small one is real, and is made while the tutorial runs.
 """
 
 import json
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -20,6 +22,25 @@ from tests.test_docs import ROOT, blocks
 from tests.wikibase import StandIn
 
 DEPENDENCIES = sysconfig.get_path("purelib")
+SMALL_LIMIT = 10**9  # bytes
+# In the home that the tutorial left, whose model the complete install has trained.
+ON_THE_SMALL_INSTALL = r"""
+export KBGRAPH_HOME="$PWD/lighthouses"
+refused() {
+  said=$("$@" 2>&1) && exit 1
+  [[ $said == "Error: "*"needs PyTorch"*"pip install ." ]] || { echo "$*: $said"; exit 1; }
+}
+python -c "import importlib.util as u, mcp; assert not u.find_spec('torch')"
+kbgraph explain Q100
+kbgraph ask "which country is the tower of hercules in"
+kbgraph topics --refit
+kbgraph report
+kbgraph run
+timeout --preserve-status 8 kbgraph watch --every 1s
+refused kbgraph train
+refused kbgraph evaluate .
+refused kbgraph reason suggest
+"""
 
 
 def ordinary_user():
@@ -42,6 +63,21 @@ def install(python, folder, requirement):
     pip = [folder / "bin" / "python", "-m", "pip", "install", "--quiet", "--ignore-installed"]
     subprocess.run([*pip, "--no-deps", "--no-build-isolation", requirement], check=True, cwd=folder)
     return folder / "bin"
+
+
+def install_small(python, folder):
+    """As `make small` does. A distribution's Python may lack ensurepip, so ours brings pip."""
+    subprocess.run([python, "-m", "venv", "--without-pip", folder], check=True)
+    own = folder / "bin" / "python"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "--python", own, "install", "-q", "pip"], check=True
+    )
+    subprocess.run([own, ROOT / "scripts" / "install_small.py"], check=True, cwd=folder)
+    return folder / "bin"
+
+
+def size_on_disk(folder):
+    return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*"))
 
 
 def fill(wiki):
@@ -87,10 +123,19 @@ def main():
             return done.stdout
 
         fill(wiki)
-        said = shell(wheel, "".join(blocks(ROOT / "docs" / "tutorial.md", "sh")))
+        with ThreadPoolExecutor(1) as pool:
+            installing = pool.submit(install_small, python, folder / "from the small install")
+            said = shell(wheel, "".join(blocks(ROOT / "docs" / "tutorial.md", "sh")))
         assert "Tower of Hercules" in said and '"outcome": "done"' in said, said
         print("The tutorial ran from the wheel.")
-        for programs in (wheel, checkout):
+        small = installing.result()
+        said = shell(small, ON_THE_SMALL_INSTALL)
+        assert "Likeliest to change" in said and "Spain" in said, said
+        assert '"outcome": "done"' in said, said
+        size = size_on_disk(small.parent)
+        assert size < SMALL_LIMIT, size
+        print(f"The small install takes {size / 1e6:.0f} MB, and used the tutorial's model.")
+        for programs in (checkout, small):
             flagged = "MATCH (e:Tracked) WHERE e.predicted_update RETURN e.label"
             ask = (
                 f'kbgraph --home "$HOME/.local/share/kbgraph/demo" query "{flagged}" --format json'

@@ -37,7 +37,7 @@ def explain(db: Database, entity_id: str, folder: Path, runtime: Runtime) -> lis
         causes = reasons(model.predictor, timeline, others, runtime)
     else:
         rate = PastRate().predict(timeline, timeline.latest, runtime).rate[0]
-        by, threshold = "its counted change rate, as there is no model", even_odds(days)
+        by, threshold = "its counted change rate, as no model is trained", even_odds(days)
         causes = [Reason("history", None, f"So far, {describe_history(timeline)}.")]
     chance = (
         f"Its chance of a change within {days:g} days of its last check "

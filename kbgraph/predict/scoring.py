@@ -58,7 +58,7 @@ def score(
     if current:
         new = _predict(db, ranks.join(ids[stale].tolist()), current, folder, runtime)
     else:
-        log.info("There is no model, so these scores come from counted change rates.")
+        log.info("No model is trained yet, so these scores come from counted change rates.")
         rates = counted_rates(before)[stale]
         new = Predictions(rates, np.full(len(rates), None))
 
