@@ -36,7 +36,10 @@ kbgraph ask "which country is the tower of hercules in"
 kbgraph topics --refit
 kbgraph report
 kbgraph run
-timeout --preserve-status 8 kbgraph watch --every 1s
+kbgraph watch --every 1s 2> watch.log &
+until [ -s watch.log ]; do sleep 0.2; done
+sleep 2
+kill $! && wait $!
 refused kbgraph train
 refused kbgraph evaluate .
 refused kbgraph reason suggest

@@ -61,7 +61,7 @@ class Embedder:
 
     def _vectors(self, texts: list[str]) -> Iterator[tuple[str, HalfVector]]:
         missing = []
-        for step in _steps(texts):
+        for step in sliced(texts, _TEXTS_PER_STEP):
             held = self._cache.get(step)
             yield from held.items()
             missing += [text for text in step if text not in held]
@@ -71,7 +71,7 @@ class Embedder:
         seek_gpu = self._gpu and self._embedded >= _WORTH_A_GPU
         encode = load_encoder(self._model, self.name, seek_gpu=seek_gpu)
         with task("Embedding", total=len(missing)) as advance:
-            for step in _steps(missing):
+            for step in sliced(missing, _TEXTS_PER_STEP):
                 encoded = _normalize(encode(step)).astype(np.float16)
                 made = dict(zip(step, encoded, strict=True))
                 self._cache.put(made)
@@ -92,10 +92,6 @@ def _folder_name(folder: Path) -> str:
             "to a folder written by SentenceTransformer.save, or leave it out."
         )
     return f"{folder.resolve()}@{max(file.st_mtime_ns for file in weights)}"
-
-
-def _steps(texts: list[str]) -> Iterator[list[str]]:
-    yield from sliced(texts, _TEXTS_PER_STEP)
 
 
 def _normalize(vectors: Vectors) -> Vectors:
