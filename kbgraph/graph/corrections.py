@@ -47,6 +47,9 @@ class Corrections:
     def hides(self, fact: Statement) -> bool:
         return fact.property in self._whole or (fact.property, fact.value.text) in self._hidden
 
+    def showing(self, facts: list[Statement]) -> list[Statement]:
+        return [fact for fact in facts if not self.hides(fact)] if self else facts
+
     def conflicts(self, facts_by_origin: Mapping[str, list[Statement]]) -> list[Conflict]:
         hidden: dict[tuple[str, str], set[str]] = defaultdict(set)
         for origin, facts in facts_by_origin.items():
@@ -73,7 +76,7 @@ def visible(entity_id: str, copies: Mapping[str, Entity]) -> Entity:
     shown = Entity(entity_id, [t for t in pins.terms if not is_suppression(t)], [*pins.statements])
     for origin, copy in copies.items():
         if origin != PIN:
-            shown.terms += [t for t in copy.terms if not corrections.hides(t)]
-            shown.statements += [s for s in copy.statements if not corrections.hides(s)]
+            shown.terms += corrections.showing(copy.terms)
+            shown.statements += corrections.showing(copy.statements)
             shown.revision = shown.revision or copy.revision
     return shown

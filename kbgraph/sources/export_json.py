@@ -21,9 +21,9 @@ def to_wikibase_json(entity: Entity, datatypes: Mapping[str, str], language: str
     sections, other_terms = _format_terms(entity.terms, language)
     claims = defaultdict(list)
     for statement in entity.statements:
-        claims[statement.property].append(_format_statement(statement, datatypes))
+        claims[statement.property].append(statement)
     document |= sections
-    document["claims"] = {key: sorted(claims[key], key=canonical_json) for key in sorted(claims)}
+    document["claims"] = {key: _format_claims(claims[key], datatypes) for key in sorted(claims)}
     document["kbgraph"] = {"format": 1} | ({"terms": other_terms} if other_terms else {})
     return document
 
@@ -51,24 +51,42 @@ def _format_terms(terms: list[Statement], language: str) -> tuple[Json, dict[str
     return {name: dict(sorted(part.items())) for name, part in sections.items()}, dict(others)
 
 
+def _format_claims(statements: list[Statement], datatypes: Mapping[str, str]) -> list[Json]:
+    """In the order of their canonical JSON, which starts with the id if there is one."""
+    claims = [_format_statement(statement, datatypes) for statement in statements]
+    if len(claims) > 1:
+        ids = {statement.id for statement in statements} - {""}
+        claims.sort(key=_canonical_id if len(ids) == len(claims) else canonical_json)
+    return claims
+
+
+def _canonical_id(claim: Json) -> str:
+    return canonical_json(claim["id"])
+
+
 def _format_statement(statement: Statement, datatypes: Mapping[str, str]) -> Json:
-    def complete(property_id: str, snak: Json) -> Json:
-        datatype = {"datatype": datatypes[property_id]} if datatypes.get(property_id) else {}
-        return {"property": property_id, **snak, **datatype}
-
-    def complete_all(snaks: Json) -> Json:
-        return {key: [complete(key, snak) for snak in group] for key, group in snaks.items()}
-
-    mainsnak = complete(statement.property, format_snak(statement.value))
+    mainsnak = _complete(statement.property, format_snak(statement.value), datatypes)
     document: Json = {"mainsnak": mainsnak, "type": "statement", "rank": statement.rank}
     if statement.id:
         document["id"] = statement.id
     if statement.qualifiers:
-        document["qualifiers"] = complete_all(msgspec.json.decode(statement.qualifiers))
-        document["qualifiers-order"] = list(document["qualifiers"])
+        qualifiers = msgspec.json.decode(statement.qualifiers)
+        document["qualifiers"] = _complete_all(qualifiers, datatypes)
+        document["qualifiers-order"] = list(qualifiers)
     if statement.references:
         document["references"] = [
-            {"snaks": complete_all(snaks), "snaks-order": list(snaks)}
+            {"snaks": _complete_all(snaks, datatypes), "snaks-order": list(snaks)}
             for snaks in msgspec.json.decode(statement.references)
         ]
     return document
+
+
+def _complete(property_id: str, snak: Json, datatypes: Mapping[str, str]) -> Json:
+    whole = {"property": property_id, **snak}
+    if datatype := datatypes.get(property_id):
+        whole["datatype"] = datatype
+    return whole
+
+
+def _complete_all(snaks: Json, datatypes: Mapping[str, str]) -> Json:
+    return {key: [_complete(key, snak, datatypes) for snak in each] for key, each in snaks.items()}
