@@ -3,11 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from more_itertools import sliced
 
 from kbgraph.graph import Statement
@@ -18,8 +20,9 @@ from kbgraph.graph.timeline import FOREVER, Checks, Dates, Facts, Timeline
 from kbgraph.store import codec
 from kbgraph.store.database import Database
 from kbgraph.store.names import read_properties
+from kbgraph.store.read.ahead import read_ahead
 
-_PAGE = 1000
+_PAGE = 2000
 _CHUNK = 20_000
 # While Python decodes one page, the server fills the next two.
 _READERS = 3
@@ -46,10 +49,11 @@ def read_timeline(
     attributes = pa.concat_arrays([page.attributes for page in pages]).dictionary_encode()
     values = pa.concat_arrays([page.values for page in pages]).dictionary_encode()
     attribute, value = (a.indices.to_numpy().astype(np.int64) for a in (attributes, values))
+    qualifiers = pa.concat_arrays([page.qualifiers for page in pages]).dictionary_encode()
     numbers: dict[Dates, int] = {(): 0}
-    dates = np.array(
-        [numbers.setdefault(each, len(numbers)) for page in pages for each in page.dates], np.int64
-    )
+    distinct = map(dates_of, qualifiers.dictionary.to_pylist())
+    dates = np.array([numbers.setdefault(each, len(numbers)) for each in distinct], np.int64)
+    dates = dates[qualifiers.indices.to_numpy()]
 
     first_sight = check_at[np.searchsorted(checked, entity)]
     names = {key: named.label for key, named in read_properties(db).items() if named.label}
@@ -70,15 +74,7 @@ def read_timeline(
 
 def read_timelines(db: Database, ids: Sequence[str]) -> Iterator[Timeline]:
     """Any number of entities, in chunks. The next is read while the caller works on this one."""
-    with ThreadPoolExecutor(1) as reader:
-        coming = None
-        for page in sliced(ids, _CHUNK):
-            ready = coming
-            coming = reader.submit(read_timeline, db, page)
-            if ready:
-                yield ready.result()
-        if coming:
-            yield coming.result()
+    return read_ahead(partial(read_timeline, db), sliced(ids, _CHUNK), 1)
 
 
 def labelled_ids(db: Database) -> list[str]:
@@ -107,7 +103,7 @@ class _Page(msgspec.Struct):
     events: Ints  # rows of entity, time, whether it is a beginning
     attributes: pa.Array
     values: pa.Array
-    dates: list[Dates]
+    qualifiers: pa.Array
     modified: dict[int, tuple[int, int]]
 
 
@@ -135,19 +131,28 @@ def _read_page(db: Database, ids: Sequence[str], history: bool) -> _Page:
     statements[0], statements[1] = now["statement_of"], FOREVER
     others = np.array([event[:3] for event in events], np.int64).reshape(-1, 3).T
     checked = np.repeat(np.arange(len(checks)), np.diff(offsets))
+    targets = pa.array(now["targets"], pa.int64())
+    values = _texts(now["values"]).take(
+        pc.index_in(pa.array(now["target_of"], pa.int64()), targets)
+    )
+    facts = [event[3] for event in events]
     return _Page(
         now["ids"],
         np.stack((checked, np.fromiter(chain.from_iterable(checks), np.int64), changed)),
         np.hstack((statements, others)),
-        pa.array(now["properties"] + [event[3].property for event in events], pa.large_string()),
-        pa.array(now["values"] + [event[3].value.text for event in events], pa.large_string()),
-        [*map(dates_of, now["qualifiers"] + [event[3].qualifiers for event in events])],
+        _texts(now["properties"] + [fact.property for fact in facts]),
+        pa.concat_arrays([values, _texts([fact.value.text for fact in facts])]),
+        _texts(now["qualifiers"] + [fact.qualifiers for fact in facts]),
         {
             entity: (state.since, state.modified)
             for entity, text in enumerate(now["states"])
             if text and (state := codec.decode_state(text)).modified
         },
     )
+
+
+def _texts(texts: list[str]) -> pa.Array:
+    return pa.array(texts, pa.large_string())
 
 
 def _intervals(events: Facts, opens: np.ndarray) -> Facts:
