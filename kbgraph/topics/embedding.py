@@ -1,6 +1,5 @@
 """Texts as vectors. Each distinct text is embedded once, and kept on disk."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -45,14 +44,13 @@ class Embedder:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text, or zeros where it is blank."""
-        rows = defaultdict(list)
-        for row, text in enumerate(texts):
-            if stripped := text.strip():
-                rows[stripped[:_LONGEST_TEXT]].append(row)
-        vectors = np.zeros((len(texts), self.width), np.float32)
-        for text, vector in self._vectors(list(rows)):
-            vectors[rows[text]] = vector
-        return _normalize(vectors)  # Storing them in 16 bits bent their lengths.
+        places = {"": 0}
+        rows = [places.setdefault(text.strip()[:_LONGEST_TEXT], len(places)) for text in texts]
+        distinct = np.zeros((len(places), self.width), np.float16)
+        for text, vector in self._vectors(list(places)[1:]):
+            distinct[places[text]] = vector
+        # Storing them in 16 bits bent their lengths.
+        return _normalize(distinct[rows].astype(np.float32))
 
     def embed_unkept(self, texts: Sequence[str]) -> Vectors:
         """Unit vectors that leave no trace on disk, as those of questions must not."""
