@@ -191,22 +191,35 @@ class Linker:
                 continue
             # Only a rare word may lengthen a name already found, as in "martin luther kinng".
             for start, end in _windows(query, suspect, set() if frequency < RARE else taken):
-                for key in self.index.keys_near(query.folded[start:end], suspect - start):
-                    typed = query.typed(start, end)
-                    most = min(len(typed) // _LETTERS_PER_EDIT, (len(word) + 1) // 3, _MOST_EDITS)
-                    if 0 < (edits := OSA.distance(typed, key)) <= most:
-                        variation = Variation(False, edits, suspect, sound(typed) == sound(key))
-                        yield self._mention(query, start, end, key, variation)
+                yield from self._near(query, start, end, suspect)
+
+    def _near(self, query: TokenizedQuery, start: int, end: int, suspect: int) -> Iterator[Mention]:
+        typed, letters = query.typed(start, end), len(query.folded[suspect])
+        most = min(len(typed) // _LETTERS_PER_EDIT, (letters + 1) // 3, _MOST_EDITS)
+        keys = self.index.keys_near(query.folded[start:end], suspect - start) if most else []
+        # A large graph has dozens of names near a word, and the query says the same of most.
+        weighed: dict[tuple[float, int, bool], tuple[PhraseEvidence, float]] = {}
+        for key in keys:
+            if 0 < (edits := OSA.distance(typed, key)) <= most:
+                name, same_sound = self.index.name(key), sound(typed) == sound(key)
+                if (case := (name.lower_case, edits, same_sound)) not in weighed:
+                    variation = Variation(False, edits, suspect, same_sound)
+                    weighed[case] = self._weigh(query.evidence(start, end, name, variation))
+                evidence, weight = weighed[case]
+                yield Mention(start, end, key, evidence, name.score + weight)
 
     def _mention(
         self, query: TokenizedQuery, start: int, end: int, key: str, variation: Variation
     ) -> Mention:
         name = self.index.name(key)
-        evidence = query.evidence(start, end, name, variation)
-        score = name.score + sum(map(mul, evidence, self._weights))
+        evidence, weight = self._weigh(query.evidence(start, end, name, variation))
+        score = name.score + weight
         # A query that is a name and nothing else asks about it, however ordinary the name.
         whole = end - start == query.size and variation is EXACT
         return Mention(start, end, key, evidence, max(score, 0) if whole else score)
+
+    def _weigh(self, evidence: PhraseEvidence) -> tuple[PhraseEvidence, float]:
+        return evidence, sum(map(mul, evidence, self._weights))
 
     def _entity(self, query: TokenizedQuery, mention: Mention) -> tuple[str, float]:
         """The likeliest of the namesakes, and its share of their odds."""

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 from opencc import OpenCC
@@ -73,6 +73,7 @@ def name_key(name: str) -> str:
     return "".join(map(fold, split(name)))
 
 
+@lru_cache(20_000)
 def sound(key: str) -> str:
     """A key less its vowels and doubled letters, which is where people guess at a spelling."""
     return key[0] + _SILENT.sub("", key[1:])
