@@ -16,9 +16,5 @@ RETURN collect(e.id) AS ids,
   collect(coalesce(e.aliases, [])) AS aliases,
   collect(coalesce(e.terms, '{}')) AS terms,
   collect(coalesce(e.description, '')) AS description,
-  collect(COLLECT {
-    MATCH (e)-[:ATTRIBUTE]->(other:Entity) WHERE other.label IS NOT NULL
-    RETURN other.label LIMIT 20
-  }) AS neighbours,
   collect(coalesce(toFloat(e.popularity), 0.0)) AS popularity,
   collect(COUNT { (e)<-[:ATTRIBUTE]-() }) AS links_in

@@ -1,4 +1,4 @@
-"""Demand as arithmetic: its decay, and a guess at what has not been asked yet."""
+"""A guess at the demand for what has not been asked about yet."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from kbgraph.graph import is_id
 from kbgraph.graph.arrays import Doubles, Ints
-from kbgraph.store.learned.demand import MOST_HALVINGS
 
 # Good and Turing: the unseen get as many questions as the entities seen once. In a long-tailed
 # log those are about half of the entities seen.
@@ -28,11 +27,6 @@ class PopularitySignals(NamedTuple):
     links_in: ArrayLike
     statements: ArrayLike
     popularity: ArrayLike
-
-
-def decay(days: ArrayLike, half_life_days: float) -> Doubles:
-    """The share of demand that is left after so many days. Nothing grows back."""
-    return np.asarray(0.5 ** np.clip(np.asarray(days) / half_life_days, 0, MOST_HALVINGS))
 
 
 def prominence(signals: PopularitySignals) -> Doubles:

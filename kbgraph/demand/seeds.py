@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from kbgraph.demand.counting.ledger import Ledger
-from kbgraph.demand.guess import decay
 from kbgraph.demand.linking.linker import LinkedQuery, Linker
+from kbgraph.graph.fading import decay
 from kbgraph.graph.times import DAY, seconds
 from kbgraph.store.database import Database
 from kbgraph.store.learned.demand import DemandWrite, read_top

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kbgraph import refresh as stages
-from kbgraph.demand.guess import PopularitySignals, decay, number_topics, unseen_demand, with_guess
+from kbgraph.demand.guess import PopularitySignals, number_topics, unseen_demand, with_guess
 from kbgraph.graph.arrays import Doubles
+from kbgraph.graph.fading import decay
 from kbgraph.graph.times import DAY, seconds
 from kbgraph.refresh.feeds.feed import ALL, Feed
 from kbgraph.refresh.schedule import Candidates, counted_rate, schedule, stale_chance

@@ -92,6 +92,13 @@ def test_many_changes_are_folded_in_and_a_gap_rebuilds(kb, table, builds, monkey
     assert found(kb, "oslo") == [("Q585", "tracked")] and builds == [100, 103, 104]
 
 
+def test_namesakes_are_told_apart_by_what_they_link_to(kb, table):
+    rows = [("Q830", "label", "Paris"), ("Q830", "in", "Q1439"), ("Q1439", "label", "Texas")]
+    kb.load(table(*CROWD, *rows, ("Q90", "label", "Paris"), ("Q90", "popularity", "300")))
+    assert found(kb, "hotels in paris") == [("Q90", "tracked")]
+    assert found(kb, "hotels in paris texas")[0] == ("Q830", "tracked")
+
+
 def test_a_new_namesake_leaves_the_old_one_its_context(kb, table):
     kb.load(table(*CROWD, ("Q830", "label", "Paris"), ("Q830", "description", "city in Texas")))
     kb.link_text("paris")

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgraph.demand.guess import PopularitySignals, decay, with_guess
+from kbgraph.demand.guess import PopularitySignals, with_guess
+from kbgraph.graph.fading import decay
 from kbgraph.refresh.schedule import Candidates, counted_rate, divergence, priority, schedule
 from kbgraph.settings.schedule import ScheduleSettings
 

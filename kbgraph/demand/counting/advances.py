@@ -8,7 +8,7 @@ from collections.abc import Container, Mapping
 
 import msgspec
 
-from kbgraph.demand.guess import decay
+from kbgraph.graph.fading import decay
 from kbgraph.graph.times import DAY
 
 

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from kbgraph.graph.timeline import Timeline
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.sources import table_reader
 from kbgraph.store.database import Database
-from kbgraph.store.learned.demand import read_names, read_position
+from kbgraph.store.learned.demand import read_named, read_neighbours, read_position
 from kbgraph.store.names import read_properties
 from kbgraph.store.sources import read_sources
 
@@ -47,12 +48,14 @@ def graph_index(db: Database, settings: DemandSettings, version: str) -> NameInd
     entities += (_listed(*pair) for pair in islice(listed.items(), _MOST_LISTED))
     if len(entities) >= _WORTH_A_NOTE:
         log.info("Indexing the names of %s entities.", f"{len(entities):,}")
-    return NameIndex.build(entities, settings.languages, version, cursor)
+    return NameIndex.build(
+        entities, settings.languages, version, cursor, partial(_with_neighbours, db)
+    )
 
 
 def reread(db: Database, ids: Collection[str], base: NameIndex) -> list[NamedEntity]:
     """These entities as they are now. One that has left the graph may still be listed."""
-    found = {entity.id: entity for entity in _read_entities(db, list(ids))}
+    found = {entity.id: entity for entity in _with_neighbours(db, [*_read_entities(db, list(ids))])}
     return [
         found.get(id) or (_listed(id, base.label(id)) if base.is_listed(id) else _gone(id))
         for id in ids
@@ -96,18 +99,24 @@ def labels_and_aliases(id: str, terms: Mapping[str, Sequence[str]]) -> tuple[lis
 
 
 def _read_entities(db: Database, ids: Sequence[str] | None = None) -> Iterator[NamedEntity]:
+    """Without their neighbours, which cost more to read than all the rest."""
     decode = msgspec.json.Decoder(dict[str, list[str]]).decode
-    for page in read_names(db, ids):
-        for id, standing, merged_into, is_property, label, aliases, terms, *rest in zip(
-            *page, strict=True
-        ):
+    for page in read_named(db, ids):
+        for row in zip(*page, strict=True):
+            id, standing, merged_into, is_property, label, aliases, terms, about, *fame = row
             if merged_into or standing == "gone":
                 yield _gone(id, merged_into)
             elif label or standing == "tracked":
                 names = labels_and_aliases(id, decode(terms) | {"label": [label], "alias": aliases})
-                yield NamedEntity(id, *names, *rest)._replace(
-                    standing=standing, is_property=is_property
+                popularity, links_in = fame
+                yield NamedEntity(
+                    id, *names, about, (), popularity, links_in, standing, "", is_property
                 )
+
+
+def _with_neighbours(db: Database, entities: list[NamedEntity]) -> list[NamedEntity]:
+    found = read_neighbours(db, [entity.id for entity in entities], _MOST_NEIGHBOURS)
+    return [e._replace(neighbours=labels) for e, labels in zip(entities, found, strict=True)]
 
 
 def _gone(id: str, merged_into: str = "") -> NamedEntity:

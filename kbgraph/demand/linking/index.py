@@ -17,6 +17,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from kbgraph.demand.linking.senses import (
+    AddNeighbours,
     IndexedName,
     NamedEntity,
     Norms,
@@ -145,12 +146,14 @@ class NameIndex(Names):
         languages: Sequence[str],
         version: str = "",
         cursor: Cursor | None = None,
+        add_neighbours: AddNeighbours = list,
     ) -> Self:
-        return cls(_pack(entities, vocabulary_of(tuple(languages)), None, version, cursor))
+        vocabulary = vocabulary_of(tuple(languages))
+        return cls(_pack(entities, vocabulary, None, version, cursor, add_neighbours))
 
     def layer(self, entities: Sequence[NamedEntity]) -> "NameIndex":
         """An index of other entities, whose scores compare with these."""
-        return NameIndex(_pack(entities, self.vocabulary, self._packed.norms, "", None))
+        return NameIndex(_pack(entities, self.vocabulary, self._packed.norms, "", None, list))
 
     @classmethod
     def load(cls, path: Path, version: str) -> Self | None:
@@ -222,20 +225,14 @@ def _pack(
     norms: Norms | None,
     version: str,
     cursor: Cursor | None,
+    add_neighbours: AddNeighbours,
 ) -> _PackedIndex:
     forms, is_layer = list_forms(entities), norms is not None
     norms = norms or norms_of(entities, forms)
-    names = dict(collect_names(entities, forms, norms, vocabulary, all_contexts=is_layer))
+    names, near = _pack_names(
+        collect_names(entities, forms, norms, vocabulary, add_neighbours, all_contexts=is_layer)
+    )
     del forms
-    trie = marisa_trie.Trie(names)
-    encoded = [b""] * len(names)
-    near = array("Q")
-    while names:
-        key, name = names.popitem()
-        number = trie[key]
-        encoded[number] = msgspec.msgpack.encode(name)
-        if not is_unspaced(key):
-            near.extend(hashed << 32 | number for hashed in _hashes(_all_typo_keys(name)))
     ids = marisa_trie.Trie(entity.id for entity in entities)
     cards = [b""] * len(ids)
     for entity in entities:
@@ -246,13 +243,29 @@ def _pack(
         FORMAT,
         version,
         cursor or Cursor(),
-        _Table.of(trie, encoded),
-        np.sort(np.frombuffer(near, dtype=np.uint64)).tobytes(),
+        names,
+        near,
         vocabulary,
         _Table.of(ids, cards),
         reduce(xor, (hash_of_entity(entity.id, entity.standing) for entity in entities), 0),
         norms,
     )
+
+
+def _pack_names(names: Iterable[tuple[str, IndexedName]]) -> tuple[_Table, bytes]:
+    """The table, and the entries for typos. Each name is encoded as it comes, to save memory."""
+    keys, encoded, hashes, counts = [], [], array("I"), array("I")
+    for key, name in names:
+        keys.append(key)
+        encoded.append(msgspec.msgpack.encode(name))
+        typos = () if is_unspaced(key) else _hashes(_all_typo_keys(name))
+        hashes.extend(typos)
+        counts.append(len(typos))
+    trie = marisa_trie.Trie(keys)
+    numbers = np.array([trie[key] for key in keys], np.uint64)
+    near = np.asarray(hashes, np.uint64) << np.uint64(32) | numbers.repeat(counts)
+    near.sort()
+    return _Table.of(trie, [encoded[i] for i in numbers.argsort().tolist()]), near.tobytes()
 
 
 def _all_typo_keys(name: IndexedName) -> Iterator[str]:

@@ -19,6 +19,7 @@ from kbgraph.graph.journal import Entry
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.store.journal import Cursor, entries_after
 from kbgraph.store.learned.demand import read_position
+from kbgraph.tuning import bulk_work
 from kbgraph.workspace import Workspace
 
 # With this share of the entities changed, building anew costs little more than a layer.
@@ -132,7 +133,8 @@ class _LiveIndex:
         return _State(index.changed(changed), cursor, unsaved)
 
     def _build(self, settings: DemandSettings, version: str) -> _State:
-        base = catalogue.graph_index(self._workspace.db, settings, version)
+        with bulk_work():
+            base = catalogue.graph_index(self._workspace.db, settings, version)
         base.save(self._base_file)
         return _State(LayeredIndex(base), base.cursor)
 

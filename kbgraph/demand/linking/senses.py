@@ -1,11 +1,12 @@
 """From entities to names: every way to call each entity, and how likely that name means it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import exp, log
 from typing import Literal, NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 from msgspec import Struct
 
 from kbgraph.demand.guess import id_numbers
@@ -31,6 +32,7 @@ _MOST_LIKELIER = 100
 _USUAL_POPULARITY = 30
 # Only what is this widely linked is known by its initials.
 _LINKS_FOR_INITIALS = 10
+_NAMES_AT_ONCE = 20_000
 
 FormKind = Literal["label", "alias", "shortened", "surname"]
 # A "listed" entity is only in a file of names. A "gone" one was deleted or merged, and has none.
@@ -51,6 +53,10 @@ class NamedEntity(NamedTuple):
     merged_into: str = ""
     is_property: bool = False  # its name says what a question asks, and not of what
     listed: bool = False  # in a file of names, whatever its standing
+
+
+# Gives the same entities with their `neighbours`. Only those with namesakes need them.
+AddNeighbours = Callable[[list[NamedEntity]], list[NamedEntity]]
 
 
 class Norms(Struct):
@@ -117,6 +123,7 @@ def collect_names(
     forms: Sequence[SurfaceForm],
     norms: Norms,
     frequency: Mapping[str, float],
+    add_neighbours: AddNeighbours,
     *,
     all_contexts: bool = False,
 ) -> Iterator[tuple[str, IndexedName]]:
@@ -134,26 +141,36 @@ def collect_names(
         by_key[forms[row].key].append(row)
     in_prose = Counter(word for entity in entities for word in split(entity.description))
 
-    for key, rows in by_key.items():
-        best: dict[int, float] = {}
-        for row in rows[:_MOST_NAMESAKES]:
-            best.setdefault(forms[row].entity, float(scores[row]))
-        senses = [
-            Sense(
-                entities[i].id,
-                score,
-                _context(entities[i], frequency) if all_contexts or len(best) > 1 else frozenset(),
-            )
-            for i, score in best.items()
-        ]
-        lower = in_prose[key] + sum(forms[row].text.islower() for row in rows)
-        uses = len(rows) + sum(in_prose[word] for word in {key, key.title(), key.upper()})
-        spellings = list(dict.fromkeys(forms[row].spelling for row in rows))
-        score = log(sum(map(exp, best.values())))
-        surname_only = all(forms[row].kind == "surname" for row in rows)
-        # Lower case marks an ordinary word only as far as the graph capitalises its other names.
-        lower_case = norms.capitalised_share * lower / uses
-        yield key, IndexedName(spellings, senses, score, lower_case, surname_only)
+    for names in chunked(by_key.items(), _NAMES_AT_ONCE):
+        meant = [_best_scores(rows, forms, scores) for _, rows in names]
+        namesakes = list({i for best in meant if all_contexts or len(best) > 1 for i in best})
+        described = add_neighbours([entities[i] for i in namesakes])
+        contexts = {i: _context(e, frequency) for i, e in zip(namesakes, described, strict=True)}
+        for (key, rows), best in zip(names, meant, strict=True):
+            told_apart = all_contexts or len(best) > 1
+            senses = [
+                Sense(entities[i].id, score, contexts[i] if told_apart else frozenset())
+                for i, score in best.items()
+            ]
+            own = [forms[row] for row in rows]
+            lower = in_prose.get(key, 0) + sum([form.text.islower() for form in own])
+            uses = len(own) + sum([in_prose.get(w, 0) for w in {key, key.title(), key.upper()}])
+            spellings = list({form.spelling: None for form in own})
+            score = log(sum(map(exp, best.values())))
+            surname_only = all(form.kind == "surname" for form in own)
+            # Lower case marks an ordinary word only as far as the graph capitalises other names.
+            lower_case = norms.capitalised_share * lower / uses
+            yield key, IndexedName(spellings, senses, score, lower_case, surname_only)
+
+
+def _best_scores(
+    rows: list[int], forms: Sequence[SurfaceForm], scores: Doubles
+) -> dict[int, float]:
+    """By entity, of the forms that share a name. The rows come best first."""
+    best: dict[int, float] = {}
+    for row in rows[:_MOST_NAMESAKES]:
+        best.setdefault(forms[row].entity, scores.item(row))
+    return best
 
 
 def list_forms(entities: Sequence[NamedEntity]) -> list[SurfaceForm]:

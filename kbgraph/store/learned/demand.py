@@ -1,18 +1,15 @@
 """Demand in the graph, and what linking and guessing read of the entities."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from more_itertools import sliced
 
+from kbgraph.graph.fading import MOST_HALVINGS, decay
 from kbgraph.graph.times import DAY
 from kbgraph.store.database import Database, Record, Transaction
 from kbgraph.store.journal import Cursor
 
-EntityColumns = dict[str, list[Any]]
-
-# Old demand fades to this share and no further, which keeps it clear of underflow.
-MOST_HALVINGS = 300
 _PAGE = 20_000
 
 
@@ -45,11 +42,24 @@ class LedgerWrite(NamedTuple):
     dropped: list[str]
 
 
-def read_names(db: Database, ids: Sequence[str] | None = None) -> Iterator[Record]:
-    """In pages, the names of these entities or of all, and what tells each from its namesakes."""
-    if ids is None:
-        return _read_pages(db, "demand/names", ids=[])
-    return (db.read("demand/names", ids=some, after="", page=0)[0] for some in sliced(ids, _PAGE))
+def read_named(db: Database, ids: Sequence[str] | None = None) -> Iterator[Record]:
+    """In pages, the names of these entities or of all, and how well known each is."""
+    if ids is not None:
+        yield from (db.read("demand/names", ids=p, after="", page=0)[0] for p in sliced(ids, _PAGE))
+        return
+    after = ""
+    while True:
+        (page,) = db.read("demand/names", ids=[], after=after, page=_PAGE)
+        yield page
+        if len(page["ids"]) < _PAGE:
+            return
+        after = page["ids"][-1]
+
+
+def read_neighbours(db: Database, ids: Sequence[str], most: int) -> Iterator[list[str]]:
+    """For each id, the labels of at most so many entities that it links to."""
+    for page in sliced(ids, _PAGE):
+        yield from db.read("demand/neighbours", ids=page, most=most)[0]["neighbours"]
 
 
 def read_position(db: Database) -> tuple[Cursor, str]:
@@ -94,7 +104,7 @@ def write_demand(
             tx.run("demand/forget")
         if demand:
             at = level(tx, demand.at, demand.half_life_days)
-            left = 0.5 ** min((at - demand.at) / DAY / demand.half_life_days, MOST_HALVINGS)
+            left = float(decay((at - demand.at) / DAY, demand.half_life_days))
             for ids in sliced(list(demand.added), _PAGE):
                 added = [demand.added[id] * left for id in ids]
                 tx.run("demand/write", ids=ids, demand=added, at=at)
@@ -113,13 +123,3 @@ def level(tx: Transaction, now: int, half_life_days: float) -> int:
 
 def fading(half_life_days: float) -> dict[str, float]:
     return {"half_life": float(half_life_days * DAY), "most": MOST_HALVINGS}
-
-
-def _read_pages(db: Database, statement: str, **parameters: Any) -> Iterator[Record]:
-    after = ""
-    while True:
-        (page,) = db.read(statement, after=after, page=_PAGE, **parameters)
-        yield page
-        if len(page["ids"]) < _PAGE:
-            return
-        after = page["ids"][-1]
