@@ -32,7 +32,6 @@ KINDS = {
     "identifier": r"\S*\d\S*",
     "text": r"(?s:.*)",
 }
-_KIND = "^(?:" + "|".join(f"(?P<k{i}>{form})" for i, form in enumerate(KINDS.values())) + ")$"
 _FEWEST_HOLDERS = 5
 _MARKED_WINDOWS = 8
 _MARKS = ["modification mark", "modified"]
@@ -145,9 +144,16 @@ def star_data(x: Tensor) -> Data:
 
 
 def kinds_of(texts: list[str] | pa.Array) -> Ints:
-    matches = pc.extract_regex(pa.array(texts, pa.large_string()), _KIND).flatten()
-    lengths = [pc.binary_length(match).to_numpy() for match in matches]
-    return np.asarray(np.argmax(lengths, axis=0))
+    """An empty text, which is an unknown value or none, goes with the first kind."""
+    values = pa.array(texts, pa.large_string())
+    kinds = np.zeros(len(values), np.int64)
+    left = np.flatnonzero(pc.binary_length(values).to_numpy())
+    # One pattern with a group for each kind is slower.
+    for kind, form in enumerate(KINDS.values()):
+        kinds[left] = kind
+        fits = pc.match_substring_regex(values.take(left), f"^(?:{form})$")
+        left = left[~fits.to_numpy(zero_copy_only=False)]
+    return kinds
 
 
 def _compact(numbers: Ints) -> tuple[Ints, Ints]:
