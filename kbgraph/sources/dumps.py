@@ -48,7 +48,7 @@ class DumpContents(Contents):
         self._options, self._languages = options, Languages(options)
         self._wanted = None if options.ids is None else set(options.ids)
         self._claims = [Claim.parse(text) for text in options.claims]
-        self._spool: Spool[Entity | Gone] = Spool(Entity | Gone, chunk=500)
+        self._spool: Spool[Entity | Gone] = Spool(Entity | Gone, chunk=50)
         # For each id, its best record and where the spool has it. The later wins a tie.
         self._newest: dict[str, tuple[tuple[float, ...], int]] = {}
         readings = (reading for path in paths for reading in self._read(path))
@@ -128,7 +128,7 @@ class DumpContents(Contents):
 
     def _is_chosen(self, document: Document, ids: set[str | None]) -> bool:
         return (self._wanted is None or not self._wanted.isdisjoint(ids)) and all(
-            claim.is_made_by(parse_statements(document, claim.property, self._options, {}))
+            claim.is_made_by(parse_statements(document, [claim.property], {}, False))
             for claim in self._claims
         )
 

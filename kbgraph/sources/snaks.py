@@ -14,6 +14,8 @@ from kbgraph.graph.entities import MAX_KEY_LENGTH
 
 Json = dict[str, Any]
 
+VALUELESS = ("somevalue", "novalue")
+
 _PREFIXES = {"item": "Q", "property": "P", "lexeme": "L"}
 _ENTITY_TYPES = {
     "property": re.compile(r"P\d+"),
@@ -28,11 +30,12 @@ _UNUSED_TIME = {"timezone": 0, "before": 0, "after": 0}
 
 
 def parse_snak(snak: Mapping[str, Any]) -> Value:
-    """The value of a snak. One of an unknown type, or malformed, is kept raw."""
     kind = snak.get("snaktype")
-    if kind in ("somevalue", "novalue"):
-        return Value(kind, "")
-    datavalue = snak["datavalue"]
+    return Value(kind, "") if kind in VALUELESS else parse_datavalue(snak["datavalue"])
+
+
+def parse_datavalue(datavalue: Any) -> Value:
+    """One of an unknown type, or malformed, is kept raw."""
     try:
         return _PARSERS[datavalue["type"]](datavalue["value"])
     except (KeyError, TypeError, ValueError, OverflowError):
@@ -41,11 +44,11 @@ def parse_snak(snak: Mapping[str, Any]) -> Value:
 
 def format_snak(value: Value) -> Json:
     """The `snaktype` and `datavalue` of a value. A table's cell becomes a string."""
-    if value.kind in ("somevalue", "novalue"):
+    if value.kind in VALUELESS:
         return {"snaktype": value.kind}
     if value.kind == "unknown":
         return {"snaktype": "value", "datavalue": msgspec.json.decode(value.text)}
-    detail = msgspec.json.decode(value.detail or "{}")
+    detail = msgspec.json.decode(value.detail) if value.detail else {}
     datatype: str = value.kind
     content: object
     match value.kind:
@@ -66,6 +69,8 @@ def format_snak(value: Value) -> Json:
 
 
 def entity_type(entity_id: str) -> str:
+    if entity_id.startswith("Q"):  # nearly all, so the patterns are spared
+        return "item"
     return next((name for name, ids in _ENTITY_TYPES.items() if ids.fullmatch(entity_id)), "item")
 
 
@@ -80,43 +85,60 @@ def _text(value: object) -> str:
     return value
 
 
-def _detail(value: Json, *spoken: str) -> str:
-    return canonical_json({key: part for key, part in value.items() if key not in spoken})
-
-
 def _parse_entity(value: Json) -> Value:
     if "id" not in value:  # as in old dumps
         return Value("entity", f"{_PREFIXES[value['entity-type']]}{value['numeric-id']:d}")
-    if not 0 < len(_text(value["id"])) <= MAX_KEY_LENGTH:
+    text = value["id"]
+    if not (isinstance(text, str) and 0 < len(text) <= MAX_KEY_LENGTH):
         raise ValueError(value)
-    return Value("entity", value["id"])
+    return Value("entity", text)
 
 
 def _parse_time(value: Json) -> Value:
-    text = _PADDED_YEAR.sub(r"\1", value["time"])  # old dumps pad the year to eleven digits
+    detail = {**value}
+    text = _text(detail.pop("time"))
+    if text[1:2] == "0":  # old dumps pad the year to eleven digits
+        text = _PADDED_YEAR.sub(r"\1", text)
     # A tool in between may have written 9 as "9" or 9.0.
-    value = value | {key: int(value[key]) for key in ("precision", *_UNUSED_TIME) if value.get(key)}
-    unused = [key for key in _UNUSED_TIME if not value.get(key)]
-    return Value("time", text, _detail(value, "time", *unused))
+    if precision := detail.get("precision"):
+        detail["precision"] = int(precision)
+    for key in _UNUSED_TIME:
+        if number := int(detail.pop(key, 0) or 0):
+            detail[key] = number
+    return Value("time", text, canonical_json(detail))
 
 
 def _parse_coordinate(value: Json) -> Value:
-    text = f"Point({float(value['longitude'])} {float(value['latitude'])})"
-    precision = value.get("precision")
-    value = value | {"precision": None if precision is None else float(precision)}
-    unused = ["altitude"] if value.get("altitude") is None else []
-    return Value("globecoordinate", text, _detail(value, "longitude", "latitude", *unused))
+    detail = {**value}
+    text = f"Point({float(detail.pop('longitude'))} {float(detail.pop('latitude'))})"
+    precision = detail.get("precision")
+    detail["precision"] = None if precision is None else float(precision)
+    return Value("globecoordinate", text, _without_nulls(detail, "altitude"))
 
 
 def _parse_quantity(value: Json) -> Value:
-    unused = [key for key in ("lowerBound", "upperBound") if key in value and value[key] is None]
-    return Value("quantity", _text(value["amount"]), _detail(value, "amount", *unused))
+    detail = {**value}
+    text = _text(detail.pop("amount"))
+    return Value("quantity", text, _without_nulls(detail, "lowerBound", "upperBound"))
+
+
+def _parse_monolingual(value: Json) -> Value:
+    detail = {**value}
+    text = _text(detail.pop("text"))
+    return Value("monolingualtext", text, canonical_json(detail))
+
+
+def _without_nulls(detail: Json, *optional: str) -> str:
+    for key in optional:
+        if detail.get(key, "") is None:
+            del detail[key]
+    return canonical_json(detail)
 
 
 _PARSERS: dict[str, Callable[[Any], Value]] = {
     "string": lambda value: Value("string", _text(value)),
     "wikibase-entityid": _parse_entity,
-    "monolingualtext": lambda v: Value("monolingualtext", _text(v["text"]), _detail(v, "text")),
+    "monolingualtext": _parse_monolingual,
     "quantity": _parse_quantity,
     "time": _parse_time,
     "globecoordinate": _parse_coordinate,

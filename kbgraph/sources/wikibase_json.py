@@ -1,11 +1,12 @@
 """Wikibase's entity JSON, to entities. `export_json` is the way back."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 import msgspec
-from msgspec import Raw
+from msgspec import UNSET, Raw
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Statement, Value, canonical_json, is_term
@@ -13,14 +14,14 @@ from kbgraph.graph.entities import STATEMENTS, Rank
 from kbgraph.graph.keep import ALL_LANGUAGES, Keep
 from kbgraph.graph.times import parse_time, seconds
 from kbgraph.sources import rest_json
-from kbgraph.sources.snaks import Json, format_snak, parse_snak
+from kbgraph.sources.snaks import VALUELESS, format_snak, parse_datavalue
 
 T = TypeVar("T")
 # PHP writes an empty map as [].
 Map = dict[str, T] | tuple[()]
-_Snaks = Map[list[Json]]
 
 _EVERYTHING = Keep(languages=[ALL_LANGUAGES], references=True)
+_SHORT = 2000  # bytes of snaks
 
 
 class _Term(msgspec.Struct):
@@ -32,16 +33,22 @@ class _Sitelink(msgspec.Struct):
     badges: list[str] = []
 
 
-class _Reference(msgspec.Struct):
-    snaks: _Snaks = {}
+class _Snak(msgspec.Struct, gc=False):
+    snaktype: Any = None
+    datatype: Any = None
+    datavalue: Any = UNSET
 
 
-class _Statement(msgspec.Struct):
-    mainsnak: Json
+class _Reference(msgspec.Struct, gc=False):
+    snaks: Raw = Raw(b"{}")
+
+
+class _Statement(msgspec.Struct, gc=False):
+    mainsnak: _Snak
     id: str = ""
     rank: Rank = "normal"
-    qualifiers: _Snaks = {}
-    references: list[_Reference] = []
+    qualifiers: Raw = Raw()
+    references: Raw = Raw()
 
 
 class _Exported(msgspec.Struct):
@@ -81,6 +88,8 @@ _term = msgspec.json.Decoder(_Term | str).decode
 _terms = msgspec.json.Decoder(list[_Term | str]).decode
 _sitelink = msgspec.json.Decoder(_Sitelink).decode
 _statements = msgspec.json.Decoder(list[_Statement]).decode
+_references = msgspec.json.Decoder(list[_Reference]).decode
+_snaks = msgspec.json.Decoder(dict[str, list[_Snak]] | tuple[()]).decode
 
 
 def parse_entity(document: Document, keep: Keep, languages: list[str] | None = None) -> Entity:
@@ -97,9 +106,8 @@ def parse_entity(document: Document, keep: Keep, languages: list[str] | None = N
     )
     with suppress(InputError, OverflowError):  # it is only a hint for the model
         entity.modified = seconds(parse_time(document.modified)) if document.modified else None
-    for property_id in document.claims or ():
-        if keep.keeps_property(property_id):
-            entity.statements += parse_statements(document, property_id, keep, entity.datatypes)
+    properties = filter(keep.keeps_property, document.claims or ())
+    entity.statements = parse_statements(document, properties, entity.datatypes, keep.references)
     if document.datatype:
         entity.datatypes[document.id] = document.datatype
     return entity
@@ -119,41 +127,69 @@ def omitted_parts(document: Document) -> tuple[str, ...]:
 
 
 def parse_statements(
-    document: Document, property_id: str, keep: Keep, datatypes: dict[str, str]
-) -> Iterator[Statement]:
-    """Yield the statements of one property, and note the datatypes that their snaks name."""
-
-    def value(property_id: str, snak: Json) -> Value:
-        if isinstance(datatype := snak.get("datatype"), str):
-            datatypes[property_id] = datatype
-        if "datavalue" not in snak and snak.get("snaktype") not in ("somevalue", "novalue"):
-            raise msgspec.ValidationError(f"a snak of {property_id} has no `datavalue`")
-        return parse_snak(snak)
-
-    def normal(snaks: _Snaks) -> Json:
-        return {key: [format_snak(value(key, s)) for s in group] for key, group in _items(snaks)}
-
-    raw = (document.claims or {}).get(property_id)
-    for statement in _decode_statements(raw, document) if raw else ():
-        references = statement.references if keep.references else []
-        yield Statement(
+    document: Document, properties: Iterable[str], datatypes: dict[str, str], references: bool
+) -> list[Statement]:
+    """The statements of these properties. It notes the datatypes that their snaks name."""
+    claims = document.claims or {}
+    decode = _statements if document.statements is None else _statements_of_any_api
+    return [
+        Statement(
             property_id,
-            value(property_id, statement.mainsnak),
+            _value(property_id, statement.mainsnak, datatypes),
             statement.id,
             statement.rank,
-            canonical_json(normal(statement.qualifiers)) if statement.qualifiers else "",
-            canonical_json([normal(each.snaks) for each in references]) if references else "",
+            _canonical_snaks(statement.qualifiers, datatypes) if statement.qualifiers else "",
+            _canonical_references(statement.references, datatypes) if references else "",
         )
+        for property_id in properties
+        if property_id in claims
+        for statement in decode(claims[property_id])
+    ]
 
 
 def term(name: str, text: str, detail: str = "") -> Statement:
     return Statement(name, Value("text", text, detail))
 
 
-def _decode_statements(raw: Raw, document: Document) -> list[_Statement]:
-    if document.statements is None or b'"mainsnak"' in bytes(raw):
-        return _statements(raw)
-    return msgspec.convert(rest_json.as_claims(raw), list[_Statement])
+def _statements_of_any_api(raw: Raw) -> list[_Statement]:
+    is_rest = b'"mainsnak"' not in bytes(raw)
+    return _statements(msgspec.json.encode(rest_json.as_claims(raw)) if is_rest else raw)
+
+
+def _value(property_id: str, snak: _Snak, datatypes: dict[str, str]) -> Value:
+    if isinstance(snak.datatype, str):
+        datatypes[property_id] = snak.datatype
+    if snak.snaktype in VALUELESS:
+        return Value(snak.snaktype, "")
+    if snak.datavalue is UNSET:
+        raise msgspec.ValidationError(f"a snak of {property_id} has no `datavalue`")
+    return parse_datavalue(snak.datavalue)
+
+
+def _canonical_references(raw: Raw, datatypes: dict[str, str]) -> str:
+    references = _references(raw) if raw else []
+    texts = [_canonical_snaks(each.snaks, datatypes) or "{}" for each in references]
+    return f"[{','.join(texts)}]" if texts else ""
+
+
+def _canonical_snaks(raw: Raw, datatypes: dict[str, str]) -> str:
+    """Empty if there are none."""
+    text, named = (_respell_recent if len(raw) < _SHORT else _respell)(bytes(raw))
+    datatypes.update(named)
+    return text
+
+
+def _respell(snaks: bytes) -> tuple[str, dict[str, str]]:
+    datatypes: dict[str, str] = {}
+    groups = {
+        key: [format_snak(_value(key, snak, datatypes)) for snak in group]
+        for key, group in (_snaks(snaks) or {}).items()
+    }
+    return canonical_json(groups) if groups else "", datatypes
+
+
+# Half of a dump's qualifiers repeat a recent one word for word: the date of a census, say.
+_respell_recent = lru_cache(1024)(_respell)
 
 
 def _text(found: _Term | str) -> str:
