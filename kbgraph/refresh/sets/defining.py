@@ -15,6 +15,7 @@ from kbgraph.graph.sources import SourceSpec
 from kbgraph.graph.subsets import Definition, Subset
 from kbgraph.refresh.source import Access, configured_places
 from kbgraph.sources.cells import normal_key
+from kbgraph.sources.downloads import open_download
 from kbgraph.sources.files import open_text
 from kbgraph.sources.web.template import ID, end_of, id_in
 from kbgraph.store.sources import read_sources
@@ -150,7 +151,7 @@ def _keys(
     for item in map(str, given):
         path = Path(item) if len(item) < 250 and Path(item).exists() else None
         if path and path.is_file() and path.suffix.lower() in ("", ".txt"):
-            with open_text(item) as file:
+            with open_download(item) as file:
                 words = [line.strip() for line in file if not line.startswith("#")]
         elif path or _FILE_NAME.fullmatch(item):  # a table, a pipe, or a file that is missing
             words = []

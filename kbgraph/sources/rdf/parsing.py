@@ -10,7 +10,8 @@ from typing import Any, Protocol, TextIO, cast
 from pyoxigraph import BlankNode, Quad, RdfFormat
 
 from kbgraph.errors import InputError
-from kbgraph.sources.files import ENCODING, display_name, open_text
+from kbgraph.sources.downloads import open_download
+from kbgraph.sources.files import ENCODING, display_name
 from kbgraph.sources.json_records import split_records
 from kbgraph.sources.rdf.json_ld import parse_json_ld
 from kbgraph.sources.rdf.limits import parse_within_limits
@@ -51,7 +52,7 @@ class RdfFile:
         self._path, self._encoding, self._skipped = path, encoding, skipped
 
     def __iter__(self) -> Iterator[Quad | BrokenLine]:
-        with open_text(self._path, self._encoding) as file:
+        with open_download(self._path, self._encoding) as file:
             start = self._start(cast(io.TextIOWrapper, file))
             self.syntax = syntax_of(start, self.syntax)
             if self.syntax == "jsonld":

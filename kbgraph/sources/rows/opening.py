@@ -10,7 +10,8 @@ from typing import Literal
 from kbgraph.errors import InputError
 from kbgraph.sources import rows
 from kbgraph.sources.archives import ZIP_START
-from kbgraph.sources.files import display_name, extension, open_seekable, open_text, read_start
+from kbgraph.sources.downloads import open_download
+from kbgraph.sources.files import display_name, extension, open_seekable, read_start
 from kbgraph.sources.rows.base import HeaderRating, RowFile
 from kbgraph.sources.rows.records import JsonRows
 from kbgraph.sources.rows.text import open_text_rows
@@ -67,7 +68,7 @@ def open_rows(
 ) -> Iterator[RowFile]:
     name, format = display_name(path), format or row_format(path)
     if format in ("csv", "records"):
-        with open_text(path, encoding, errors) as text:
+        with open_download(path, encoding, errors) as text:
             yield (open_text_rows if format == "csv" else JsonRows)(name, text, rate)
         return
     with open_seekable(path) as file:

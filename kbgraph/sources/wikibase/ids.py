@@ -12,7 +12,8 @@ from kbgraph.graph.entities import MAX_KEY_LENGTH
 from kbgraph.sources.broken import BrokenLines
 from kbgraph.sources.columns import ID_NAMES, by_name, rate_ids
 from kbgraph.sources.delimited import HEAD_LINES, SEPARATORS
-from kbgraph.sources.files import STDIN, display_name, open_text, read_start_text
+from kbgraph.sources.downloads import open_download
+from kbgraph.sources.files import STDIN, display_name, read_start_text
 from kbgraph.sources.rows.base import BadRow, Cells, RowFile, values
 from kbgraph.sources.rows.grid import Grid
 from kbgraph.sources.rows.opening import open_rows, row_format
@@ -125,7 +126,7 @@ def _id_in(cell: str) -> str | None:
 def _listed_ids(path: str, broken: BrokenLines) -> Iterator[str]:
     """All the ids of a line that has nothing else, and otherwise one."""
     started, count = False, 0
-    with open_text(path, errors="replace") as file:
+    with open_download(path, errors="replace") as file:
         for number, line in enumerate(file, 1):
             if "\0" in line:
                 raise UnicodeError  # UTF-16 with no mark passes for UTF-8
