@@ -1,7 +1,6 @@
 """Files of Wikibase JSON: one entity, an API reply, JSON lines, or a dump."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -21,6 +20,7 @@ from kbgraph.sources.files import display_name
 from kbgraph.sources.json_records import broken_line, read_records
 from kbgraph.sources.languages import Languages
 from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.sieve import Sieve, own_id
 from kbgraph.sources.wikibase_json import Document, omitted_parts, parse_entity, parse_statements
 
 
@@ -32,8 +32,6 @@ class _Record(Document):
 
 
 _COMPARED = 200
-# An entity's id stands before its claims, and so before any id that they mention.
-_OWN_ID = re.compile(rb'\s*\{[^{]*?"id"\s*:\s*"([QPLM][0-9]{1,20})"')
 _decode = msgspec.json.Decoder(_Record | list[_Record], strict=False).decode
 
 
@@ -48,7 +46,7 @@ class DumpContents(Contents):
         self._options, self._languages = options, Languages(options)
         self._wanted = None if options.ids is None else set(options.ids)
         self._claims = [Claim.parse(text) for text in options.claims]
-        self._spool: Spool[Entity | Gone] = Spool(Entity | Gone, chunk=50)
+        self._spool: Spool[Entity | Gone] = Spool(Entity | Gone, chunk=20)
         # For each id, its best record and where the spool has it. The later wins a tie.
         self._newest: dict[str, tuple[tuple[float, ...], int]] = {}
         readings = (reading for path in paths for reading in self._read(path))
@@ -80,7 +78,8 @@ class DumpContents(Contents):
 
     def _read(self, path: Path) -> Iterator[Entity | Gone]:
         name, count, cut = display_name(path), 0, ""
-        for record in read_records(path):
+        sieve = Sieve(self._wanted, self._claims)
+        for record in read_records(path, sieve.lines):
             count, cut = count + 1, ""
             try:
                 found = [r for document in _documents(record[1]) for r in self._readings(document)]
@@ -89,13 +88,13 @@ class DumpContents(Contents):
                 cut = f"{name}, line {line}: {why}" if "truncated" in str(error) else ""
                 # A line that is no JSON may have run into another entity's.
                 is_json = isinstance(error, msgspec.ValidationError)
-                own = _OWN_ID.match(record[1]) if is_json else None
-                self.broken.skip(name, line, why, *([own[1].decode()] if own else []))
+                own = own_id(record[1]) if is_json else None
+                self.broken.skip(name, line, why, *([own] if own else []))
             else:
                 yield from found
         if cut:  # the last record
             raise InputError(f"{cut}. The file is cut short; get it again")
-        self.broken.end_file(count)
+        self.broken.end_file(count + sieve.ruled_out)
 
     def _readings(self, document: Document) -> Iterator[Entity | Gone]:
         merged = document.entity if document.redirect else (document.redirects or {}).get("from")
