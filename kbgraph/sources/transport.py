@@ -1,44 +1,27 @@
 """The one way out to the network: it names the operator, paces, counts and retries."""
 
-import logging
 import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
-import tenacity
 
-from kbgraph.errors import InputError, KbgraphError, StoppedEarly
+from kbgraph.errors import InputError, StoppedEarly
 from kbgraph.settings.source import SourceSettings
 from kbgraph.sources import identity
+from kbgraph.sources.retries import Broken, check_status, retried
 
-log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 WIKIMEDIA = (".wikidata.org", ".wikipedia.org", ".wikimedia.org")
 WIKIMEDIA_RATE = 200  # a minute, across all its wikis, for a client that gives a contact
 # Wikimedia's robot policy asks for this pause after a reply that took over a second.
 SLOW_REPLY, PAUSE = 1.0, 5.0
-BROKEN_ATTEMPTS = 4
 KEPT_BACK = 0.2
-
-
-class Busy(Exception):
-    """The server asks us to come back later."""
-
-    def __init__(self, reason: str, retry_after: str | None) -> None:
-        super().__init__(reason)
-        self.seconds = _seconds(retry_after)
-
-
-class Broken(Exception):
-    """No whole reply came. Another try may go better."""
 
 
 class Reply(NamedTuple):
@@ -203,29 +186,8 @@ class Transport:
     def send(self, url: str, attempt: Callable[[], T]) -> T:
         """Make an attempt in its turn, and again, within bounds, while it is busy or broken."""
         self.check_contact(url)
-        host = urlsplit(url).hostname or ""
-        patience = _Patience(self._settings.max_wait)
-        retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type((Busy, Broken)),
-            after=patience.count,
-            wait=patience.wait,
-            stop=patience.gives_up,
-            sleep=self._sleep,
-            before_sleep=lambda state: log.info(
-                "%s: %s; trying again in %.0f s", host, _failure(state), state.upcoming_sleep
-            ),
-            reraise=True,
-        )
-        try:
-            return retrying(lambda: self._in_turn(url, attempt))
-        except Busy as error:
-            raise StoppedEarly(
-                f"{host} is busy ({error}); the work so far is kept, so run again later"
-            ) from error
-        except Broken as error:
-            raise KbgraphError(
-                f"No usable reply from {url} ({error}); check the address and your connection"
-            ) from error
+        max_wait = self._settings.max_wait
+        return retried(url, lambda: self._in_turn(url, attempt), max_wait, self._sleep)
 
     def _in_turn(self, url: str, attempt: Callable[[], T]) -> T:
         if self.requests_left < 1:
@@ -256,27 +218,6 @@ class Transport:
             time.sleep(seconds)
 
 
-class _Patience:
-    """With one request. A busy server is waited for by the clock, and a broken one by the count."""
-
-    def __init__(self, max_wait: float) -> None:
-        self._max_wait = max_wait
-        self._broken = 0
-
-    def count(self, state: tenacity.RetryCallState) -> None:
-        self._broken += isinstance(_failure(state), Broken)
-
-    def wait(self, state: tenacity.RetryCallState) -> float:
-        if isinstance(failure := _failure(state), Busy):
-            # One that keeps saying "Retry-After: 0" must be neither hammered nor asked for ever.
-            return max(failure.seconds, min(state.attempt_number - 2, PAUSE))
-        return 0.25 * 3.0 ** (self._broken - 1)
-
-    def gives_up(self, state: tenacity.RetryCallState) -> bool:
-        waiting = state.idle_for + state.upcoming_sleep
-        return self._broken >= BROKEN_ATTEMPTS or waiting > self._max_wait
-
-
 def _body(reply: httpx.Response, most: int, until: float) -> bytes:
     # Each layer of packing can grow a thousandfold before its size is seen.
     if reply.headers.get("Content-Encoding", "").lower() not in ("", "identity", "gzip"):
@@ -289,17 +230,6 @@ def _body(reply: httpx.Response, most: int, until: float) -> bytes:
         if time.monotonic() > until:
             raise httpx.ReadTimeout("it comes too slowly")
     return bytes(body)
-
-
-def check_status(url: str, status: int, retry_after: str | None) -> None:
-    if status in (429, 503):
-        raise Busy(f"HTTP {status}", retry_after)
-    if status >= 500:
-        raise Broken(f"HTTP {status}")
-    if status in (401, 403):
-        raise KbgraphError(f"{url} refuses us (HTTP {status}); check the contact and the token")
-    if status != 200:
-        raise InputError(f"{url} answers HTTP {status}; check the address")
 
 
 def check_address(url: str, advice: str) -> str:
@@ -317,21 +247,5 @@ def check_address(url: str, advice: str) -> str:
     return parsed.netloc.decode()
 
 
-def _failure(state: tenacity.RetryCallState) -> BaseException | None:
-    return state.outcome.exception() if state.outcome else None
-
-
 def is_wikimedia(url: str) -> bool:
     return f".{urlsplit(url).hostname}".endswith(WIKIMEDIA)
-
-
-def _seconds(retry_after: str | None) -> float:
-    """Read Retry-After, which is seconds or a date."""
-    if retry_after and retry_after.strip().isdecimal():
-        return float(retry_after)
-    try:
-        return max(
-            0, (parsedate_to_datetime(retry_after or "") - datetime.now(UTC)).total_seconds()
-        )
-    except (TypeError, ValueError):
-        return PAUSE

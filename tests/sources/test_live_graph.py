@@ -71,7 +71,7 @@ def test_an_entity_that_never_comes_stays_and_catches_up_later(moved, wiki, faul
     ],
 )
 def test_a_lasting_fault_changes_nothing(moved, cli, wiki, monkeypatch, fault, code):
-    monkeypatch.setattr("kbgraph.sources.transport.BROKEN_ATTEMPTS", 1)
+    monkeypatch.setattr("kbgraph.sources.retries.BROKEN_ATTEMPTS", 1)
     monkeypatch.setenv("KBGRAPH_CONTACT", CONTACT)
     before = exported(cli)
     wiki.inject(fault, times=99, action="wbgetentities")

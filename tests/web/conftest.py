@@ -8,7 +8,7 @@ from tests.web.site import Site
 @pytest.fixture(autouse=True)
 def polite_and_impatient(monkeypatch):
     monkeypatch.setenv("KBGRAPH_CONTACT", "tests@example.org")
-    monkeypatch.setattr("kbgraph.sources.transport.BROKEN_ATTEMPTS", 1)
+    monkeypatch.setattr("kbgraph.sources.retries.BROKEN_ATTEMPTS", 1)
 
 
 @pytest.fixture

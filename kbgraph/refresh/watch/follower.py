@@ -5,7 +5,7 @@ import threading
 from abc import ABC, abstractmethod
 
 from kbgraph.errors import KbgraphError
-from kbgraph.sources.transport import Busy
+from kbgraph.sources.retries import Busy
 
 FIRST_WAIT, LONGEST_WAIT = 1.0, 60.0
 _LONGEST_ASKED = 3600.0  # of what a Retry-After may ask for

@@ -14,7 +14,8 @@ from kbgraph.graph.entities import STATEMENTS
 from kbgraph.graph.ids import bare_id, in_space
 from kbgraph.graph.iri_names import is_iri
 from kbgraph.graph.stored import SourceState, content_digest
-from kbgraph.sources.transport import Busy, Transport
+from kbgraph.sources.retries import Busy
+from kbgraph.sources.transport import Transport
 from kbgraph.sources.web.fetching import Fetcher, NoAnswer, Unreachable
 from kbgraph.sources.web.likeness import may_replace
 from kbgraph.sources.web.replies import Answer, ReplyReader

@@ -11,7 +11,8 @@ import httpx
 from protego import Protego
 
 from kbgraph.errors import KbgraphError
-from kbgraph.sources.transport import Broken, Reply, Transport
+from kbgraph.sources.retries import Broken
+from kbgraph.sources.transport import Reply, Transport
 
 MAX_BYTES = 16_000_000
 MAX_REDIRECTS = 5

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from kbgraph.errors import InputError, KbgraphError
 from kbgraph.sources.identity import bot_login
-from kbgraph.sources.transport import Broken, Busy, Transport
+from kbgraph.sources.retries import Broken, Busy
+from kbgraph.sources.transport import Transport
 from kbgraph.sources.wikibase.replies import Page, QueryResult, Reply
 
 T = TypeVar("T")

@@ -7,7 +7,8 @@ import httpx
 import msgspec
 
 from kbgraph.errors import InputError, KbgraphError
-from kbgraph.sources.transport import Broken, Transport, check_address, check_status
+from kbgraph.sources.retries import Broken, check_status
+from kbgraph.sources.transport import Transport, check_address
 
 MAX_QUERY_LENGTH = 1_000_000
 

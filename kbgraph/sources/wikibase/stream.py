@@ -11,7 +11,7 @@ from httpx_sse import SSEError, connect_sse
 from msgspec import Meta, Struct, field
 
 from kbgraph.errors import KbgraphError
-from kbgraph.sources.transport import Broken, Busy, check_status
+from kbgraph.sources.retries import Broken, Busy, check_status
 from kbgraph.sources.wikibase.feed import OVERLAP, Touch
 from kbgraph.sources.wikibase.site import Site
 
