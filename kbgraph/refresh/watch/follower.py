@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 
 from kbgraph.errors import KbgraphError
 from kbgraph.refresh.source import SourceOptions
-from kbgraph.sources.transport import Busy
+from kbgraph.sources.retries import Busy
 from kbgraph.workspace import Workspace
 
 FIRST_WAIT, LONGEST_WAIT = 1.0, 60.0
