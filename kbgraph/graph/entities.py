@@ -55,6 +55,7 @@ class Entity(msgspec.Struct, tag=True, array_like=True):
     modified: int | None = None  # when the source last edited it, in epoch seconds
     # With which a site can be asked whether it still says just this.
     validator: str = ""
+    record: str = ""  # the hash of its text in a file, by which a later sync can pass over it
 
     @property
     def facts(self) -> list[Statement]:

@@ -40,6 +40,7 @@ class SourceState(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     labelled: bool = False  # its past before `since` has been read from the source's revisions
     modified: int | None = None  # its last edit before `since`. Checks tell of the later ones
     validator: str = ""  # of the reply that `digest` is of. The two are only ever written together
+    record: str = ""  # likewise, the hash of the text in a file that gave `digest` and `revision`
 
     @property
     def shown_revision(self) -> int | None:

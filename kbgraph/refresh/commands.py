@@ -37,7 +37,7 @@ def sync(
         spec, access = find_source(workspace, given)
         if given.complete and not access.place.paths:
             raise InputError("--complete is for files. A live source tells of its deletions.")
-        with open_source(workspace, spec, access) as feed:
+        with open_source(workspace, spec, replace(access, for_one_sync=True)) as feed:
             return refresh(workspace, feed, by_priority, Mode("sync", dry_run, given.force))
 
 

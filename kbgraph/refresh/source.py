@@ -85,6 +85,8 @@ class Access:
     max_requests: int
     snapshot: Snapshot | None = None  # of a history that is being loaded; else the newest
     is_last: bool = True
+    # Then states cannot move while they are read, and a record that is as it was needs no facts.
+    for_one_sync: bool = False
     names_read: dict[Path, dict[str, str]] = field(default_factory=dict)
 
 

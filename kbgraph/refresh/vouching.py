@@ -1,7 +1,7 @@
 """What a wiki's feed of changes vouches for, and what needs a real check all the same."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from kbgraph.sources.wikibase import Touch
 from kbgraph.store.bookmarks import count_ids, ids_after
 from kbgraph.store.database import Database
 from kbgraph.store.mentions import Named
-from kbgraph.store.read.entities import Held, held_ids, read_states
+from kbgraph.store.read.entities import Held
 
 _REPLICA_LAG = 5  # seconds, as `maxlag` bounds it
 
@@ -25,7 +25,7 @@ class Standing(NamedTuple):
 
 
 def standing(
-    db: Database, source: str, bookmark: Bookmark, is_whole: Callable[[SourceState], bool]
+    held: Mapping[str, Held], bookmark: Bookmark, is_whole: Callable[[SourceState], bool]
 ) -> Standing:
     """Of all the source's entities. `is_whole` says whether a revision tells all about one."""
 
@@ -33,7 +33,6 @@ def standing(
         is_level = held.level >= max(bookmark.since, FOUND_LEVEL) and not held.state.held_back
         return is_level and (held.state.state != "tracked" or is_whole(held.state))
 
-    held = read_states(db, source, held_ids(db, source, gone=True))
     vouched = {key: live_revision(each.state) for key, each in held.items() if is_vouched(each)}
     return Standing(vouched, [key for key in held if key not in vouched])
 

@@ -4,13 +4,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import msgspec
 
 from kbgraph.errors import InputError
-from kbgraph.graph import Entity, Gone
+from kbgraph.graph import Entity, Gone, Reading, Unchanged
 from kbgraph.graph.entities import MAX_KEY_LENGTH, STATEMENTS
 from kbgraph.graph.keep import ALL_LANGUAGES
 from kbgraph.graph.likeness import same_wiki
@@ -21,6 +22,7 @@ from kbgraph.sources.files import display_name
 from kbgraph.sources.json_records import broken_line, read_records
 from kbgraph.sources.languages import Languages
 from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.repeats import Repeats
 from kbgraph.sources.wikibase_json import Document, omitted_parts, parse_entity, parse_statements
 
 
@@ -42,24 +44,37 @@ class DumpContents(Contents):
     read_as = "Wikibase JSON"
 
     def __init__(
-        self, paths: Sequence[Path], options: ReadOptions, limit: int | None = None
+        self,
+        paths: Sequence[Path],
+        options: ReadOptions,
+        limit: int | None = None,
+        repeats: Repeats | None = None,
     ) -> None:
+        self._repeats = repeats
+        self.rivalled: set[str] = set()  # the ids that have more than one record
         self.links, self.skipped = set(), Counter()
         self._options, self._languages = options, Languages(options)
         self._wanted = None if options.ids is None else set(options.ids)
         self._claims = [Claim.parse(text) for text in options.claims]
-        self._spool: Spool[Entity | Gone] = Spool(Entity | Gone, chunk=500)
+        self._spool: Spool[Reading] = Spool(Reading, chunk=500)
         # For each id, its best record and where the spool has it. The later wins a tie.
         self._newest: dict[str, tuple[tuple[float, ...], int]] = {}
         readings = (reading for path in paths for reading in self._read(path))
         for position, reading in enumerate(islice(readings, limit)):
             self._spool.append(reading)
+            if reading.id in self._newest:
+                self.rivalled.add(reading.id)
             found = (_worth(reading), position)
             self._newest[reading.id] = max(found, self._newest.get(reading.id, found))
         self.ids = set(self._newest)
         self.skipped += self._languages.skipped()
-        if len(paths) > 1 and len(self.ids) < len(self._spool):
+        if len(paths) > 1 and self.rivalled and not self.passed_over_a_rival:
             self._refuse_two_wikis(paths)
+
+    @property
+    def passed_over_a_rival(self) -> bool:
+        """Then it cannot tell which of an entity's records is the best."""
+        return bool(self._repeats and self._repeats.unparsed & self.rivalled)
 
     def _refuse_two_wikis(self, paths: Sequence[Path]) -> None:
         displaced: dict[str, Entity] = {}
@@ -78,12 +93,13 @@ class DumpContents(Contents):
                 "for other things. Load each wiki apart, with a --name of its own."
             )
 
-    def _read(self, path: Path) -> Iterator[Entity | Gone]:
+    def _read(self, path: Path) -> Iterator[Reading]:
+        parse = partial(self._repeats.readings, parse=self._parse) if self._repeats else self._parse
         name, count, cut = display_name(path), 0, ""
         for record in read_records(path):
             count, cut = count + 1, ""
             try:
-                found = [r for document in _documents(record[1]) for r in self._readings(document)]
+                found = parse(record[1])
             except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
                 line, why = broken_line(record, error), f"this is not a Wikibase entity ({error})"
                 cut = f"{name}, line {line}: {why}" if "truncated" in str(error) else ""
@@ -96,6 +112,9 @@ class DumpContents(Contents):
         if cut:  # the last record
             raise InputError(f"{cut}. The file is cut short; get it again")
         self.broken.end_file(count)
+
+    def _parse(self, record: bytes) -> list[Reading]:
+        return [r for document in _documents(record) for r in self._readings(document)]
 
     def _readings(self, document: Document) -> Iterator[Entity | Gone]:
         merged = document.entity if document.redirect else (document.redirects or {}).get("from")
@@ -132,9 +151,11 @@ class DumpContents(Contents):
             for claim in self._claims
         )
 
-    def __iter__(self) -> Iterator[Entity | Gone]:
+    def __iter__(self) -> Iterator[Reading]:
         for position, reading in enumerate(self._spool):
             if self._newest[reading.id][1] == position:
+                if isinstance(reading, Entity) and reading.id in self.rivalled:
+                    reading.record = ""  # else each sync would have to read the files twice
                 yield reading
 
     def close(self) -> None:
@@ -146,9 +167,9 @@ def first_entities(paths: Sequence[Path], count: int) -> list[Entity]:
         return [reading for reading in contents if isinstance(reading, Entity)]
 
 
-def _worth(reading: Entity | Gone) -> tuple[float, ...]:
+def _worth(reading: Reading) -> tuple[float, ...]:
     """A merge is the last word, and a stub does not displace a record with statements."""
-    if isinstance(reading, Gone):
+    if isinstance(reading, Gone | Unchanged):
         return (math.inf,)
     return STATEMENTS not in reading.omits, reading.revision or 0, -len(reading.omits)
 

@@ -18,6 +18,7 @@ from kbgraph.sources.json_kinds import is_wikibase_json
 from kbgraph.sources.layouts import IsHeld
 from kbgraph.sources.options import FileFormat, ReadOptions
 from kbgraph.sources.rdf.syntaxes import RDF_EXTENSIONS, SYNTAX_NAMES, syntax_shown
+from kbgraph.sources.repeats import HeldRecords, Repeats
 from kbgraph.sources.rows.opening import ROW_EXTENSIONS, RowFormat, row_format
 from kbgraph.sources.table_reader import TableReader
 from kbgraph.sources.tables import TableContents
@@ -31,11 +32,12 @@ def read_files(
     options: ReadOptions,
     iris: WikiIris | None = None,
     is_held: IsHeld = lambda _: False,
+    held_records: HeldRecords | None = None,
 ) -> Contents:
     """Read and check every file, so that a broken one stops a load before it writes."""
     formats = {path: format_of(path, options.format) for path in paths}
     if set(formats.values()) == {"json"}:
-        return DumpContents(paths, options)
+        return _read_json(paths, options, held_records)
     if "json" in formats.values():
         other = next(path for path, format in formats.items() if format != "json")
         raise InputError(f"{other} and the Wikibase JSON are two sources; load them apart")
@@ -72,6 +74,17 @@ def format_of(path: Path, given: str | None = None) -> FileFormat:
         return syntax
     format = row_format(path)
     return "json" if format == "records" and is_wikibase_json(start) else format
+
+
+def _read_json(
+    paths: Sequence[Path], options: ReadOptions, held_records: HeldRecords | None
+) -> Contents:
+    repeats = Repeats(options, held_records()) if held_records else None
+    contents = DumpContents(paths, options, repeats=repeats)
+    if contents.passed_over_a_rival:
+        contents.close()
+        return DumpContents(paths, options, repeats=Repeats(options, {}))
+    return contents
 
 
 def _rows(formats: dict[Path, FileFormat], tables: TableReader) -> Iterator[TableRow]:

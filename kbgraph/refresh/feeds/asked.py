@@ -16,7 +16,7 @@ from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
-from kbgraph.store.read.entities import Held, held_ids, read_states
+from kbgraph.store.read.entities import Held, held_ids
 from kbgraph.workspace import Workspace
 
 
@@ -70,7 +70,7 @@ class AskedFeed(Feed):
 
     def _ask(self, ids: Sequence[str], command: str) -> Iterator[Reading]:
         if ids and not self.failure:
-            held = read_states(self.db, self.spec.name, ids)
+            held = self.states.of(ids)
             revisions = {key: self._revision(each.state, command) for key, each in held.items()}
             yield from self._fetch(dict.fromkeys(ids) | revisions, held)
 

@@ -73,7 +73,7 @@ def _by_feed(
 ) -> Checks:
     assert feed.level
     db, space = workspace.db, feed.spec.id_space or ""
-    vouched, doubtful = vouching.standing(db, feed.spec.name, bookmark, feed.is_whole)
+    vouched, doubtful = vouching.standing(feed.states.every(), bookmark, feed.is_whole)
     news = list(zip(feed.in_graph(touch.id for touch in touches), touches, strict=True))
     named = read_named(db, space, {key for key, _ in news})
     touched = with_merged(

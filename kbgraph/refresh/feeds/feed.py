@@ -14,13 +14,13 @@ from kbgraph.graph.sources import SourceSpec
 from kbgraph.refresh.labels import LabelResolver
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
+from kbgraph.refresh.plan.held import HeldStates
 from kbgraph.refresh.plan.states import heard
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.refresh.source import Access
 from kbgraph.refresh.writing import RunWriter
 from kbgraph.settings.sync import DEFAULT_BUDGET
 from kbgraph.sources.contents import Contents
-from kbgraph.store.read.entities import read_states
 from kbgraph.store.subsets import read_barred
 from kbgraph.workspace import Workspace
 
@@ -52,6 +52,7 @@ class Feed(ABC):
     def __init__(self, workspace: Workspace, spec: SourceSpec, access: Access) -> None:
         self.db, self.spec, self.access = workspace.db, spec, access
         self.barred = read_barred(self.db, spec.name)  # the ids that it must not track
+        self.states = HeldStates(self.db, spec.name, remember=access.for_one_sync)
 
     def to_check(self, budget: int | None, chooser: Chooser) -> Sequence[str] | None:
         """The ids that a sync is to read, or None for all."""
@@ -89,7 +90,7 @@ class Feed(ABC):
     def differing(self, readings: Iterable[Reading]) -> Iterator[str]:
         """The ids of the readings that say something else than the source last did."""
         for some in chunked(readings, _COMPARED):
-            held = read_states(self.db, self.spec.name, [reading.id for reading in some])
+            held = self.states.of([reading.id for reading in some])
             for reading in (reading for reading in some if reading.id in held):
                 before = held[reading.id].state
                 if heard(reading, before, self.edition(reading.id)).digest != before.digest:

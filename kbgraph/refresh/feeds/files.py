@@ -19,9 +19,7 @@ from kbgraph.graph.stored import digest
 from kbgraph.graph.times import from_seconds
 from kbgraph.progress import task
 from kbgraph.refresh.feeds.feed import Feed, Looker
-from kbgraph.refresh.feeds.layers import (
-    Layered,
-)
+from kbgraph.refresh.feeds.layers import Layered
 from kbgraph.refresh.feeds.reading import LayerReader, exists
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
@@ -45,7 +43,7 @@ class FilesFeed(Feed):
         self, workspace: Workspace, spec: SourceSpec, access: Access, stack: ExitStack
     ) -> None:
         super().__init__(workspace, spec, access)
-        self._reader = reader = LayerReader(workspace, spec, access, stack)
+        self._reader = reader = LayerReader(workspace, spec, access, self.states, stack)
         self._layers = reader.visit() if reader.is_visit else reader.reread()
         self.spec = spec.having_named(reader.iris.seen)
         self._held = count_held(self.db, spec.name)

@@ -1,6 +1,4 @@
-"""The sets of files that a source is read from.
-
-A layer is one snapshot of a set, read and dated."""
+"""The sets of files that a source is read from. A layer is one snapshot, read and dated."""
 
 import logging
 from collections import Counter
@@ -23,6 +21,7 @@ from kbgraph.sources.dumps import DumpContents
 from kbgraph.sources.formats import read_files
 from kbgraph.sources.layouts import IsHeld
 from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.repeats import HeldRecords
 from kbgraph.sources.snapshots import Snapshot, find_snapshots
 from kbgraph.sources.wiki_iris import WikiIris
 from kbgraph.workspace import Workspace
@@ -95,6 +94,7 @@ class Layered(Contents):
     def _marked(self, reading: Reading) -> Reading:
         if isinstance(reading, Entity) and reading.id in self.broken.touched:
             reading.omits += (DAMAGED,)
+            reading.record = ""
         return reading
 
     def edition(self, entity_id: str) -> Edition:
@@ -158,13 +158,14 @@ def read_laid_out(
     layouts: Sequence[dict[str, str]],
     iris: WikiIris,
     is_held: IsHeld,
+    held_records: HeldRecords,
 ) -> tuple[Contents, dict[str, str]]:
     """Read the files in the first of these layouts that they have, and give that one too."""
     first: LayoutError | None = None
     for layout in layouts:
         try:
             laid_out = replace(options, **layout)  # type: ignore[arg-type]
-            return read_files(snapshot.paths, laid_out, iris, is_held), layout
+            return read_files(snapshot.paths, laid_out, iris, is_held, held_records), layout
         except LayoutError as error:
             first = first or error
     assert first

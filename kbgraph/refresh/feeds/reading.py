@@ -4,12 +4,14 @@ import logging
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace as changed
+from functools import partial
 from pathlib import Path
 
 from more_itertools import unique_everseen
 from msgspec.structs import replace
 
 from kbgraph.errors import InputError
+from kbgraph.graph import Unchanged
 from kbgraph.graph.sources import TABLES, FileSet, SourceSpec, id_spaces, known_wikis
 from kbgraph.graph.times import seconds
 from kbgraph.refresh.feeds.layers import (
@@ -20,6 +22,7 @@ from kbgraph.refresh.feeds.layers import (
     snapshots_up_to,
 )
 from kbgraph.refresh.places import Place
+from kbgraph.refresh.plan.held import HeldStates
 from kbgraph.refresh.source import Access
 from kbgraph.sources.dates import name_date, series_of
 from kbgraph.sources.files import extension
@@ -27,11 +30,12 @@ from kbgraph.sources.formats import FORMATS
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.snapshots import Snapshot, current, find_snapshots
 from kbgraph.sources.wiki_iris import WikiIris
-from kbgraph.store.read.entities import count_among
+from kbgraph.store.read.entities import count_among, count_held
 from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Workspace
 
 _NAMED = 10
+_BYTES_PER_STATE = 200  # parsing so many takes about as long as reading one state
 _OF_ONE_FILE = ("format", "shape", "sheet")  # which say nothing of the source's other files
 
 log = logging.getLogger(__name__)
@@ -39,8 +43,14 @@ log = logging.getLogger(__name__)
 
 class LayerReader:
     def __init__(
-        self, workspace: Workspace, spec: SourceSpec, access: Access, stack: ExitStack
+        self,
+        workspace: Workspace,
+        spec: SourceSpec,
+        access: Access,
+        states: HeldStates,
+        stack: ExitStack,
     ) -> None:
+        self._states = states
         self._workspace, self._spec, self._access, self._stack = workspace, spec, access, stack
         self._options = _read_options(spec, access)
         self.iris = wiki_iris(workspace, spec)
@@ -92,6 +102,23 @@ class LayerReader:
 
     def _is_held(self, ids: Sequence[str]) -> bool:
         return count_among(self._workspace.db, self._spec.name, ids)[0] > 0
+
+    def _held_records(self, paths: Sequence[Path]) -> dict[str, Unchanged]:
+        """Filters and renames need every entity's facts, and a pipe cannot be read again."""
+        spec = self._spec
+        if not self._access.for_one_sync or self.is_filtered or spec.key == "name":
+            return {}
+        if not all(path.is_file() for path in paths):
+            return {}
+        size = sum(path.stat().st_size for path in paths)
+        if size < _BYTES_PER_STATE * count_held(self._workspace.db, spec.name):
+            return {}
+        prefix = f"{spec.id_space}:" if spec.id_space else ""
+        return {
+            state.record: Unchanged(key.removeprefix(prefix), state.held_back)
+            for key, (state, _, _) in self._states.every().items()
+            if state.record and state.state == "tracked" and state.selection == self._options.digest
+        }
 
     def _has_the_place(self, files: FileSet) -> bool:
         """A file of fixes that was only put into the folder is no part of what that holds."""
@@ -150,8 +177,10 @@ class LayerReader:
             edition = dated(
                 self._workspace, snapshot, None if in_history else self._access.given.as_of
             )
+            # Series are weighed against each other by their facts.
+            records = partial(self._held_records, snapshot.paths) if len(snapshots) == 1 else dict
             contents, layout = read_laid_out(
-                snapshot, self._options, layouts, self.iris, self._is_held
+                snapshot, self._options, layouts, self.iris, self._is_held, records
             )
             self._stack.enter_context(contents)
             edition = edition._replace(

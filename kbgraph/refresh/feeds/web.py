@@ -27,7 +27,7 @@ from kbgraph.sources.web.client import PATIENCE, Website
 from kbgraph.sources.web.fetching import Fetcher, NoAnswer
 from kbgraph.sources.web.replies import ReplyReader
 from kbgraph.sources.web.validators import Validator
-from kbgraph.store.read.entities import read_entities, read_states, sample_ids
+from kbgraph.store.read.entities import read_entities, sample_ids
 from kbgraph.store.resting import note_answers
 from kbgraph.store.sources import read_sources
 from kbgraph.workspace import Workspace
@@ -137,7 +137,7 @@ class WebFeed(AskedFeed):
     def _ask(self, ids: Sequence[str], command: str) -> Iterator[Reading]:
         if not ids or self.failure:
             return
-        held = {key: h.state for key, h in read_states(self.db, self.spec.name, ids).items()}
+        held = {key: h.state for key, h in self.states.of(ids).items()}
         layouts = ((key, Validator.parse(state.validator).layout) for key, state in held.items())
         self._read_otherwise.update(
             key for key, was in layouts if was not in ("", self.site.layout)

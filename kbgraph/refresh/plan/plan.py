@@ -54,6 +54,7 @@ def make_plan(
     def planned(renamed: Renames, *, streamed: bool = False) -> Plan:
         planner = Planner(
             db,
+            feed.states,
             display,
             spec,
             feed.edition,

@@ -20,10 +20,11 @@ from kbgraph.refresh.past import sorted_out
 from kbgraph.refresh.plan import causes, states
 from kbgraph.refresh.plan.draft import Draft
 from kbgraph.refresh.plan.edition import Edition
+from kbgraph.refresh.plan.held import HeldStates
 from kbgraph.refresh.plan.read_anew import is_read_anew
 from kbgraph.refresh.plan.tally import PlanTally
 from kbgraph.store.database import Database
-from kbgraph.store.read.entities import Held, read_entities, read_states
+from kbgraph.store.read.entities import Held, read_entities
 
 Command = Literal["load", "sync", "repair"]
 
@@ -41,6 +42,7 @@ class Renames:
 @dataclass
 class Planner:
     db: Database
+    held: HeldStates
     display: Display
     spec: SourceSpec
     edition: Callable[[str], Edition]
@@ -57,6 +59,7 @@ class Planner:
         self.unchanged: dict[int, list[str]] = defaultdict(list)
         self.datatypes: dict[str, str] = {}
         self.corrected: list[str] = []
+        self._rehashed: list[EntityWrite] = []
         self._origin = self.spec.name
         self._merge_targets: set[str | None] = set()
         self._old_ids = {new: old for old, new in self.renames.entities.items()}
@@ -64,12 +67,14 @@ class Planner:
     def writes(self, readings: Iterable[Reading]) -> Iterator[EntityWrite]:
         for batch in constrained_batches(readings, _BATCH_STATEMENTS, get_len=_size, strict=False):
             ids = [self._old_ids.get(reading.id, reading.id) for reading in batch]
-            held = read_states(self.db, self._origin, ids)
+            held = self.held.of(ids, again_later=False)
             moved = [
                 (stored_id, reading, state)
                 for stored_id, reading in zip(ids, batch, strict=True)
                 if (state := self._next_state(reading, held.get(stored_id)))
             ]
+            yield from self._rehashed
+            self._rehashed.clear()
             stored = read_entities(self.db, [stored_id for stored_id, _, _ in moved])
             for stored_id, reading, state in moved:
                 edition = self.edition(reading.id)
@@ -108,8 +113,14 @@ class Planner:
         self.tally.terms += before.terms
         self.tally.statements += before.statements
         found["held_back"] += after.held_back is not None
-        if after != before or self._must_compare(reading, before):
+        if self._must_compare(reading, before):
             return after
+        if after != before:
+            if replace(after, record=before.record) != before:
+                return after
+            # Other text that says the same. Only its hash is stored, with no look at the facts.
+            write = EntityWrite(reading.id, {self._origin: after}, {}, {}, at=edition.at)
+            self._rehashed.append(write)
         found["unchanged"] += 1
         new_check = edition.at > held.checked or self.budgeted or not edition.from_file
         if new_check and not edition.tops_up_live:
@@ -197,7 +208,8 @@ class Planner:
             said = [fact for fact in target.facts if fact.property not in kept]
             target = sorted_out(target.id, said + unspoken)
             # It is no one revision now, and is read whole at the next chance.
-            state = replace(state, digest=content_digest(target), revision=before.revision)
+            said_now = content_digest(target)
+            state = replace(state, digest=said_now, revision=before.revision, record="")
         self.tally.strangers += (
             edition.from_file and same_wiki(target, as_read.copy(origin)) == "other"
         )

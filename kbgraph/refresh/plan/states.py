@@ -16,9 +16,12 @@ def heard(reading: Reading, before: SourceState, edition: Edition) -> SourceStat
     if isinstance(reading, Unchanged):
         return replace(before, held_back=reading.held_back)
     if isinstance(reading, Gone):
-        return replace(before, digest=digest(reading.merged_into), held_back=None, validator="")
+        return replace(
+            before, digest=digest(reading.merged_into), held_back=None, validator="", record=""
+        )
     said = content_digest(reading)
-    if said == before.digest and reading.revision == before.revision and edition.from_file:
+    is_repeat = said == before.digest and reading.revision == before.revision
+    if is_repeat and edition.from_file:
         # A file that repeats what we have takes nothing from what a live check has found.
         partial, held_back = before.partial and _is_partial(reading), before.held_back
         validator = before.validator
@@ -34,6 +37,7 @@ def heard(reading: Reading, before: SourceState, edition: Edition) -> SourceStat
         partial=partial,
         held_back=held_back,
         validator=validator,
+        record=before.record if is_repeat and not edition.from_file else reading.record,
     )
 
 
@@ -49,6 +53,8 @@ def settled(state: SourceState, reading: Reading, copy: Entity, edition: Edition
 
 
 def is_older(reading: Reading, held: Held, after: SourceState, edition: Edition) -> bool:
+    if isinstance(reading, Unchanged):
+        return False
     before = held.state
     revision = reading.revision if isinstance(reading, Entity) else None
     if revision is not None and before.revision is not None:

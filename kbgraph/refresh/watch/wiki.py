@@ -120,7 +120,8 @@ class WikiFollower(Follower):
         """Of all that the feed cannot vouch for, by priority."""
         workspace, db = self._workspace, self._workspace.db
         stored = read_bookmark(db, self.name)
-        _, ids = vouching.standing(db, self.name, stored, self._checker.feed().is_whole)
+        feed = self._checker.feed()
+        _, ids = vouching.standing(feed.states.every(), stored, feed.is_whole)
         scheduler = Scheduler(workspace, self.name, workspace.now())
         ids = scheduler.best(len(ids), set(ids)) if ids else []
         ids += named_before(db, self._space, NEVER, max(stored.since, FOUND_LEVEL), ALL)
