@@ -6,13 +6,17 @@ WITH e, e.checks AS checks, coalesce(e[$checked], 0) >= $at AS again
 WITH e, checks, again, checks[-1] > $at AND NOT again AS earlier
 WITH e, checks, again, earlier, CASE WHEN checks[-1] > $at THEN checks[-1] ELSE $at END AS last,
      CASE WHEN $changed AND NOT earlier THEN checks[-1] ELSE e.changed_since END AS changed_since
+WITH e, checks, again, earlier, changed_since,
+     ($changed AND NOT earlier) OR coalesce(changed_since >= last - $window, false) AS lately
 SET e += CASE WHEN again THEN $level WHEN checks[-1] > $at THEN $own ELSE $stamps END,
     e.checks = CASE WHEN again OR checks[-1] = $at THEN checks
                     WHEN earlier THEN [c IN checks WHERE c < $at] + $at + [c IN checks WHERE c > $at]
                     WHEN checks[-2] > $at - 86400 THEN checks[..-1] + $at
-                    ELSE checks + $at END,
-    e.changed_last_window = ($changed AND NOT earlier)
-                            OR coalesce(changed_since >= last - $window, false)
+                    ELSE checks + $at END
+// Most entities need no more than that.
+WITH * WHERE $changed OR again OR earlier OR e.priority > 0
+             OR NOT coalesce(e.changed_last_window = lately, false)
+SET e.changed_last_window = lately
 FOREACH (_ IN CASE WHEN $changed THEN [1] END |
   SET e.changes = e.changes + 1, e.changed_since = changed_since)
 FOREACH (_ IN CASE WHEN earlier AND $at < checks[0] THEN [1] END |

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -24,6 +24,8 @@ _PROPERTY_ADDRESS = re.compile(r"/prop/(?:statement/)?(?=P\d+$)")
 
 class CellMaker(ABC):
     """Reads the rows of one table. The labels of what they only mention go to `names`."""
+
+    read_many: Callable[[Sequence[Cells]], Iterable[TableRow]] | None = None  # see RowFile.convert
 
     def __init__(
         self, table: RowFile, layout: Layout, names: dict[str, str], iris: WikiIris | None

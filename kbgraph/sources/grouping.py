@@ -1,7 +1,8 @@
 """Bring each entity's rows together, wherever they stand, in bounded memory and linear time."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 from zlib import crc32
 
 import msgspec
@@ -78,8 +79,5 @@ class GroupedRows:
 
 
 def _take(rows: Iterator[TableRow], count: int) -> RowGroup:
-    part = RowGroup()
-    for entity, cell in islice(rows, count):
-        part.entities.append(entity)
-        part.cells.append(cell)
-    return part
+    both: list[Any] = list(chain.from_iterable(islice(rows, count)))
+    return RowGroup(both[::2], both[1::2])

@@ -43,6 +43,7 @@ def cell_maker(
         maker = QueryCells(table, layout, names, iris)
     else:
         maker, labels = LongCells(table, layout, names, None), {}
+        maker.read_many = maker.read_columns
     if unused := [c for c in found if c.strip() and c not in (*used, *labels)]:
         table.skipped[f"other columns ({', '.join(unused)[:200]})"] = len(unused)
     return maker
@@ -64,6 +65,13 @@ class LongCells(CellMaker):
         if type(value) is str:
             return ((key, Cell(name, unescape_cell(value) if "'" in value else value)),)
         return [(key, self._cell(name, text, once=False)) for text in values(value)]
+
+    def read_columns(self, rows: Sequence[Cells]) -> Iterable[TableRow]:
+        keys = map(self._table.key, self._layout.columns)
+        entities, attributes, texts = (map(itemgetter(key), rows) for key in keys)
+        plain = [unescape_cell(text) if "'" in text else text for text in texts]
+        cells = list(map(Cell, map(self._attribute, attributes), plain))
+        return zip(list(map(self._entity, entities)), cells, strict=True)
 
 
 class QueryCells(LongCells):

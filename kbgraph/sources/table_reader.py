@@ -37,7 +37,7 @@ class TableReader:
         with open_rows(path, rate, format, options.encoding, options.sheet) as table:
             layout = columns.find_layout(table, options)
             cells = cell_maker(table, layout, self.names, self._iris, self._is_held)
-            yield from table.convert(cells.read, self.broken, cells.entity_of)
+            yield from table.convert(cells.read, self.broken, cells.entity_of, cells.read_many)
             self.skipped += table.skipped
             self._edges |= cells.edges
             self.read_as.append(f"{table.kind}, {layout}")

@@ -33,7 +33,14 @@ class BrokenRow(NamedTuple):
     is_one_row: bool = True  # else it may have run into another entity's row, or be a scrap of one
 
 
-NumberedRow = tuple[int, Any]  # its Cells, or a BrokenRow
+class Block(NamedTuple):
+    """Sound rows that were converted together."""
+
+    rows: Sequence[Cells]
+    converted: Iterable[Any]
+
+
+NumberedRow = tuple[int, Any]  # its Cells, a BrokenRow, or a Block that starts with it
 
 
 class RowFile(ABC):
@@ -47,6 +54,7 @@ class RowFile(ABC):
     def __init__(self, name: str) -> None:
         self.name = name
         self.skipped: Counter[str] = Counter()
+        self._read_many: Callable[[Sequence[Cells]], Iterable[Any]] | None = None
 
     @abstractmethod
     def _read(self) -> Iterator[NumberedRow]: ...
@@ -117,20 +125,29 @@ class RowFile(ABC):
         read: Callable[[Cells], Iterable[T]],
         broken: BrokenLines,
         entity_of: Callable[[Cells], str | None] = lambda _: None,
+        read_many: Callable[[Sequence[Cells]], Iterable[T]] | None = None,
     ) -> Iterator[T]:
-        """Give what `read` makes of each row. One that is broken, or a BadRow, is skipped."""
+        """Give what `read` makes of each row. One that is broken, or a BadRow, is skipped.
+
+        `read_many` is a quicker way to the same, for rows of plain text. If it raises BadRow,
+        which it must before it returns, they are read one by one.
+        """
+        rows = self._checked(chain(*self._start))
+        self._read_many = read_many  # only now, since the sample is of single rows
         count, last, follows_untraced = 0, None, False
-        for number, row in self._checked(chain(*self._start)):
-            count += 1
+        for number, row in rows:
+            is_block = type(row) is Block
+            count += len(row.rows) if is_block else 1
             if type(row) is not BrokenRow:
                 try:
-                    yield from read(row)
+                    yield from row.converted if is_block else read(row)
                 except BadRow as error:
                     row = BrokenRow(str(error), row)
                 else:
-                    last = row
+                    last = row.rows[-1] if is_block else row
                     if follows_untraced:
-                        broken.touched.update(filter(None, [entity_of(row)]))
+                        first = row.rows[0] if is_block else row
+                        broken.touched.update(filter(None, [entity_of(first)]))
                         follows_untraced = False
                     continue
             entity = entity_of(row.cells)

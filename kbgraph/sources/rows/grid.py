@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, pairwise
+from operator import itemgetter
 
 from kbgraph.errors import InputError
 from kbgraph.sources.broken import FEW
@@ -11,6 +14,8 @@ from kbgraph.sources.delimited import column_name
 from kbgraph.sources.files import BOM
 from kbgraph.sources.rows.base import (
     SURE,
+    BadRow,
+    Block,
     BrokenRow,
     HeaderRating,
     NumberedRow,
@@ -93,22 +98,38 @@ class Grid(RowFile):
             *map(column_name, self.columns)
         ]
 
+    @cached_property
+    def _header_cells(self) -> set[str]:
+        """What the header of a second file, joined to the first, has among its cells."""
+        return {
+            spelt
+            for name in filter(str.strip, self.columns)
+            for spelt in (name, name.lower(), name.upper(), name.title(), f'{BOM}"{name}"')
+        } | {BOM + self.columns[0]}
+
+    def _numbered(self, rows: list[list[str]], number: int) -> Iterable[NumberedRow]:
+        """As one block, if there is a way to read one, and no row needs a closer look."""
+        if (
+            self._read_many
+            and {*map(len, rows)} == {len(self.columns)}
+            and all(map(str.strip, map(itemgetter(-1), rows)))
+            and self._header_cells.isdisjoint(chain.from_iterable(rows))
+        ):
+            with suppress(BadRow):
+                return [(number, Block(rows, self._read_many(rows)))]
+        return enumerate(rows, number)
+
     def _checked(self, rows: Iterator[NumberedRow]) -> Iterator[NumberedRow]:
         width = len(self.columns)
         # A short row is whole if it has the columns that are read, or if such rows are the rule.
         whole = 0 if self.is_padded else self._needed or width
         needed = 0 if not self._needed and self._is_ragged() else whole
         first = next((n for n, column in enumerate(self.columns) if column.strip()), 0)
-        # What the header of a second file, joined to the first, has among its cells.
-        names = {
-            spelt
-            for name in filter(str.strip, self.columns)
-            for spelt in (name, name.lower(), name.upper(), name.title(), f'{BOM}"{name}"')
-        } | {BOM + self.columns[0]}
+        names = self._header_cells
         has_codes = not self._needed and self._holds_codes(first)
         blank = -1
         for number, row in rows:
-            if type(row) is BrokenRow or (
+            if type(row) in (BrokenRow, Block) or (
                 len(row) == width and row[-1].strip() and names.isdisjoint(row)
             ):
                 yield number, row

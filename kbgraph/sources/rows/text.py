@@ -24,7 +24,7 @@ from kbgraph.sources.rows.literals import rdf_text
 from kbgraph.sources.rows.quotes import quoted_rows, quotes_are_text, spooled
 
 _KINDS = {"\t": "TSV", ";": "CSV with semicolons", ",": "CSV", "|": "CSV with bars"}
-_BATCH = 2**15  # characters
+_BATCH = 2**13  # characters. The rows of more would live long enough to busy the garbage collector
 _QUOTED_CELL = re.compile(r'(?:^|\t) ?"')
 _IRI_CELL = re.compile(r"(?:^|\t)<https?://[^\s<>]+>(?:\t|\r?$)")
 _RULE = re.compile(r"[\s|+:]*---[\s|+:-]*")  # below the header in Markdown, and in psql's output
@@ -84,7 +84,7 @@ class TextRows(Grid):
                 break
             if len(rows) < len(batch):
                 break
-            yield enumerate(rows, number)
+            yield self._numbered(rows, number)
             number, batch = number + len(batch), file.readlines(_BATCH)
         yield self._any(chain(batch, file), number)
 
