@@ -1,7 +1,8 @@
-"""Bring the copy up to a file in which 2% of the entities changed, against delete and reload."""
+"""Bring the copy up to a file in which 2% of the entities changed, against two other ways."""
 
 import csv
 import random
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import count
@@ -9,9 +10,16 @@ from pathlib import Path
 
 from xopen import xopen
 
-from benchmarks.harness import Bench, Result
+from benchmarks.harness import Bench, Result, Timing
 from benchmarks.loaders import LOADERS, index_for_peers, statements_in
-from tests.helpers import write_table
+from benchmarks.sync_by_hand import sync_by_hand
+from tests.helpers import cypher, write_table
+
+_RELOADERS = ("py2neo.bulk", "graphio")  # rdflib-neo4j is several times slower than either
+_DIRECT = """
+    MATCH (e:Entity)-[r]->(t) WHERE r.kbgraph_from IS NOT NULL
+    RETURN e.id, r.kbgraph_from, coalesce(t.id, t.text)
+"""
 
 
 def two_percent_changed(earlier: Path, later: Path, folder: Path) -> tuple[Path, Path]:
@@ -34,23 +42,39 @@ def _by_entity(path: Path) -> dict[str, list[list[str]]]:
     return table
 
 
-def run(bench: Bench) -> Result:
+def run(bench: Bench) -> list[Result]:
     before, after = two_percent_changed(*bench.snapshots[-2:], bench.folder)
-    kb = bench.emptied()
+    kb, graphs = bench.emptied(), []
     index_for_peers(kb)
     days = (datetime(2020, 1, 1, tzinfo=UTC) + timedelta(days=n) for n in count())
+
+    def note_graph() -> None:
+        graphs.append((statements_in(kb), set(cypher(kb, _DIRECT))))
+
+    def timed(sync: Callable[[Path], object]) -> Timing:
+        bench.time(partial(sync, after), partial(sync, before))  # warms the JIT
+        timing = bench.time(partial(sync, after), partial(sync, before))
+        note_graph()
+        return timing
+
+    def reload(name: str) -> None:
+        """It deletes the graph that the one before it left."""
+        LOADERS[name](bench.emptied(), after)
+
     kb.load(after, as_of=next(days))
+    ours = timed(lambda path: kb.sync(path, all=True, as_of=next(days)))
+    sync_by_hand(bench.emptied(), after)
+    by_hand = timed(partial(sync_by_hand, kb))
+    reloads = {name: bench.time(partial(reload, name), repeats=1) for name in _RELOADERS}
+    best = min(reloads, key=lambda name: reloads[name].median)
+    reloads[best] = bench.time(partial(reload, best))
+    note_graph()
 
-    def sync(path: Path):
-        return kb.sync(path, all=True, as_of=next(days))
-
-    bench.time(partial(sync, after), partial(sync, before))  # warms the JIT
-    ours = bench.time(partial(sync, after), partial(sync, before))
-    graphs = [statements_in(kb)]
-    # Each reload deletes the graph that the one before it left.
-    reloads = {n: lambda load=load: load(bench.emptied(), after) for n, load in LOADERS.items()}
-    peers = bench.race(reloads, lambda: None, lambda: graphs.append(statements_in(kb)))
-    assert all(graph == graphs[0] for graph in graphs)
     counts = ours.value.counts
+    assert all(graph == graphs[0] for graph in graphs)
+    assert by_hand.value == counts["changed"]
     note = f"{counts['changed']:,} of {counts['changed'] + counts['unchanged']:,} entities changed"
-    return Result("sync", 10.0, ours, peers, [note])
+    return [
+        Result("sync", 15.0, ours, {f"delete, then {n}": t for n, t in reloads.items()}, [note]),
+        Result("sync, against a script", 1.0, ours, {"hash and replace": by_hand}),
+    ]

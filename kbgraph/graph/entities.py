@@ -32,7 +32,7 @@ class Statement(
     references: str = ""
 
 
-class Entity(msgspec.Struct, tag=True, array_like=True):
+class Entity(msgspec.Struct, tag=True, array_like=True, gc=False):
     """An entity as one source has it. The order of its terms and statements means nothing.
 
     A term is a statement of kind `text` whose property is a term's name, such as `label`,

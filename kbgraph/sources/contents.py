@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from typing import Self
 
@@ -32,6 +32,9 @@ class Contents(ABC):
 
     @abstractmethod
     def __iter__(self) -> Iterator[Reading]: ...
+
+    def among(self, ids: Set[str]) -> Iterator[Reading]:
+        return (reading for reading in self if reading.id in ids)
 
     @abstractmethod
     def close(self) -> None:

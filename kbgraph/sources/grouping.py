@@ -1,7 +1,7 @@
 """Bring each entity's rows together, wherever they stand, in bounded memory and linear time."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterator, Set
+from itertools import chain, compress, islice
 from typing import Any
 from zlib import crc32
 
@@ -33,6 +33,10 @@ class RowGroup(msgspec.Struct, array_like=True):
 
     entities: list[str] = []
     cells: list[Cell] = []
+
+    def among(self, ids: Set[str]) -> "RowGroup":
+        kept = list(map(ids.__contains__, self.entities))
+        return RowGroup(list(compress(self.entities, kept)), list(compress(self.cells, kept)))
 
 
 TableRow = tuple[str, Cell]

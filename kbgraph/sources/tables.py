@@ -1,7 +1,7 @@
 """Rows of entity, attribute and value, turned into entities."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from functools import cache
 from itertools import compress
 from operator import attrgetter
@@ -13,7 +13,7 @@ from kbgraph.graph.ids import bare_id
 from kbgraph.sources.cells import normal_key
 from kbgraph.sources.claims import Claim
 from kbgraph.sources.contents import Contents
-from kbgraph.sources.grouping import Cell, GroupedRows, TableRow
+from kbgraph.sources.grouping import GroupedRows, TableRow
 from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.overlap import refuse_versions, without_overlap
 from kbgraph.sources.spreadsheet import is_number
@@ -59,30 +59,35 @@ class TableContents(Contents):
                     lead[cell.attribute] -= 0 if is_number(key) else 2
         return {attribute for attribute, votes in lead.items() if votes > 0}
 
-    def _statement(self, cell: Cell) -> Statement:
-        attribute, value = cell.attribute, cell.value
-        if isinstance(value, Value):
-            return Statement(attribute, value)
-        if attribute in self.links and 0 < len(target := normal_key(value)) <= MAX_KEY_LENGTH:
-            return Statement(attribute, Value("entity", target))
-        return Statement(attribute, Value("text", value))
-
     def __iter__(self) -> Iterator[Entity]:
-        names_term = cache(is_term)
+        return self.among(self.ids)
+
+    def among(self, ids: Set[str]) -> Iterator[Entity]:
+        wanted, links, names_term = self.ids & ids, self.links, cache(is_term)
         for part in self._rows:
-            shared = cache(self._statement)  # statements repeat, and terms seldom do
-            entities = {key: Entity(key, omits=self.omits) for key in dict.fromkeys(part.entities)}
-            if any(cell.file or cell.once for cell in part.cells):
+            if len(wanted) < len(self._rows.ids):
+                part = part.among(wanted)
+            if any(map(attrgetter("once"), part.cells)) or any(map(attrgetter("file"), part.cells)):
                 part = without_overlap(part)
+            entities = {key: Entity(key, omits=self.omits) for key in dict.fromkeys(part.entities)}
+            link = cache(_link)  # links repeat, and texts seldom do
             for key, cell in zip(part.entities, part.cells, strict=True):
-                if names_term(cell.attribute):
-                    entities[key].terms.append(self._statement(cell))
-                elif cell.attribute:  # which NOTHING has not
-                    entities[key].statements.append(shared(cell))
-            yield from (entity for entity in entities.values() if entity.id in self.ids)
+                attribute, value = cell.attribute, cell.value
+                if isinstance(value, str):
+                    value = link(value) if attribute in links else Value("text", value)
+                if names_term(attribute):
+                    entities[key].terms.append(Statement(attribute, value))
+                elif attribute:  # which NOTHING has not
+                    entities[key].statements.append(Statement(attribute, value))
+            yield from entities.values()
 
     def refuse_versions(self, paths: Sequence[Path]) -> None:
         refuse_versions(self._rows, paths)
 
     def close(self) -> None:
         self._rows.close()
+
+
+def _link(text: str) -> Value:
+    target = normal_key(text)
+    return Value("entity", target) if 0 < len(target) <= MAX_KEY_LENGTH else Value("text", text)

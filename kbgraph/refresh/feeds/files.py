@@ -67,11 +67,11 @@ class FilesFeed(Feed):
         if self._is_complete and not broken.untraced:
             held = set(held_ids(self.db, self.spec.name))
             self._lacking = held - self.listing.ids - broken.touched
-        return _Readings(self.listing, None if ids is None else set(ids), self._lacking)
+        return _Readings(self.listing, self.listing.ids if ids is None else {*ids}, self._lacking)
 
     def looker(self, pool: Collection[str]) -> Looker:
         """Files are read in one pass, but tell only of the ids that the budget has paid for."""
-        return set(self.differing(each for each in self.listing if each.id in pool)).intersection
+        return set(self.differing(self.listing.among({*pool}))).intersection
 
     def edition(self, entity_id: str) -> Edition:
         return self.listing.edition(entity_id)
@@ -183,13 +183,12 @@ class FilesFeed(Feed):
 @dataclass
 class _Readings:
     listing: Layered
-    only: set[str] | None
+    only: set[str]
     lacking: set[str]
 
     def __iter__(self) -> Iterator[Reading]:
-        with task("Comparing", len(self.listing.ids)) as advance:
-            for reading in self.listing:
+        with task("Comparing", len(self.only)) as advance:
+            for reading in self.listing.among(self.only):
                 advance(1)
-                if self.only is None or reading.id in self.only:
-                    yield reading
+                yield reading
         yield from map(Gone, sorted(self.lacking))

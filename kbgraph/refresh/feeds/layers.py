@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
@@ -48,8 +48,8 @@ class Layer:
         ours, theirs = (
             {
                 hash((entity.id, fact.property))
-                for entity in layer.contents
-                if isinstance(entity, Entity) and entity.id in shared
+                for entity in layer.contents.among(shared)
+                if isinstance(entity, Entity)
                 for fact in entity.statements or entity.terms
             }
             for layer in (self, older)
@@ -81,13 +81,19 @@ class Layered(Contents):
             self.broken.untraced |= layer.contents.broken.untraced
 
     def __iter__(self) -> Iterator[Reading]:
-        for position, (layer, space, ids) in enumerate(self.shares):
-            readings: Iterable[Reading] = layer.contents
-            if space or ids is not layer.contents.ids:
-                moved = (moved_to_space(space, reading) for reading in readings)
-                readings = (reading for reading in moved if reading.id in ids)
+        return self.among(self.ids)
+
+    def among(self, ids: Set[str]) -> Iterator[Reading]:
+        for position, (layer, space, share) in enumerate(self.shares):
+            wanted = share & ids
+            own = (
+                {k for k in layer.contents.ids if in_space(space, k) in wanted} if space else wanted
+            )
+            readings = layer.contents.among(own)
+            if space:
+                readings = (moved_to_space(space, reading) for reading in readings)
             for older, _, _ in () if layer.is_json else self.shares[position + 1 :]:
-                if older.files == layer.files and (shared := ids & older.contents.ids):
+                if older.files == layer.files and (shared := wanted & older.contents.ids):
                     readings = _filled_in(readings, older.contents, shared)
             yield from map(self._marked, readings) if self.broken.touched else readings
 
@@ -108,7 +114,7 @@ class Layered(Contents):
 
 
 def _filled_in(readings: Iterable[Reading], older: Contents, shared: set[str]) -> Iterator[Reading]:
-    beneath = {e.id: e for e in older if e.id in shared and isinstance(e, Entity)}
+    beneath = {e.id: e for e in older.among(shared) if isinstance(e, Entity)}
     for reading in readings:
         if isinstance(reading, Entity) and (old := beneath.get(reading.id)):
             said = {fact.property for fact in reading.facts}

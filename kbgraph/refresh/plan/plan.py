@@ -106,6 +106,6 @@ def _renames_first(
     if not (new_ids and listing):
         return readings
     return chain(
-        (reading for reading in listing if reading.id in new_ids),
+        listing.among(new_ids),
         (r for r in readings if r.id not in new_ids and r.id not in renamed.entities),
     )

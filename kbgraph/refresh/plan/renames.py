@@ -46,7 +46,7 @@ def entity_pairs(db: Database, origin: str, contents: Contents, redo_undone: boo
         return []
     stored = read_entities(db, missing)
     vanished = {key: _facts(entity.copy(origin)) for key, entity in stored.items()}
-    appeared = {e.id: _facts(e) for e in contents if isinstance(e, Entity) and e.id in names}
+    appeared = {e.id: _facts(e) for e in contents.among(names) if isinstance(e, Entity)}
     pairs = list(_pairs("entity", vanished, appeared))
     taken = read_entities(db, [pair.new for pair in pairs])
     shared = {pair: vanished[pair.old] & appeared[pair.new] for pair in pairs if pair.sure}
