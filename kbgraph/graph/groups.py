@@ -62,9 +62,10 @@ class Members:
         found = [(np.zeros(0, np.int64), pa.array([], pa.large_string()))]
         found += items.groups(signals, language)
         # After those items come the ones that a series of dates can have.
-        self.dating, self._timed = Dating(timeline), len(items.texts)
-        timed = [name for form in self.dating.forms for name in _time_groups(*form)]
-        if "time" in signals:
+        self._dating = Dating(timeline) if "time" in signals else None
+        self._timed, timed = len(items.texts), []
+        if self._dating:
+            timed = [name for form in self._dating.forms for name in _time_groups(*form)]
             found.append((self._timed + np.arange(len(timed)), pa.array(timed, pa.large_string())))
         names = pa.concat_arrays([names for _, names in found])
         self.groups = names.unique() if groups is None else pa.array(groups, pa.large_string())
@@ -77,7 +78,9 @@ class Members:
 
     def at(self, checks: Ints, held: tuple[Ints, Ints]) -> csr_array:
         """A row for each check, with a 1 for each group that its entity was then in."""
-        timed_row, timed = _time_items(self.dating.at(checks, held))
+        timed_row = timed = np.zeros(0, np.int64)
+        if self._dating:
+            timed_row, timed = _time_items(self._dating.at(checks, held))
         row = np.concatenate((held[0], np.arange(len(checks)), timed_row))
         own = self._timeline.checks.entity[checks]
         item = np.concatenate((self._item_of_fact[held[1]], own, self._timed + timed))

@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import IO, Any, TextIO
 from zipfile import BadZipFile, ZipFile
 
-from more_itertools import consume
 from xopen import xopen
 
 from kbgraph.errors import InputError, LayoutError
@@ -133,17 +132,6 @@ class _BoundedText(io.TextIOWrapper):
                 raise self._query_failed()
             yield line
 
-    def readlines(self, hint: int = -1) -> list[str]:  # type: ignore[override]
-        """One read and a split, which is several times quicker than a line at a time."""
-        lines = _split_lines(self.read(hint))
-        unfinished = lines.pop() if lines and not lines[-1].endswith("\n") else ""
-        consume(self._numbers, len(lines))
-        if _QUERY_FAILED in (last := unfinished + next(iter(self), "")):
-            raise self._query_failed()
-        ending = _split_lines(last)  # two, if the read stopped after a lone \r
-        consume(self._numbers, len(ending[1:]))
-        return lines + ending
-
     def _query_failed(self) -> InputError:
         return InputError(
             f"{self._name} is cut short: it ends in the query service's error, as after a "
@@ -164,10 +152,6 @@ class _BoundedText(io.TextIOWrapper):
                 "check that this is the right file"
             )
         return text
-
-
-def _split_lines(text: str) -> list[str]:
-    return io.StringIO(text, newline="").readlines()
 
 
 class _Damaged(Exception):

@@ -1,12 +1,14 @@
 from collections import Counter
 from functools import cache
+from operator import getitem
 
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
 
 from kbgraph.graph import Edit, Statement, Value
 from kbgraph.graph.edits import apply_edits
-from kbgraph.refresh.plan.diff import diff
+from kbgraph.refresh.plan.diff import _cheapest, diff
 
 statements = st.builds(
     Statement,
@@ -67,3 +69,11 @@ def test_becoming_a_link_is_no_change():
 def test_thousands_of_changed_values_are_each_one_replace():
     old, new = ([fact(f"{n}{end}") for n in range(2500)] for end in "ab")
     assert Counter(edit.operation for edit in diff(old, new)) == {"replace": 2500}
+
+
+@given(st.lists(st.lists(st.integers(0, 9), min_size=5, max_size=5), min_size=1, max_size=4))
+def test_trying_every_pairing_is_as_cheap_as_solving_for_one(costs):
+    _, columns = linear_sum_assignment(costs)
+    found = _cheapest(costs)
+    assert len(set(found)) == len(costs)
+    assert sum(map(getitem, costs, found)) == sum(map(getitem, costs, columns))

@@ -6,12 +6,14 @@ import sys
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from xopen import xopen
 
 from kbgraph.errors import InputError
 from kbgraph.sources import grouping
+from kbgraph.sources.formats import read_files
+from kbgraph.sources.options import ReadOptions
 from kbgraph.sources.spreadsheet import escape_cell, unescape_cell
 from kbgraph.sources.table_reader import read_names
 from tests.helpers import write_table
@@ -166,3 +168,31 @@ def test_only_a_guarding_apostrophe_comes_off(read, tmp_path):
     values = ["'=1+1", "'s-Hertogenbosch", "-5", " padded ", "a" * 2**20]
     found = read(write_table(tmp_path / "t.csv", [("Q1", "a", value) for value in values]))
     assert [row.value.text for row in found["Q1"].statements] == ["=1+1", *values[1:]]
+
+
+ODD_LINES = [
+    *["", " , , ", "# a note", "Q9,short", "Q9,a,b,c", ",a,b", "Q9,,b", "Q9,a,", "Q9,a,'=1"],
+    *[HEADER.strip(), " Q9 , LABEL ,value", 'Q9,a,"two\nlines"', "scrap"],
+]
+
+
+@given(st.dictionaries(st.integers(300, 599), st.sampled_from(ODD_LINES), max_size=4))
+@settings(max_examples=40)
+def test_blocks_of_rows_read_as_single_rows_do(tmp_path, odd):
+    lines = [odd.get(n, f"Q{n // 3},P{n % 4},Q{n}") for n in range(600)]
+    (path := tmp_path / "a.csv").write_text(HEADER + "\n".join(lines) + "\n")
+
+    def found():
+        with read_files([path], ReadOptions()) as table:
+            return list(table), table.skipped, vars(table.broken)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("kbgraph.sources.rows.text._BATCH", 40)
+        in_blocks = found()
+        patch.setattr("kbgraph.sources.layouts.LongCells.read_columns", None)
+        assert found() == in_blocks
+
+
+def test_some_entities_read_as_they_do_among_all(file):
+    with read_files([file("a.csv", CLEAN + "Q1,P31,Q6\n")], ReadOptions()) as table:
+        assert list(table.among({"Q1", "Q7"})) == [e for e in table if e.id == "Q1"] != []

@@ -1,7 +1,10 @@
 """The fewest edits that turn one set of statements into another."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import permutations
+from operator import getitem
 
 from kbgraph.graph import Edit, Statement
 from kbgraph.graph.edits import compared
@@ -10,6 +13,7 @@ from kbgraph.graph.edits import compared
 # The number of edits is the same; only which value replaces which may be less apt.
 _BLOCK = 1000
 _COMPARED_CHARACTERS = 500
+_TRIED = 1000  # so many pairings are tried in turn, since importing SciPy would slow a whole sync
 
 
 def diff(
@@ -64,11 +68,23 @@ def _least_distance(old: list[Statement], new: list[Statement]) -> dict[int, int
         return {0: 0}
     from rapidfuzz.distance import Levenshtein
     from rapidfuzz.process import cdist
-    from scipy.optimize import linear_sum_assignment
 
     def spelled(statements: list[Statement]) -> list[str]:
         return [(s.value.text + s.qualifiers)[:_COMPARED_CHARACTERS] for s in statements]
 
     distances = cdist(spelled(old), spelled(new), scorer=Levenshtein.distance)
-    rows, columns = linear_sum_assignment(distances)
-    return dict(zip(rows.tolist(), columns.tolist(), strict=True))
+    if len(old) > len(new):
+        return {row: column for column, row in enumerate(_cheapest(distances.T.tolist()))}
+    return dict(enumerate(_cheapest(distances.tolist())))
+
+
+def _cheapest(costs: list[list[int]]) -> Sequence[int]:
+    """Another column for each row."""
+    rows, columns = len(costs), len(costs[0])
+    if math.perm(columns, rows) <= _TRIED:
+        return min(
+            permutations(range(columns), rows), key=lambda way: sum(map(getitem, costs, way))
+        )
+    from scipy.optimize import linear_sum_assignment
+
+    return list(map(int, linear_sum_assignment(costs)[1]))
