@@ -1,6 +1,7 @@
 """Entities, and the other things that a source can say about an id."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -79,6 +80,7 @@ class Gone(msgspec.Struct, tag=True, array_like=True):
 Reading = Entity | Unchanged | Gone
 
 
+@lru_cache(20_000)
 def is_term(attribute: str) -> bool:
     return _TERM.fullmatch(attribute) is not None
 

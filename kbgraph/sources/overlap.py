@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 from kbgraph.errors import InputError
@@ -12,6 +13,11 @@ _FEW = 3
 
 def without_overlap(rows: RowGroup) -> RowGroup:
     """A file keeps its own repeats, unless they count `once`."""
+    if not any(cell.file or cell.once for cell in rows.cells):
+        return rows
+    said = zip(rows.entities, map(attrgetter("attribute", "value"), rows.cells), strict=True)
+    if len({*map(hash, said)}) == len(rows.cells):  # nothing repeats
+        return rows
     kept = RowGroup()
     in_file: Counter[object] = Counter()
     in_all: Counter[object] = Counter()

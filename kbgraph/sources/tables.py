@@ -63,19 +63,18 @@ class TableContents(Contents):
         return self.among(self.ids)
 
     def among(self, ids: Set[str]) -> Iterator[Entity]:
-        wanted, links, names_term = self.ids & ids, self.links, cache(is_term)
+        wanted, links = self.ids & ids, self.links
         for part in self._rows:
             if len(wanted) < len(self._rows.ids):
                 part = part.among(wanted)
-            if any(map(attrgetter("once"), part.cells)) or any(map(attrgetter("file"), part.cells)):
-                part = without_overlap(part)
+            part = without_overlap(part)
             entities = {key: Entity(key, omits=self.omits) for key in dict.fromkeys(part.entities)}
             link = cache(_link)  # links repeat, and texts seldom do
             for key, cell in zip(part.entities, part.cells, strict=True):
                 attribute, value = cell.attribute, cell.value
                 if isinstance(value, str):
                     value = link(value) if attribute in links else Value("text", value)
-                if names_term(attribute):
+                if is_term(attribute):
                     entities[key].terms.append(Statement(attribute, value))
                 elif attribute:  # which NOTHING has not
                     entities[key].statements.append(Statement(attribute, value))
