@@ -1,6 +1,7 @@
 """Entities, and the other things that a source can say about an id."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 import msgspec
@@ -32,7 +33,7 @@ class Statement(
     references: str = ""
 
 
-class Entity(msgspec.Struct, tag=True, array_like=True):
+class Entity(msgspec.Struct, tag=True, array_like=True, gc=False):
     """An entity as one source has it. The order of its terms and statements means nothing.
 
     A term is a statement of kind `text` whose property is a term's name, such as `label`,
@@ -55,6 +56,7 @@ class Entity(msgspec.Struct, tag=True, array_like=True):
     modified: int | None = None  # when the source last edited it, in epoch seconds
     # With which a site can be asked whether it still says just this.
     validator: str = ""
+    record: str = ""  # the hash of its text in a file, by which a later sync can pass over it
 
     @property
     def facts(self) -> list[Statement]:
@@ -78,6 +80,7 @@ class Gone(msgspec.Struct, tag=True, array_like=True):
 Reading = Entity | Unchanged | Gone
 
 
+@lru_cache(20_000)
 def is_term(attribute: str) -> bool:
     return _TERM.fullmatch(attribute) is not None
 

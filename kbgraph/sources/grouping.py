@@ -1,7 +1,8 @@
 """Bring each entity's rows together, wherever they stand, in bounded memory and linear time."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Set
+from itertools import chain, compress, islice
+from typing import Any
 from zlib import crc32
 
 import msgspec
@@ -32,6 +33,10 @@ class RowGroup(msgspec.Struct, array_like=True):
 
     entities: list[str] = []
     cells: list[Cell] = []
+
+    def among(self, ids: Set[str]) -> "RowGroup":
+        kept = list(map(ids.__contains__, self.entities))
+        return RowGroup(list(compress(self.entities, kept)), list(compress(self.cells, kept)))
 
 
 TableRow = tuple[str, Cell]
@@ -78,8 +83,5 @@ class GroupedRows:
 
 
 def _take(rows: Iterator[TableRow], count: int) -> RowGroup:
-    part = RowGroup()
-    for entity, cell in islice(rows, count):
-        part.entities.append(entity)
-        part.cells.append(cell)
-    return part
+    both: list[Any] = list(chain.from_iterable(islice(rows, count)))
+    return RowGroup(both[::2], both[1::2])

@@ -19,9 +19,7 @@ from kbgraph.graph.stored import digest
 from kbgraph.graph.times import from_seconds
 from kbgraph.progress import task
 from kbgraph.refresh.feeds.feed import Feed, Looker
-from kbgraph.refresh.feeds.layers import (
-    Layered,
-)
+from kbgraph.refresh.feeds.layers import Layered
 from kbgraph.refresh.feeds.reading import LayerReader, exists
 from kbgraph.refresh.outcome import Outcome
 from kbgraph.refresh.plan.edition import Edition
@@ -45,7 +43,7 @@ class FilesFeed(Feed):
         self, workspace: Workspace, spec: SourceSpec, access: Access, stack: ExitStack
     ) -> None:
         super().__init__(workspace, spec, access)
-        self._reader = reader = LayerReader(workspace, spec, access, stack)
+        self._reader = reader = LayerReader(workspace, spec, access, self.states, stack)
         self._layers = reader.visit() if reader.is_visit else reader.reread()
         self.spec = spec.having_named(reader.iris.seen)
         self._held = count_held(self.db, spec.name)
@@ -69,11 +67,11 @@ class FilesFeed(Feed):
         if self._is_complete and not broken.untraced:
             held = set(held_ids(self.db, self.spec.name))
             self._lacking = held - self.listing.ids - broken.touched
-        return _Readings(self.listing, None if ids is None else set(ids), self._lacking)
+        return _Readings(self.listing, self.listing.ids if ids is None else {*ids}, self._lacking)
 
     def looker(self, pool: Collection[str]) -> Looker:
         """Files are read in one pass, but tell only of the ids that the budget has paid for."""
-        return set(self.differing(each for each in self.listing if each.id in pool)).intersection
+        return set(self.differing(self.listing.among({*pool}))).intersection
 
     def edition(self, entity_id: str) -> Edition:
         return self.listing.edition(entity_id)
@@ -185,13 +183,12 @@ class FilesFeed(Feed):
 @dataclass
 class _Readings:
     listing: Layered
-    only: set[str] | None
+    only: set[str]
     lacking: set[str]
 
     def __iter__(self) -> Iterator[Reading]:
-        with task("Comparing", len(self.listing.ids)) as advance:
-            for reading in self.listing:
+        with task("Comparing", len(self.only)) as advance:
+            for reading in self.listing.among(self.only):
                 advance(1)
-                if self.only is None or reading.id in self.only:
-                    yield reading
+                yield reading
         yield from map(Gone, sorted(self.lacking))

@@ -1,10 +1,8 @@
-"""The sets of files that a source is read from.
-
-A layer is one snapshot of a set, read and dated."""
+"""The sets of files that a source is read from. A layer is one snapshot, read and dated."""
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
@@ -23,6 +21,7 @@ from kbgraph.sources.dumps import DumpContents
 from kbgraph.sources.formats import read_files
 from kbgraph.sources.layouts import IsHeld
 from kbgraph.sources.options import ReadOptions
+from kbgraph.sources.repeats import HeldRecords
 from kbgraph.sources.snapshots import Snapshot, find_snapshots
 from kbgraph.sources.wiki_iris import WikiIris
 from kbgraph.workspace import Workspace
@@ -49,8 +48,8 @@ class Layer:
         ours, theirs = (
             {
                 hash((entity.id, fact.property))
-                for entity in layer.contents
-                if isinstance(entity, Entity) and entity.id in shared
+                for entity in layer.contents.among(shared)
+                if isinstance(entity, Entity)
                 for fact in entity.statements or entity.terms
             }
             for layer in (self, older)
@@ -82,19 +81,26 @@ class Layered(Contents):
             self.broken.untraced |= layer.contents.broken.untraced
 
     def __iter__(self) -> Iterator[Reading]:
-        for position, (layer, space, ids) in enumerate(self.shares):
-            readings: Iterable[Reading] = layer.contents
-            if space or ids is not layer.contents.ids:
-                moved = (moved_to_space(space, reading) for reading in readings)
-                readings = (reading for reading in moved if reading.id in ids)
+        return self.among(self.ids)
+
+    def among(self, ids: Set[str]) -> Iterator[Reading]:
+        for position, (layer, space, share) in enumerate(self.shares):
+            wanted = share & ids
+            own = (
+                {k for k in layer.contents.ids if in_space(space, k) in wanted} if space else wanted
+            )
+            readings = layer.contents.among(own)
+            if space:
+                readings = (moved_to_space(space, reading) for reading in readings)
             for older, _, _ in () if layer.is_json else self.shares[position + 1 :]:
-                if older.files == layer.files and (shared := ids & older.contents.ids):
+                if older.files == layer.files and (shared := wanted & older.contents.ids):
                     readings = _filled_in(readings, older.contents, shared)
             yield from map(self._marked, readings) if self.broken.touched else readings
 
     def _marked(self, reading: Reading) -> Reading:
         if isinstance(reading, Entity) and reading.id in self.broken.touched:
             reading.omits += (DAMAGED,)
+            reading.record = ""
         return reading
 
     def edition(self, entity_id: str) -> Edition:
@@ -108,7 +114,7 @@ class Layered(Contents):
 
 
 def _filled_in(readings: Iterable[Reading], older: Contents, shared: set[str]) -> Iterator[Reading]:
-    beneath = {e.id: e for e in older if e.id in shared and isinstance(e, Entity)}
+    beneath = {e.id: e for e in older.among(shared) if isinstance(e, Entity)}
     for reading in readings:
         if isinstance(reading, Entity) and (old := beneath.get(reading.id)):
             said = {fact.property for fact in reading.facts}
@@ -158,13 +164,14 @@ def read_laid_out(
     layouts: Sequence[dict[str, str]],
     iris: WikiIris,
     is_held: IsHeld,
+    held_records: HeldRecords,
 ) -> tuple[Contents, dict[str, str]]:
     """Read the files in the first of these layouts that they have, and give that one too."""
     first: LayoutError | None = None
     for layout in layouts:
         try:
             laid_out = replace(options, **layout)  # type: ignore[arg-type]
-            return read_files(snapshot.paths, laid_out, iris, is_held), layout
+            return read_files(snapshot.paths, laid_out, iris, is_held, held_records), layout
         except LayoutError as error:
             first = first or error
     assert first

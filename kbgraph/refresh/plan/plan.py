@@ -54,6 +54,7 @@ def make_plan(
     def planned(renamed: Renames, *, streamed: bool = False) -> Plan:
         planner = Planner(
             db,
+            feed.states,
             display,
             spec,
             feed.edition,
@@ -105,6 +106,6 @@ def _renames_first(
     if not (new_ids and listing):
         return readings
     return chain(
-        (reading for reading in listing if reading.id in new_ids),
+        listing.among(new_ids),
         (r for r in readings if r.id not in new_ids and r.id not in renamed.entities),
     )
