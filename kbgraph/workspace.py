@@ -20,7 +20,7 @@ from kbgraph.store.database import Database, Driver, connect
 from kbgraph.store.learned.questions import settle_questions
 from kbgraph.store.lease import Lease
 from kbgraph.store.migrations import migrate
-from kbgraph.store.server import USER, Server
+from kbgraph.store.server import USER, Server, swap
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -86,6 +86,8 @@ class Workspace:
     def writing(self, *, wait: bool = True) -> Iterator[None]:
         """Be the one writer. Every stage that writes to the graph does so inside this."""
         with self.lease if wait else self.lease.at_once():
+            if self.is_private:
+                swap.sweep(self.server.folder)
             if self.holds_future():
                 clocks.heal_future(self.db, self._present())
             # An asker's process may have ended while a writer had its entities locked.
@@ -156,8 +158,7 @@ class Workspace:
             db, lease = self._connection
             # The run that met the failure ends with it. The next one finds the server up again.
             if db.failed and self.is_private and not lease.held:
-                stale, db.driver, db.failed = db.driver, self.server.connect().driver, False
-                stale.close()
+                db.reconnect(self.server.connect().driver)
             db.lock_seconds = self.settings.server.lock_wait_seconds
             lease.wait_seconds = self.settings.server.writer_wait_seconds
             return db, lease

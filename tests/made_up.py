@@ -15,7 +15,7 @@ from tests.helpers import empty
 SETTINGS = Settings(source=SourceSettings(languages=("en", "de", "fr")))
 ODD_NAMES = ['A "B" OR (C*', "back\\slash~2", "AND", "!!!", "東の港", "title:x^3 [a TO b]"]
 
-_NAMES = NAMES | {
+NAMED = NAMES | {
     **{"P17": "country", "P40": "child", "P106": "occupation", "P569": "date of birth"},
     **{"P580": "start time", "P582": "end time", "P585": "point in time", "P800": "notable work"},
     **{"P625": "coordinate location", "P571": "inception", "P2046": "area"},
@@ -56,7 +56,7 @@ def records():
     return [composer, town, heath]
 
 
-def load(kb, entities, names=_NAMES):
+def load(kb, entities, names=NAMED):
     dump, table = kb.home / "made-up.jsonl", kb.home / "names.csv"
     dump.write_text("".join(f"{json.dumps(entity)}\n" for entity in entities))
     table.write_text("id,label\n" + "".join(f"{key},{label}\n" for key, label in names.items()))

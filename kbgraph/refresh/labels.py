@@ -15,6 +15,8 @@ from kbgraph.store.database import Database
 from kbgraph.store.derived.deriver import Deriver
 from kbgraph.store.read.lookup import read_names
 
+_AHEAD = 1000
+
 
 class LabelResolver:
     def __init__(self, db: Database, labels: Mapping[str, str], deriver: Deriver) -> None:
@@ -32,7 +34,7 @@ class LabelResolver:
         self, writes: Iterable[EntityWrite], datatypes: Mapping[str, str]
     ) -> Iterator[EntityWrite]:
         """Pass the writes on, each after the properties that it needs have been written."""
-        for chunk in chunked(writes, 1000):
+        for chunk in chunked(writes, _AHEAD):
             self._learn(chunk, datatypes)
             yield from chunk
         self._learn([], datatypes)

@@ -107,7 +107,8 @@ def _write(
     writer = RunWriter(workspace, run.id, spec, feed.at, feed.labels, feed.level, feed.write_by)
     feed.name_properties(writer.labels, plan.datatypes)
     with task("Writing", plan.size) as advance:
-        writer.write(plan.writes, plan.datatypes, advance)
+        first_load_of = plan.size if mode.command == "load" and not plan.held else 0
+        writer.write(plan.writes, plan.datatypes, advance, first_load_of)
     for at, ids in plan.unchanged.items():
         writer.record_checks(ids, at)
     if overtaken := writer.overtaken:

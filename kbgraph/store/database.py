@@ -58,6 +58,7 @@ class Database:
         self.failed = False  # whether the server was found down, and has not served since
         self._private, self._borrowed = private, borrowed
         self._thread = _ThreadState()
+        self._gate = threading.RLock()
 
     def read(self, name: str, /, **parameters: Any) -> list[Record]:
         """With no explicit transaction, whose BEGIN and COMMIT would each take a round trip."""
@@ -156,6 +157,16 @@ class Database:
         with explained(), self._session(write, **options) as session:
             yield session
 
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Have other threads wait with their next statement, as while the server restarts."""
+        with self._gate:
+            yield
+
+    def reconnect(self, driver: Driver) -> None:
+        stale, self.driver, self.failed = self.driver, driver, False
+        stale.close()
+
     def close(self) -> None:
         if not self._borrowed:
             self.driver.close()
@@ -176,12 +187,13 @@ class Database:
 
     @contextmanager
     def _watched(self, write: bool, lock_seconds: float | None = None) -> Iterator[Watch]:
-        watch = Watch(
-            partial(self._ask, {"write": write}),
-            self._thread.interrupted,
-            self.lock_seconds if lock_seconds is None else lock_seconds,
-            math.inf if self._borrowed else 2 if self.failed else SILENT_SECONDS,
-        )
+        with self._gate:
+            watch = Watch(
+                partial(self._ask, {"write": write}),
+                self._thread.interrupted,
+                self.lock_seconds if lock_seconds is None else lock_seconds,
+                math.inf if self._borrowed else 2 if self.failed else SILENT_SECONDS,
+            )
         try:
             with explained():
                 yield watch
@@ -225,7 +237,7 @@ def _is_retryable(error: BaseException) -> bool:
     return isinstance(error, drivers) and error.is_retryable()
 
 
-def connect(uri: str, user: str, password: str) -> Driver:
+def connect(uri: str, user: str, password: str, agent: str = "kbgraph") -> Driver:
     if "@" in urlsplit(uri).netloc:
         raise InputError("Give the login in KBGRAPH_NEO4J_USER and _PASSWORD, not in the address.")
     with explained():
@@ -236,6 +248,7 @@ def connect(uri: str, user: str, password: str) -> Driver:
                 connection_timeout=10,
                 connection_acquisition_timeout=SILENT_SECONDS,
                 telemetry_disabled=True,
+                user_agent=agent,
             )
         except (exceptions.ConfigurationError, ValueError):
             raise InputError(

@@ -30,7 +30,11 @@ class Page(NamedTuple):
 
 def append(tx: Transaction, entries: Sequence[Entry]) -> None:
     if entries:
-        tx.run("journal/append", entries=codec.pack(entries), size=len(entries))
+        append_packed(tx, len(entries), codec.pack(entries))
+
+
+def append_packed(tx: Transaction, size: int, entries: bytes) -> None:
+    tx.run("journal/append", entries=entries, size=size)
 
 
 def read_pages(db: Database, first: int, limit: int = 50) -> list[Page]:

@@ -86,7 +86,7 @@ def graph(server, tmp_path_factory):
     entities = [described(ilse, "composer from Norvia"), *others, oskar, *namesakes, *lands, *crowd]
     entities += [record("Q6", en="Mirela Dunhof"), *republic()]
     with made_up.shared_graph(server, tmp_path_factory.mktemp("home")) as kb:
-        made_up.load(kb, entities, made_up._NAMES | NAMES)
+        made_up.load(kb, entities, made_up.NAMED | NAMES)
         yield kb
 
 

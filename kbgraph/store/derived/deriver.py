@@ -56,6 +56,14 @@ class Deriver:
             self._applied.stale |= new
             self._save()
 
+    def before_import(self, lease: Lease) -> bool:
+        """While the graph has no entity. Says whether what was derived so far is outdated."""
+        outdated = bool(self._applied.stale - {CLASSES})
+        self.write_mentions()
+        self._catch_up(lease)
+        self.mark_stale([CLASSES])  # so that a kill just after the import leaves them to be chosen
+        return outdated
+
     def settle(self, lease: Lease) -> None:
         applied, db = self._applied, self._db
         units = read_units(db, applied.units, self.vocabulary)

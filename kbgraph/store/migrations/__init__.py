@@ -5,12 +5,12 @@ version moves only at its end. A migration that is killed is simply begun again.
 """
 
 import logging
-from functools import partial
+import re
 
 from kbgraph.errors import KbgraphError
 from kbgraph.settings import Settings
 from kbgraph.store.codec import VERSION
-from kbgraph.store.database import Database, Transaction
+from kbgraph.store.database import Database
 from kbgraph.store.lease import Lease
 from kbgraph.store.migrations import derived_graph, journal_and_sets, source_specs
 from kbgraph.store.resources import SCHEMA
@@ -35,16 +35,23 @@ def migrate(db: Database, settings: Settings, lease: Lease) -> None:
             "Choose another database with KBGRAPH_NEO4J_DATABASE."
         )
     if version is None:
-        for number in range(1, VERSION + 1):
-            _add_schema(db, number)
-        db.write("schema/set_version", version=VERSION)
-        return
+        return add_schema(db)
     with lease:  # so that neither an older kbgraph nor a second upgrade writes meanwhile
         for number in range((_version(db) or VERSION) + 1, VERSION + 1):
             log.info("Upgrading the graph from format %d to %d.", number - 1, number)
             _DATA_STEPS[number](db, settings, lease)
-            _add_schema(db, number)
-            db.write("schema/set_version", version=number)
+            add_schema(db, number, number)
+
+
+def add_schema(db: Database, first: int = 1, last: int = VERSION) -> None:
+    """Make the indexes of these versions, together, so that one scan fills them all."""
+    db.transact(lambda tx: [tx.run_text(cypher, {}) for cypher in _statements(first, last)])
+    db.write("schema/await_indexes")
+    db.write("schema/set_version", version=last)
+
+
+def index_names() -> set[str]:
+    return set(re.findall(r"(\w+) IF NOT EXISTS", "".join(_statements(1, VERSION))))
 
 
 def clear(db: Database) -> None:
@@ -58,13 +65,7 @@ def _version(db: Database) -> int | None:
     return version
 
 
-def _add_schema(db: Database, number: int) -> None:
-    for file in SCHEMA.glob(f"{number:03}_*.cypher"):
-        db.transact(partial(_run_script, file.read_text(encoding="utf-8")))
-        db.write("schema/await_indexes")
-
-
-def _run_script(script: str, tx: Transaction) -> None:
-    for cypher in script.split(";\n"):
-        if cypher.strip():
-            tx.run_text(cypher, {})
+def _statements(first: int, last: int) -> list[str]:
+    files = [file for file in sorted(SCHEMA.iterdir()) if file.suffix == ".cypher"]
+    scripts = [f.read_text(encoding="utf-8") for f in files if first <= int(f.name[:3]) <= last]
+    return [cypher for script in scripts for cypher in script.split(";\n") if cypher.strip()]

@@ -13,8 +13,8 @@ from kbgraph.settings import FILE_NAME, read_settings
 from kbgraph.store.lease import Lease
 from kbgraph.store.server import archive
 from kbgraph.store.server.control import Server
+from kbgraph.store.server.swap import GRAPH
 
-_GRAPH = ("data/databases/neo4j", "data/transactions/neo4j")
 _LOGINS = ("data/databases/system", "data/transactions/system", "data/dbms")
 
 log = logging.getLogger(__name__)
@@ -84,7 +84,7 @@ def _loaded(server: Server, file: Path) -> Iterator[Path]:
 
 
 def _put_in_place(server: Server, file: Path, new: Path, moves: "_Moves") -> None:
-    for part in _GRAPH:
+    for part in GRAPH:
         moves.replace(server.folder / part, new / part)
     try:
         server.connect(revive=False).close()

@@ -22,7 +22,7 @@ from kbgraph.settings.server import ServerSettings
 from kbgraph.store.database import Database, connect
 from kbgraph.store.failures import DatabaseFailed
 from kbgraph.store.processes import find_process, started_at
-from kbgraph.store.server import config, launch, process
+from kbgraph.store.server import config, launch, process, swap
 
 USER = "neo4j"
 START_SECONDS = 600  # recovery after a crash replays the transaction log
@@ -49,6 +49,8 @@ class Server:
         self.password_file = self.folder / "password"
         self._state_file = self.folder / "server.json"
         self._lock = FileLock(self.folder / "server.lock")
+        self._is_swapping = False
+        self.agent = f"kbgraph {secrets.token_hex(4)}"  # tells our connections from all others
 
     @property
     def password(self) -> str:
@@ -74,7 +76,7 @@ class Server:
         """Start and connect. To `revive` is to restart a server whose database has failed."""
         before, state = self.running(), self.start()
         db = Database(
-            connect(state.uri, USER, self.password),
+            connect(state.uri, USER, self.password, self.agent),
             "neo4j",
             private=True,
             lock_seconds=self.settings.lock_wait_seconds,
@@ -123,9 +125,27 @@ class Server:
         except Timeout:
             raise KbgraphError(f"{busy}. Run this one again when it is done.") from None
         try:
+            swap.finish_swap(self.folder)
             yield
         finally:
             self._lock.release()
+
+    @contextmanager
+    def swapping(self, new: Path, stamp: swap.LogStamp) -> Iterator[bool]:
+        """Restart on the graph in `new`, unless the present one has been written since `stamp`.
+
+        Says whether it took the new one. Other commands wait until the block ends.
+        """
+        with self.locked():
+            self.stop()
+            if untouched := swap.log_stamp(self.folder) == stamp:
+                swap.swap_in(self.folder, new)
+            self._is_swapping = True
+            try:
+                yield untouched
+            finally:
+                self._is_swapping = False
+            self.start()
 
     def make_folder(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -146,7 +166,11 @@ class Server:
         folders = {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")}
         try:
             done = subprocess.run(
-                [*command, *arguments], env=os.environ | folders, capture_output=True, text=True
+                [*command, *arguments],
+                cwd=folder,
+                env=os.environ | folders,
+                capture_output=True,
+                text=True,
             )
         except OSError as error:
             raise InputError(
@@ -213,7 +237,7 @@ class Server:
         while find_process(state.pid, state.started) and time.monotonic() < give_up:
             # HTTP opens last, once the database is online.
             with suppress(OSError), socket.create_connection((launch.LOOPBACK, state.http_port)):
-                state.ready = True
+                state.ready = not self._is_swapping
                 self._save(state)
                 return
             time.sleep(0.05)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -10,7 +10,7 @@ import msgspec
 
 from kbgraph.graph.derived.derive import Derived, derive_node, derive_statements
 from kbgraph.graph.derived.vocabulary import Vocabulary
-from kbgraph.graph.times import seconds
+from kbgraph.graph.times import from_seconds, seconds
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import codec
 from kbgraph.store.resources import statement
@@ -40,6 +40,19 @@ class RunContext:
         level = {keys.level: self.level} if self.level else {}
         own = level | {keys.checked: seconds(self.at)}
         return level, own, own | {"checked_at": self.at}
+
+    def first_stamps(self) -> dict[str, Any]:
+        """What an entity's first check sets."""
+        first = {"first_seen": self.at, "checks": [seconds(self.at)], "changes": 0}
+        return self.stamps()[2] | first | {"named_at": None}
+
+    def at_time(self, at: int | None) -> "RunContext":
+        return self if at is None else replace(self, at=from_seconds(at))
+
+    @property
+    def unnamed(self) -> int | None:
+        """The `named_at` of a new mention."""
+        return 0 if self.ask_names else None
 
 
 def queries(
@@ -96,24 +109,29 @@ def _nodes(
 ) -> Iterator[BoundCypher]:
     first = [write for write in writes if write.check == "first"]
     others = [write for write in writes if write.check != "first"]
-    _, own, stamps = context.stamps()
-    shared = stamps | {"first_seen": context.at, "checks": [seconds(context.at)]}
-    shared |= {"changes": 0, "named_at": None}
-    extra = {write.id: own for write in others if write.check == "extra"}
-    classes = []
-    for write in (write for write in first if write.id in new):
-        terms = [term for terms in write.terms.values() for term in terms]
-        node, labels = derive_node(terms, write.create, context.vocabulary)
-        extra[write.id] = node | {codec.DERIVED: codec.encode_derived(node, labels)}
-        classes += [{"id": write.id, "set": {}, "add": list(labels), "remove": []}] * bool(labels)
+    own, shared = context.stamps()[1], context.first_stamps()
+    born = {write.id: first_sight(write, context.vocabulary) for write in first if write.id in new}
     for name, group in (("first_sight", first), ("nodes", others)):
-        properties = [_node(write) | extra.get(write.id, {}) for write in group]
+        properties = [
+            born[w.id][0] if w.id in born else _node(w) | (own if w.check == "extra" else {})
+            for w in group
+        ]
         yield from _query(name, ids=[w.id for w in group], properties=properties, shared=shared)
+    classes = [
+        {"id": k, "set": {}, "add": its, "remove": []} for k, (_, its) in born.items() if its
+    ]
     yield from _query("derived_nodes", rows=classes)
     moved = [write for write in others if write.status is not None]
     moved += [write for write in first if write.status != "Tracked"]
     yield from _query("status", rows=[{"id": w.id, "status": w.status} for w in moved])
     yield from _query("merged_into", rows=[{"id": w.id, "target": w.merged_into} for w in moved])
+
+
+def first_sight(write: EntityWrite, vocabulary: Vocabulary) -> tuple[dict[str, Any], list[str]]:
+    """A new entity's properties and class labels."""
+    terms = [term for terms in write.terms.values() for term in terms]
+    node, labels = derive_node(terms, write.create, vocabulary)
+    return _node(write) | node | {codec.DERIVED: codec.encode_derived(node, labels)}, list(labels)
 
 
 def _node(write: EntityWrite) -> dict[str, Any]:
@@ -128,21 +146,28 @@ def _node(write: EntityWrite) -> dict[str, Any]:
     return properties
 
 
-def _edges(
+def creations(
     writes: Sequence[EntityWrite], context: RunContext, new: Set[str]
-) -> Iterator[BoundCypher]:
-    names, unnamed = context.property_names, 0 if context.ask_names else None
-    creations: dict[str, Creation] = defaultdict(lambda: Creation(names))
-    remakes = defaultdict(list)
+) -> dict[str, Creation]:
+    """By the type of their edges."""
+    by_type: dict[str, Creation] = defaultdict(lambda: Creation(context.property_names))
     for write in writes:
         derived = [_NOT_YET] * len(write.create)
         if write.id in new:
             derived = derive_statements(write.id, write.create, context.vocabulary)
         for edge, its in zip(write.create, derived, strict=True):
-            creations[edge.type].add(write.id, edge, its)
+            by_type[edge.type].add(write.id, edge, its)
+    return by_type
+
+
+def _edges(
+    writes: Sequence[EntityWrite], context: RunContext, new: Set[str]
+) -> Iterator[BoundCypher]:
+    names, unnamed, remakes = context.property_names, context.unnamed, defaultdict(list)
+    for write in writes:
         for edge in write.remake:
             remakes[edge.type].append(rewrite_row(write.id, edge, names))
-    for edge_type, creation in creations.items():
+    for edge_type, creation in creations(writes, context, new).items():
         yield from _query("create", edge_type, **creation.columns(), unnamed=unnamed)
     yield from _query(
         "update", rows=[rewrite_row(w.id, e, names) for w in writes for e in w.update]

@@ -51,14 +51,14 @@ class Creation:
 
     def __init__(self, names: Mapping[str, str]) -> None:
         self._names = names
-        self._nodes: dict[str, int] = {}
+        self.nodes: dict[str, int] = {}
         self._edge_numbers: dict[tuple[object, ...], int] = {}
-        self._edges: list[dict[str, Any]] = []
-        self._links: list[tuple[int, int, int, str | None]] = []
-        self._leaves: list[tuple[int, int, dict[str, Any], str | None]] = []
+        self.edges: list[dict[str, Any]] = []
+        self.links: list[tuple[int, int, int, str | None]] = []
+        self.leaves: list[tuple[int, int, dict[str, Any], str | None]] = []
 
     def add(self, entity_id: str, edge_write: EdgeWrite, derived: Derived) -> None:
-        fact, nodes = edge_write.statement, self._nodes
+        fact, nodes = edge_write.statement, self.nodes
         whose = (edge_write.origin, edge_write.best)
         key = (
             whose,
@@ -71,24 +71,22 @@ class Creation:
             derived.edge.get("subject"),
         )
         if (edge := self._edge_numbers.get(key)) is None:
-            edge = self._edge_numbers[key] = len(self._edges)
-            self._edges.append(_marked(_edge(edge_write, self._names), derived.edge))
+            edge = self._edge_numbers[key] = len(self.edges)
+            self.edges.append(_marked(_edge(edge_write, self._names), derived.edge))
         subject = nodes.setdefault(entity_id, len(nodes))
         if fact.value.kind == "entity":
             target = nodes.setdefault(fact.value.text, len(nodes))
-            self._links.append((subject, edge, target, derived.type))
+            self.links.append((subject, edge, target, derived.type))
         else:
             leaf = _marked(leaf_properties(fact.value), derived.leaf)
-            self._leaves.append((subject, edge, leaf, derived.type))
+            self.leaves.append((subject, edge, leaf, derived.type))
 
     def columns(self) -> dict[str, Any]:
         names: tuple[str, ...] = ("link_from", "link_edge", "link_to", "link_type")
         names += ("leaf_from", "leaf_edge", "leaves", "leaf_type")
-        columns = [
-            [row[i] for row in rows] for rows in (self._links, self._leaves) for i in range(4)
-        ]
+        columns = [[row[i] for row in rows] for rows in (self.links, self.leaves) for i in range(4)]
         return {
-            "ids": list(self._nodes),
-            "edges": self._edges,
+            "ids": list(self.nodes),
+            "edges": self.edges,
             **dict(zip(names, columns, strict=True)),
         }

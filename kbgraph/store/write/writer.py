@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -12,7 +11,6 @@ from more_itertools import sliced
 
 from kbgraph.errors import StoppedEarly
 from kbgraph.graph.journal import Entry, entries_of
-from kbgraph.graph.times import from_seconds
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import journal
 from kbgraph.store.codec import CHANGE_KEYS, DERIVED
@@ -48,7 +46,7 @@ class Writer:
         """Commit them in order. Each batch is prepared while the last is with the server."""
         with bulk_work(), self._db.background() as thread:
             running: Future[None] | None = None
-            for batch in _batches(writes):
+            for batch in batches(writes):
                 prepared = self._prepare(batch, _first_sights(batch))
                 if running:
                     running.result()
@@ -62,13 +60,10 @@ class Writer:
     def record_checks(self, ids: Sequence[str], at: int) -> None:
         """Note that these entities were found unchanged."""
         for batch in sliced(ids, BATCH_RECORDS):
-            self._commit(list(check_queries(batch, self._at(at), changed=False)), [])
-
-    def _at(self, at: int | None) -> RunContext:
-        return self._context if at is None else replace(self._context, at=from_seconds(at))
+            self._commit(list(check_queries(batch, self._context.at_time(at), changed=False)), [])
 
     def _prepare(self, writes: list[EntityWrite], new: set[str]) -> list[BoundCypher]:
-        return list(queries(writes, self._at(writes[0].at), new)) if writes else []
+        return list(queries(writes, self._context.at_time(writes[0].at), new)) if writes else []
 
     def _commit(self, prepared: list[BoundCypher], writes: list[EntityWrite]) -> None:
         self.overtaken |= self._db.transact(
@@ -97,13 +92,18 @@ class Writer:
             began = sum(write.check == "first" for write in writes)
             edited = sum(bool(write.changes) or write.check == "first" for write in writes)
             names = any(w.terms or w.status is not None or w.renamed_from for w in writes)
-            tx.run("runs/count", run=self._context.run, began=began, edited=edited)
-            tx.run("write/tokens", names=names)
+            count_writes(tx, self._context.run, began, edited, names=names)
         return overtaken
 
     def _mind_deadline(self) -> None:
         if self._deadline is not None and time.monotonic() > self._deadline:
             raise StoppedEarly("The deadline passed. What was written is kept; run again to go on.")
+
+
+def count_writes(tx: Transaction, run: int, began: int, edited: int, *, names: bool) -> None:
+    """Add to the run's record, and tell caches that facts, and perhaps `names`, have changed."""
+    tx.run("runs/count", run=run, began=began, edited=edited)
+    tx.run("write/tokens", names=names)
 
 
 def _first_sights(writes: list[EntityWrite]) -> set[str]:
@@ -138,7 +138,7 @@ def _remove(tx: Transaction, writes: list[EntityWrite]) -> list[str]:
     return tx.run("write/orphans", ids=loose, keys=keys)[0]["named"] if loose else []
 
 
-def _batches(writes: Iterable[EntityWrite]) -> Iterator[list[EntityWrite]]:
+def batches(writes: Iterable[EntityWrite]) -> Iterator[list[EntityWrite]]:
     """The writes of a batch share one time."""
     batch: list[EntityWrite] = []
     records = size = 0

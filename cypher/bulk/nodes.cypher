@@ -1,0 +1,2 @@
+MATCH (n)
+RETURN labels(n), properties(n) ORDER BY elementId(n)

@@ -1,0 +1,3 @@
+CALL dbms.listConnections() YIELD userAgent
+WHERE coalesce(userAgent, '') <> $agent
+RETURN count(*) AS others
