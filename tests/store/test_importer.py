@@ -37,7 +37,8 @@ def whole_graph(kb):
         return repr(sorted(entry for entry in properties if entry[0] not in without))
 
     nodes, others = {}, {}
-    everything = f"MATCH (n:!KbgraphLease&!KbgraphJournal) RETURN elementId(n), labels(n), {_TYPED.format('n')}"
+    everything = "MATCH (n:!KbgraphLease&!KbgraphJournal) RETURN elementId(n), labels(n), "
+    everything += _TYPED.format("n")
     for ref, labels, properties in cypher(kb, everything):
         if labels == ["Kbgraph"]:
             others["applied"] = codec.decode_applied(
@@ -195,7 +196,9 @@ def test_a_write_at_the_last_moment_shows_in_the_log(private):
     assert swap.log_stamp(private.server.folder) != stamp
 
 
-@pytest.mark.parametrize("row", [("Q1", "alias", "a\x1fb"), ("Q1", "code", "a\uffffb")])
+@pytest.mark.parametrize(
+    "row", [("Q1", "alias", "a\x1fb"), ("Q1", "code", "a\uffffb"), ("Q1", "code", "\x1e")]
+)
 def test_a_value_that_the_importer_would_alter_goes_over_bolt(private, tmp_path, caplog, row):
     private.load(write_table(tmp_path / "odd.csv", [row]))
     assert "cannot store" in caplog.text

@@ -2,12 +2,12 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from kbgraph.graph.derived.captions import DATED_KEYS, period_caption, value_caption
-from kbgraph.graph.derived.literals import read_number
+from kbgraph.graph.derived.literals import may_be_native, read_number
 from kbgraph.graph.derived.moments import read_moment
 from kbgraph.graph.derived.qualifiers import derive_qualifiers, qualifier_values, scope_of
 from kbgraph.graph.derived.units import measure, unit_address
@@ -21,7 +21,7 @@ _NOTHING: Properties = {}
 _decode_detail = msgspec.json.Decoder(dict[str, Any]).decode
 
 
-class Derived(NamedTuple):
+class Derived(msgspec.Struct, frozen=True, gc=False):
     """What one statement gives."""
 
     edge: Properties  # its qualifiers, and its subject
@@ -54,8 +54,10 @@ def derive_statements(
             leaf = _caption(value, _NOTHING)
         elif is_external:
             leaf = {"code": value.text} if 0 < len(value.text) <= MAX_KEY_LENGTH else _NOTHING
-        else:
+        elif value.kind in ("time", "quantity") or may_be_native(value.text):
             leaf = _leaf(statement, vocabulary)
+        else:
+            leaf = _NOTHING
         direct = prop.type if prop and vocabulary.applied.direct and is_plain_truth(edge) else None
         derived.append(Derived(on_edge, leaf, direct))
         if direct and when and value.kind == "quantity":
@@ -127,7 +129,7 @@ def _only_latest(
         latest[series] = max(when, latest.get(series, when))
     for position, (series, when) in dated.items():
         if when != latest[series]:
-            derived[position] = derived[position]._replace(type=None)
+            derived[position] = msgspec.structs.replace(derived[position], type=None)
     return derived
 
 

@@ -11,6 +11,8 @@ _NUMBER = re.compile(
 _POINT = re.compile(
     r"\s*(?:<\S+/CRS84>\s*)?POINT\s*\(\s*([-+0-9.e]+)\s+([-+0-9.e]+)\s*\)\s*", re.IGNORECASE
 )
+# How a number, a time or a point can begin. Most texts are none, and this spares them three tries.
+may_be_native = re.compile(r"[\s0-9+.<-]|POINT", re.IGNORECASE).match
 
 
 def read_number(text: str) -> int | float | None:

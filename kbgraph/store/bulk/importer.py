@@ -22,7 +22,7 @@ from kbgraph.graph.writes import EntityWrite
 from kbgraph.progress import task
 from kbgraph.store import journal
 from kbgraph.store.bulk import tabulator, vacancy
-from kbgraph.store.bulk.sheets import ARRAY_DELIMITER, MULTILINE, Sheets, Unfit
+from kbgraph.store.bulk.sheets import ARRAY_DELIMITER, MULTILINE, QUOTE, Sheets, Unfit
 from kbgraph.store.bulk.tabulator import Tables
 from kbgraph.store.database import Database, Transaction
 from kbgraph.store.lease import Lease
@@ -125,6 +125,7 @@ class Importer:
             *(f"--relationships={files}" for files in tables.edges),
             "--id-type=actual",
             "--bad-tolerance=0",
+            f"--quote=U+{ord(QUOTE):04X}",
             f"--array-delimiter=U+{ord(ARRAY_DELIMITER):04X}",
             f"--read-buffer-size={max(4 * longest_line, _LEAST_BUFFER)}",
         ]

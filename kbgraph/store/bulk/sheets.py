@@ -3,21 +3,22 @@
 A column has one type, and a key may have several, as `number` has. So rows go to several sheets.
 """
 
-import math
 import re
 from array import array
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from neo4j.spatial import WGS84Point
 from neo4j.time import DateTime
 
-ARRAY_DELIMITER = "\x1f"  # the format cannot escape it
+# Text all but never has these, so nothing is escaped. A load that does have one goes over Bolt.
+QUOTE, ARRAY_DELIMITER = "\x1e", "\x1f"
 MULTILINE = "multiline"  # in the names of the files that the importer must read on one thread
 
-_PLAIN_KEY = re.compile(r'[^\0-\x1f",`(){}]+')
+_PLAIN_KEY = re.compile(r"[^\0-\x1f,`(){}]+")
 
 Spelling = Callable[[Any], str]
 
@@ -26,42 +27,43 @@ class Unfit(Exception):
     """The importer would not store this value as it is."""
 
 
-def quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
-
-
-def _double(number: float) -> str:
-    return repr(number) if math.isfinite(number) else str(number).replace("inf", "Infinity")
-
-
-_TYPES: dict[type, tuple[str, Spelling]] = {
-    str: ("string", quoted),
-    int: ("long", str),
-    float: ("double", _double),
+# The importer's name for each type, and how to spell one where `str` does not do.
+_TYPES: dict[object, tuple[str, Spelling | None]] = {
+    str: ("string", None),
+    int: ("long", None),
+    date: ("date", None),
+    float: ("double", lambda number: repr(number).replace("inf", "Infinity")),
     bool: ("boolean", lambda truth: "true" if truth else "false"),
-    date: ("date", date.isoformat),
-    datetime: ("datetime", datetime.isoformat),
+    datetime: ("datetime", lru_cache(1)(datetime.isoformat)),
     DateTime: ("datetime", DateTime.iso_format),
-    WGS84Point: ("point", lambda point: f'"{{longitude:{point[0]!r},latitude:{point[1]!r}}}"'),
+    WGS84Point: ("point", lambda point: f"{{longitude:{point[0]!r},latitude:{point[1]!r}}}"),
     bytes: ("byte[]", lambda data: ARRAY_DELIMITER.join(map(str, array("b", data)))),
 }
 
 
-def _column(key: str, kind: type | tuple[type, ...]) -> tuple[str, Spelling]:
+def _column(key: str, kind: type | tuple[type, ...]) -> tuple[str, Spelling | None]:
     """A list's `kind` is the types of its items."""
-    is_list = isinstance(kind, tuple)
     item, *others = kind if isinstance(kind, tuple) and kind else (kind,)
     if others or item not in _TYPES or not _PLAIN_KEY.fullmatch(key):
         raise Unfit(f"the property {key[:60]!r}")
     name, spell = _TYPES[item]
 
     def spell_list(items: list[Any]) -> str:
-        text = ARRAY_DELIMITER.join(items if item is str else map(spell, items))
+        text = ARRAY_DELIMITER.join(map(spell or str, items))
         if not text or text.count(ARRAY_DELIMITER) >= len(items):
             raise Unfit(f"a list under {key[:60]!r}")
-        return quoted(text)
+        return text
 
-    return (f"{name}[]", spell_list) if is_list else (name, spell)
+    return (f"{name}[]", spell_list) if isinstance(kind, tuple) else (name, spell)
+
+
+class _Shape(NamedTuple):
+    """How to write a row with certain keys and types."""
+
+    lines: list[str]  # of its sheet
+    template: str
+    quotes: int
+    spellings: list[tuple[int, Spelling]]
 
 
 class _Sheet:
@@ -96,22 +98,27 @@ class Sheets:
         self.longest_line = 0
         self._folder, self._name, self._first_columns = folder, name, first_columns
         self._sheets: dict[bool, list[_Sheet]] = {False: [], True: []}
-        self._shapes: dict[tuple[object, ...], tuple[list[str], str, list[Spelling]]] = {}
+        self._shapes: dict[tuple[object, ...], _Shape] = {}
 
-    def place(self, properties: Mapping[str, Any]) -> tuple[list[str], str]:
+    def place(
+        self, properties: Mapping[str, Any], *, multiline: bool = False
+    ) -> tuple[list[str], str]:
         """The lines to append this row to, and its text from the first property on."""
-        values = properties.values()
-        kinds: tuple[Any, ...] = tuple(map(type, values))
+        values = [*properties.values()]
+        kinds: list[Any] = [*map(type, values)]
         if list in kinds:
-            kinds = tuple(tuple({*map(type, v)}) if type(v) is list else type(v) for v in values)
-        shape = (*properties, *kinds)
-        lines, template, spellings = self._shapes.get(shape) or self._add(shape, properties, kinds)
-        text = template.format(*[spell(v) for spell, v in zip(spellings, values, strict=True)])
-        if "\n" in text or "\r" in text:
-            shape = (*shape, MULTILINE)
-            lines, template, _ = self._shapes.get(shape) or self._add(shape, properties, kinds)
-            text = template.format(*[spell(v) for spell, v in zip(spellings, values, strict=True)])
-        return lines, text + "\n"
+            kinds = [tuple({*map(type, v)}) if type(v) is list else type(v) for v in values]
+        if not (shape := self._shapes.get(key := (multiline, *properties, *kinds))):
+            shape = self._shapes[key] = self._shape(properties, kinds, multiline)
+        lines, template, quotes, spellings = shape
+        for position, spell in spellings:
+            values[position] = spell(values[position])
+        text = template.format(*values)
+        if text.count(QUOTE) != quotes:
+            raise Unfit(f"the character U+{ord(QUOTE):04X}")
+        if not multiline and (text.count("\n") > 1 or "\r" in text):
+            return self.place(properties, multiline=True)
+        return lines, text
 
     def add(self, first_cells: str, properties: Mapping[str, Any]) -> None:
         lines, rest = self.place(properties)
@@ -128,19 +135,16 @@ class Sheets:
     def _all(self) -> list[_Sheet]:
         return self._sheets[False] + self._sheets[True]
 
-    def _add(
-        self, shape: tuple[object, ...], keys: Iterable[str], kinds: tuple[Any, ...]
-    ) -> tuple[list[str], str, list[Spelling]]:
+    def _shape(self, keys: Iterable[str], kinds: list[Any], multiline: bool) -> _Shape:
         columns = {key: _column(key, kind) for key, kind in zip(keys, kinds, strict=True)}
         types = {key: name for key, (name, _) in columns.items()}
-        is_multiline = shape[-1] == MULTILINE
-        sheets = self._sheets[is_multiline]
+        sheets = self._sheets[multiline]
         fitting = (s for s in sheets if all(s.columns.get(k, t) == t for k, t in types.items()))
         if not (sheet := next(fitting, None)):
-            name = f"{self._name}-{MULTILINE * is_multiline}{len(sheets)}.csv"
+            name = f"{self._name}-{MULTILINE * multiline}{len(sheets)}.csv"
             sheets.append(sheet := _Sheet(self._folder / name))
         sheet.columns |= types
-        fields = {key: f"{{{position}}}" for position, key in enumerate(types)}
+        fields = {key: f"{QUOTE}{{{position}}}{QUOTE}" for position, key in enumerate(types)}
         template = "".join(f",{fields.get(key, '')}" for key in sheet.columns).rstrip(",")
-        self._shapes[shape] = sheet.lines, template, [spell for _, spell in columns.values()]
-        return self._shapes[shape]
+        spellings = [(n, spell) for n, (_, spell) in enumerate(columns.values()) if spell]
+        return _Shape(sheet.lines, f"{template}\n", 2 * len(types), spellings)

@@ -16,7 +16,7 @@ from kbgraph.graph.journal import entries_of
 from kbgraph.graph.spool import Spool
 from kbgraph.graph.writes import EntityWrite
 from kbgraph.store import codec
-from kbgraph.store.bulk.sheets import ARRAY_DELIMITER, Sheets, Unfit, quoted
+from kbgraph.store.bulk.sheets import ARRAY_DELIMITER, Sheets, Unfit
 from kbgraph.store.write.batches import RunContext, creations, first_sight
 from kbgraph.store.write.edges import Creation
 
@@ -117,7 +117,7 @@ class Tabulator:
 
 
 def node_cells(number: int, labels: Sequence[str]) -> str:
-    return f"{number},{quoted(ARRAY_DELIMITER.join(labels))}"
+    return f"{number},{ARRAY_DELIMITER.join(labels)}"
 
 
 def main(folder: Path) -> None:

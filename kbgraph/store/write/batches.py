@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from datetime import datetime
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -155,8 +156,9 @@ def creations(
         derived = [_NOT_YET] * len(write.create)
         if write.id in new:
             derived = derive_statements(write.id, write.create, context.vocabulary)
-        for edge, its in zip(write.create, derived, strict=True):
-            by_type[edge.type].add(write.id, edge, its)
+        for edge_type in dict.fromkeys(map(attrgetter("type"), write.create)):
+            pairs = zip(write.create, derived, strict=True)
+            by_type[edge_type].add(write.id, [pair for pair in pairs if pair[0].type == edge_type])
     return by_type
 
 

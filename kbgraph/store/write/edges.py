@@ -1,6 +1,6 @@
 """The parameters that create or rewrite statements' edges."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kbgraph.graph.derived.derive import Derived
@@ -36,10 +36,20 @@ def rewrite_row(entity_id: str, edge_write: EdgeWrite, names: Mapping[str, str])
 
 def _edge(edge_write: EdgeWrite, names: Mapping[str, str]) -> dict[str, Any]:
     fact = edge_write.statement
-    name = names.get(fact.property, fact.property)
-    values = (fact.property, name, fact.rank, edge_write.best, edge_write.origin)
-    optional = (fact.id, fact.qualifiers, fact.references)
-    return {k: v for k, v in zip(EDGE_KEYS, values + optional, strict=True) if v != ""}
+    edge = {
+        "property": fact.property,
+        "name": names.get(fact.property, fact.property),
+        "rank": fact.rank,
+        "best": edge_write.best,
+        "origin": edge_write.origin,
+    }
+    if fact.id:
+        edge["statement_id"] = fact.id
+    if fact.qualifiers:
+        edge["qualifiers"] = fact.qualifiers
+    if fact.references:
+        edge["references"] = fact.references
+    return edge
 
 
 def _marked(own: dict[str, Any], derived: dict[str, Any]) -> dict[str, Any]:
@@ -57,29 +67,27 @@ class Creation:
         self.links: list[tuple[int, int, int, str | None]] = []
         self.leaves: list[tuple[int, int, dict[str, Any], str | None]] = []
 
-    def add(self, entity_id: str, edge_write: EdgeWrite, derived: Derived) -> None:
-        fact, nodes = edge_write.statement, self.nodes
-        whose = (edge_write.origin, edge_write.best)
-        key = (
-            whose,
-            fact.property,
-            fact.rank,
-            fact.id,
-            fact.qualifiers,
-            fact.references,
-            bool(derived.edge),
-            derived.edge.get("subject"),
-        )
-        if (edge := self._edge_numbers.get(key)) is None:
-            edge = self._edge_numbers[key] = len(self.edges)
-            self.edges.append(_marked(_edge(edge_write, self._names), derived.edge))
+    def add(self, entity_id: str, edge_writes: Iterable[tuple[EdgeWrite, Derived]]) -> None:
+        nodes, numbers = self.nodes, self._edge_numbers
         subject = nodes.setdefault(entity_id, len(nodes))
-        if fact.value.kind == "entity":
-            target = nodes.setdefault(fact.value.text, len(nodes))
-            self.links.append((subject, edge, target, derived.type))
-        else:
-            leaf = _marked(leaf_properties(fact.value), derived.leaf)
-            self.leaves.append((subject, edge, leaf, derived.type))
+        for edge_write, derived in edge_writes:
+            fact = edge_write.statement
+            if fact.id or fact.qualifiers or fact.references or derived.edge:
+                edge = self._new_edge(_marked(_edge(edge_write, self._names), derived.edge))
+            else:  # as in a table, where most edges of an attribute are alike
+                key = fact.property, fact.rank, edge_write.origin, edge_write.best
+                if (edge := numbers.get(key, -1)) < 0:
+                    edge = numbers[key] = self._new_edge(_edge(edge_write, self._names))
+            if (value := fact.value).kind == "entity":
+                target = nodes.setdefault(value.text, len(nodes))
+                self.links.append((subject, edge, target, derived.type))
+            else:
+                leaf = _marked(leaf_properties(value), derived.leaf)
+                self.leaves.append((subject, edge, leaf, derived.type))
+
+    def _new_edge(self, properties: dict[str, Any]) -> int:
+        self.edges.append(properties)
+        return len(self.edges) - 1
 
     def columns(self) -> dict[str, Any]:
         names: tuple[str, ...] = ("link_from", "link_edge", "link_to", "link_type")

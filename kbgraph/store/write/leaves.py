@@ -7,7 +7,7 @@ import msgspec
 from neo4j.spatial import WGS84Point
 
 from kbgraph.graph import Value
-from kbgraph.graph.derived.literals import read_number, read_point
+from kbgraph.graph.derived.literals import may_be_native, read_number, read_point
 from kbgraph.graph.derived.moments import read_moment
 from kbgraph.graph.stored import Edge, checksum
 
@@ -28,7 +28,7 @@ def leaf_properties(value: Value) -> dict[str, Any]:
             leaf["language"] = str(detail.get("language"))
         elif detail.get("unit", "1") != "1":
             leaf["unit"] = str(detail["unit"]).rpartition("/")[2]
-    if value.kind in ("string", "monolingualtext"):
+    if value.kind in ("string", "monolingualtext") or not may_be_native(value.text):
         return leaf
     if (number := read_number(value.text)) is not None:
         leaf["number"] = number
