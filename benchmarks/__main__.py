@@ -17,6 +17,7 @@ from kbgraph.synthetic import write_example
 
 STAGES = (
     "load",
+    "first_load",
     "sync",
     "tensors",
     "train",
