@@ -23,6 +23,6 @@ def run(bench: Bench) -> Result:
 
     ours, peer = bench.time(embed), bench.time(lambda: model.encode(texts))
     cosines = (ours.value * peer.value).sum(axis=1)
-    assert cosines.min() >= 0.99
+    assert cosines.min() >= 0.9999
     note = f"{len(texts):,} texts; cosine: mean {cosines.mean():.4f}, least {cosines.min():.4f}"
     return Result("embed", 2.0, ours, {"SentenceTransformer.encode": peer}, [note])

@@ -29,10 +29,11 @@ os.environ.setdefault("JAVA_TOOL_OPTIONS", JAVA_OPTIONS)
 # Test files run side by side, so torch's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
-# The first two restart a worker's server, which costs least before it has planned any query.
+# The first three restart a worker's server, which costs least before it has planned any query.
 # The slowest of the rest follow, so that no worker is left with one at the end.
 FIRST_FILES = [
     "store/test_server.py",
+    "store/test_importer.py",
     "follow/test_outages.py",
     "follow/test_watch.py",
     "refresh/test_laws.py",

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -14,12 +14,14 @@ ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_WIDTH = 384
 
-_FILES = (
+# Where each is published for ONNX Runtime, with the same weights.
+_AS_ONNX = {model: f"Xenova/{model.partition('/')[2]}" for model in (ENGLISH, MULTILINGUAL)}
+_TOKENIZER = ("tokenizer.json", "sentence_bert_config.json")
+_FOR_PYTORCH = (
+    *_TOKENIZER,
     "config.json",
     "modules.json",
-    "sentence_bert_config.json",
     "1_Pooling/config.json",
-    "tokenizer.json",
     "tokenizer_config.json",
     "model.safetensors",
 )
@@ -41,26 +43,34 @@ def load_encoder(model: str | Path, version: str, *, seek_gpu: bool) -> Sentence
 def _load(model: str | Path, version: str, seek_gpu: bool) -> SentenceEncoder:
     if isinstance(model, Path):
         return _sentence_transformer(model)
-    folder = fetch(model)
     if seek_gpu and has_pytorch() and _has_gpu():
-        return _sentence_transformer(folder)
+        return _sentence_transformer(fetch(model))
+    tokenizer = fetch(model, _TOKENIZER)
+    try:
+        network = fetch(_AS_ONNX[model], ["onnx/model.onnx"]) / "model.onnx"
+    except KbgraphError:
+        if not has_pytorch():
+            raise
+        # A mirror of the hub, or the cache of a machine that is offline, may have only the weights.
+        log.info("The ONNX file of %s is out of reach, so PyTorch runs the model.", model)
+        return _sentence_transformer(fetch(model))
 
-    from kbgraph.topics.minilm import MiniLM
+    from kbgraph.topics.onnx_encoder import OnnxEncoder
 
-    return MiniLM(folder)
+    return OnnxEncoder(network, tokenizer)
 
 
-def fetch(model: str) -> Path:
-    """The model's folder in the Hugging Face cache. Only a missing file causes a request."""
+def fetch(model: str, files: Sequence[str] = _FOR_PYTORCH) -> Path:
+    """The first file's folder in the Hugging Face cache. Only a missing file causes a request."""
     from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
 
-    paths = [try_to_load_from_cache(model, name) for name in _FILES]
+    paths = [try_to_load_from_cache(model, name) for name in files]
     if not all(isinstance(path, str) for path in paths):
         try:
             # With no network this fails at once, where a download would retry for half a minute.
             model_info(model, timeout=_CONNECT_SECONDS)
-            log.info("Downloading %s; this happens once.", model)
-            paths = [hf_hub_download(model, name) for name in _FILES]
+            log.info("Downloading from %s; this happens once.", model)
+            paths = [hf_hub_download(model, name) for name in files]
         except Exception as error:  # The hub lets its HTTP client's own errors through.
             raise KbgraphError(
                 f"Cannot download {model} ({type(error).__name__}). Check the connection and try "

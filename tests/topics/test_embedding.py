@@ -57,7 +57,7 @@ def test_the_fast_path_agrees_with_sentence_transformers(tmp_path):
     ours = embed(TEXTS, tmp_path)
     assert ours.dtype == np.float32
     assert np.linalg.norm(ours, axis=1) == pytest.approx(1, abs=1e-6)
-    assert (ours * reference).sum(axis=1).min() >= 0.99
+    assert (ours * reference).sum(axis=1).min() >= 0.9999
 
 
 def test_a_vector_does_not_depend_on_the_other_texts(tmp_path):

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import permutations
-from operator import getitem
 
 from kbgraph.graph import Edit, Statement
 from kbgraph.graph.edits import compared
@@ -82,9 +81,8 @@ def _cheapest(costs: list[list[int]]) -> Sequence[int]:
     """Another column for each row."""
     rows, columns = len(costs), len(costs[0])
     if math.perm(columns, rows) <= _TRIED:
-        return min(
-            permutations(range(columns), rows), key=lambda way: sum(map(getitem, costs, way))
-        )
+        ways = permutations(range(columns), rows)
+        return min(ways, key=lambda way: sum(costs[row][way[row]] for row in range(rows)))
     from scipy.optimize import linear_sum_assignment
 
     return list(map(int, linear_sum_assignment(costs)[1]))

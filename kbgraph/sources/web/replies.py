@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat
 
 from kbgraph.errors import InputError
-from kbgraph.graph import Entity, Gone, Statement, Value, is_id
+from kbgraph.graph import Entity, Gone, Reading, Statement, Value, is_id
 from kbgraph.graph.derived.vocabulary import RDF_TYPE
 from kbgraph.graph.ids import bare_id, moved_to_space, wiki_host
 from kbgraph.graph.iri_names import local_name
@@ -169,8 +169,8 @@ def _predicate(iri: str) -> NamedNode:
     return NamedNode(_NOT_IN_IRI.sub(lambda found: quote(found[0]), iri))
 
 
-def _of_wiki(readings: Iterable[Entity | Gone], subject: Subject) -> Answer:
-    by_id = {reading.id: reading for reading in readings}
+def _of_wiki(readings: Iterable[Reading], subject: Subject) -> Answer:
+    by_id = {each.id: each for each in readings if isinstance(each, Entity | Gone)}
     # This page of a Wikibase gives a merged id's target in its place, and says no more.
     if len(by_id) == 1 and "Special:EntityData" in unquote(subject.asked):
         by_id.setdefault(subject.key, Gone(subject.key, *by_id))
