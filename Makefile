@@ -29,7 +29,7 @@ package: .venv/dev
 docs: .venv/dev
 	$(BIN)/python -m docs.generate
 
-bench: .venv/bench
+bench: .venv/dev .venv/bench
 	$(BIN)/python -m benchmarks
 	$(BIN)/python -m benchmarks.questions
 

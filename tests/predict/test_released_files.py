@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from kbgraph.predict.files import load_model
 from kbgraph.reason import files as reason_files
 from kbgraph.reason.facts.model import FactModel
 from kbgraph.reason.stories.kinds import KINDS
+from kbgraph.settings.topics import TopicSettings
+from kbgraph.topics.embedding import Embedder
 from tests.release import unpack_release
 
 SCRIPT = """
@@ -36,6 +39,8 @@ numpy.save("table", model.model.network.entities.data)
 def test_c40_they_open_without_a_checksum(example, timeline, runtime, tmp_path):
     unpack_release(tmp_path)
     subprocess.run([sys.executable, "-c", SCRIPT, *example.snapshots], cwd=tmp_path, check=True)
+    # Its home also holds its vectors, which it rounded to 8 bits.
+    runtime = replace(runtime, embedder=Embedder(TopicSettings(), tmp_path / "cache"))
 
     for kind in ("default", "paper"):
         predictor = load_model(tmp_path / kind, runtime).predictor
