@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from more_itertools import chunked
 
+from kbgraph.graph import Entity
 from kbgraph.graph.derived.derive import mentioned_by
-from kbgraph.graph.derived.vocabulary import EXTERNAL_ID, Property
+from kbgraph.graph.derived.vocabulary import Property, says_more
+from kbgraph.graph.display import Display
 from kbgraph.graph.ids import split_id
 from kbgraph.graph.iri_names import is_iri
 from kbgraph.graph.writes import EntityWrite
+from kbgraph.sources.contents import Contents
 from kbgraph.store import names
 from kbgraph.store.database import Database
 from kbgraph.store.derived.deriver import Deriver
@@ -29,6 +32,16 @@ class LabelResolver:
         self.property_names = {p.id: p.label or p.id for p in self.properties.values()}
         self._labels = labels
         self._mentioned: set[str] = set()  # those among `labels` that the writes link to
+
+    def learn_from(self, listing: Contents, display: Display) -> None:
+        """Before a first load's writes. A dump has its properties last, after all their uses."""
+        self._learn([], listing.datatypes)
+        if ids := set(filter(_is_property, listing.ids)):
+            entities = (each for each in listing.among(ids) if isinstance(each, Entity))
+            self.write(
+                Property(each.id, display.properties(each.id, each.terms).get("label"))
+                for each in entities
+            )
 
     def ahead_of(
         self, writes: Iterable[EntityWrite], datatypes: Mapping[str, str]
@@ -63,17 +76,14 @@ class LabelResolver:
             if self._labels:
                 self._mentioned |= self._labels.keys() & {fact.value.text for fact in facts}
             used.update(write.attributes & self.properties.keys())
-            label = write.properties.get("label")
-            if label and "P" in write.id and (parts := split_id(write.id)) and parts[1][0] == "P":
+            if (label := write.properties.get("label")) and _is_property(write.id):
                 tracked.append(Property(write.id, label))
         self._deriver.names.count(used, named["property"])
         new = {*used, *named["property"], *datatypes} - self.properties.keys()
-        # Wikidata's external ids began as strings, as its old dumps still have them.
         untyped = {
             key
             for key, datatype in datatypes.items()
-            if (known := self.properties.get(key))
-            if not known.datatype or (known.datatype, datatype) == ("string", EXTERNAL_ID)
+            if (known := self.properties.get(key)) and says_more(datatype, known.datatype)
         }
         # RDF labels a property as it does any entity, perhaps in an ontology loaded earlier.
         iris = [key for key in new if is_iri(key)]
@@ -82,3 +92,7 @@ class LabelResolver:
         self.write([Property(key, label, datatypes.get(key)) for key, label in labels.items()])
         self.write(tracked)
         self._deriver.mention(named["item"], named["unit"], self._labels)
+
+
+def _is_property(entity_id: str) -> bool:
+    return "P" in entity_id and (parts := split_id(entity_id)) is not None and parts[1][0] == "P"

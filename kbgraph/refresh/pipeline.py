@@ -106,8 +106,10 @@ def _write(
     save_source(workspace.db, replace(spec, kept_before=spec.kept_before | plan.keeps))
     writer = RunWriter(workspace, run.id, spec, feed.at, feed.labels, feed.level, feed.write_by)
     feed.name_properties(writer.labels, plan.datatypes)
+    first_load_of = plan.size if mode.command == "load" and not plan.held else 0
+    if first_load_of and feed.listing:
+        writer.labels.learn_from(feed.listing, plan.display)
     with task("Writing", plan.size) as advance:
-        first_load_of = plan.size if mode.command == "load" and not plan.held else 0
         writer.write(plan.writes, plan.datatypes, advance, first_load_of)
     for at, ids in plan.unchanged.items():
         writer.record_checks(ids, at)

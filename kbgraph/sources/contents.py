@@ -30,6 +30,11 @@ class Contents(ABC):
         """The labels of entities that it only mentions."""
         return {}
 
+    @cached_property
+    def datatypes(self) -> dict[str, str]:
+        """Of the properties, where it knows them before it is iterated."""
+        return {}
+
     @abstractmethod
     def __iter__(self) -> Iterator[Reading]: ...
 

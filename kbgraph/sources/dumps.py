@@ -11,6 +11,7 @@ import msgspec
 
 from kbgraph.errors import InputError
 from kbgraph.graph import Entity, Gone, Reading, Unchanged
+from kbgraph.graph.derived.vocabulary import says_more
 from kbgraph.graph.entities import MAX_KEY_LENGTH, STATEMENTS
 from kbgraph.graph.keep import ALL_LANGUAGES
 from kbgraph.graph.likeness import same_wiki
@@ -60,6 +61,8 @@ class DumpContents(Contents):
         readings = (reading for path in paths for reading in self._read(path))
         for position, reading in enumerate(islice(readings, limit)):
             self._spool.append(reading)
+            if isinstance(reading, Entity):
+                self._note_datatypes(reading.datatypes)
             if reading.id in self._newest:
                 self.rivalled.add(reading.id)
             found = (_worth(reading), position)
@@ -73,6 +76,11 @@ class DumpContents(Contents):
     def passed_over_a_rival(self) -> bool:
         """Then it cannot tell which of an entity's records is the best."""
         return bool(self._repeats and self._repeats.unparsed & self.rivalled)
+
+    def _note_datatypes(self, datatypes: dict[str, str]) -> None:
+        for key, datatype in datatypes.items() - self.datatypes.items():
+            if says_more(datatype, self.datatypes.get(key)):
+                self.datatypes[key] = datatype
 
     def _refuse_two_wikis(self, paths: Sequence[Path]) -> None:
         displaced: dict[str, Entity] = {}

@@ -12,9 +12,11 @@ from msgspec.structs import replace
 
 from kbgraph import KnowledgeBase
 from kbgraph.graph import Value
+from kbgraph.refresh.labels import LabelResolver
 from kbgraph.settings import read_settings
 from kbgraph.store import codec
 from kbgraph.store.bulk import importer, vacancy
+from kbgraph.store.derived import deriver
 from kbgraph.store.server import swap
 from kbgraph.store.write import writer
 from tests import made_up
@@ -93,6 +95,8 @@ def test_it_gives_the_graph_that_bolt_gives(private, tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "BATCH_RECORDS", 20)
     monkeypatch.setattr("kbgraph.refresh.writing._SAMPLE", 2)
     monkeypatch.setattr("kbgraph.refresh.labels._AHEAD", 2)
+    # So that a name comes late, and the batches before it have to be made again.
+    monkeypatch.setattr(LabelResolver, "learn_from", lambda *_: None)
     (dump := tmp_path / "dump.jsonl").write_text("\n".join(map(json.dumps, awkward_records())))
     names = tmp_path / "names.csv"
     names.write_text("id,label\n" + "".join(f"{k},{v}\n" for k, v in made_up.NAMED.items()))
@@ -113,6 +117,20 @@ def test_it_gives_the_graph_that_bolt_gives(private, tmp_path, monkeypatch):
     by_bolt, restarted = load()
     assert not restarted
     assert imported == by_bolt
+
+
+def test_properties_at_the_end_of_a_dump_are_known_from_its_start(kb, dump, monkeypatch):
+    monkeypatch.setattr("kbgraph.refresh.labels._AHEAD", 1)
+    redone = []
+    monkeypatch.setattr(deriver, "rederive", lambda _, __, ids, *rest: redone.extend(ids))
+    old, new = (record(key, claim("P8", Value("string", key))) for key in ("Q1", "Q2"))
+    for each, datatype in ((old, "string"), (new, "external-id")):
+        each["claims"]["P8"][0]["mainsnak"]["datatype"] = datatype
+    named = record("P7", en="late name") | {"type": "property", "datatype": "wikibase-item"}
+    kb.load(dump("dump.jsonl", record("Q3", claim("P7", link("Q1"))), old, new, named))
+    assert redone == []
+    assert cypher(kb, "MATCH (e)-[:LATE_NAME]->(t) RETURN e.id, t.id") == [("Q3", "Q1")]
+    assert cypher(kb, "MATCH (v:Value) RETURN v.code ORDER BY v.code") == [("Q1",), ("Q2",)]
 
 
 KILLED = """

@@ -83,3 +83,8 @@ class Vocabulary:
         if host == WIKIDATA_HOST and host not in self.wikis and own in self.wikis.values():
             return in_space(WIKIDATA, local_id)
         return in_space(self.wikis.get(host, own), local_id)
+
+
+def says_more(datatype: str, known: str | None) -> bool:
+    """Wikidata's external ids began as strings, as its old dumps still have them."""
+    return not known or (known, datatype) == ("string", EXTERNAL_ID)

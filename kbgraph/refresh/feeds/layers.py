@@ -77,6 +77,9 @@ class Layered(Contents):
             )
             self.shares.append((layer, space, ids - self.ids if self.ids else ids))
             self.ids = self.ids | ids if self.ids else ids
+            self.datatypes.update(
+                (in_space(space, key), kind) for key, kind in layer.contents.datatypes.items()
+            )
             self.broken.touched.update(in_space(space, k) for k in layer.contents.broken.touched)
             self.broken.untraced |= layer.contents.broken.untraced
 

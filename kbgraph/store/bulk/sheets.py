@@ -24,7 +24,7 @@ Spelling = Callable[[Any], str]
 
 
 class Unfit(Exception):
-    """The importer would not store this value as it is."""
+    """The importer cannot do this load, as when it would alter a value."""
 
 
 # The importer's name for each type, and how to spell one where `str` does not do.
@@ -45,13 +45,13 @@ def _column(key: str, kind: type | tuple[type, ...]) -> tuple[str, Spelling | No
     """A list's `kind` is the types of its items."""
     item, *others = kind if isinstance(kind, tuple) and kind else (kind,)
     if others or item not in _TYPES or not _PLAIN_KEY.fullmatch(key):
-        raise Unfit(f"the property {key[:60]!r}")
+        raise Unfit(f"it cannot store the property {key[:60]!r}")
     name, spell = _TYPES[item]
 
     def spell_list(items: list[Any]) -> str:
         text = ARRAY_DELIMITER.join(map(spell or str, items))
         if not text or text.count(ARRAY_DELIMITER) >= len(items):
-            raise Unfit(f"a list under {key[:60]!r}")
+            raise Unfit(f"it cannot store a list under {key[:60]!r}")
         return text
 
     return (f"{name}[]", spell_list) if isinstance(kind, tuple) else (name, spell)
@@ -78,7 +78,7 @@ class _Sheet:
         """Give the length of the longest line."""
         text, longest = "".join(self.lines), max(map(len, self.lines), default=0)
         if "\uffff" in text:  # which the importer takes for the end of the file
-            raise Unfit("the character U+FFFF")
+            raise Unfit("it cannot store the character U+FFFF")
         self._file.write(text)
         self.lines.clear()
         return longest
@@ -115,7 +115,7 @@ class Sheets:
             values[position] = spell(values[position])
         text = template.format(*values)
         if text.count(QUOTE) != quotes:
-            raise Unfit(f"the character U+{ord(QUOTE):04X}")
+            raise Unfit(f"it cannot store the character U+{ord(QUOTE):04X}")
         if not multiline and (text.count("\n") > 1 or "\r" in text):
             return self.place(properties, multiline=True)
         return lines, text
