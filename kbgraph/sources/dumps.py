@@ -78,9 +78,9 @@ class DumpContents(Contents):
         return bool(self._repeats and self._repeats.unparsed & self.rivalled)
 
     def _note_datatypes(self, datatypes: dict[str, str]) -> None:
-        for key, datatype in datatypes.items() - self.datatypes.items():
-            if says_more(datatype, self.datatypes.get(key)):
-                self.datatypes[key] = datatype
+        known = self.datatypes
+        if not datatypes.items() <= known.items():
+            known |= {k: each for k, each in datatypes.items() if says_more(each, known.get(k))}
 
     def _refuse_two_wikis(self, paths: Sequence[Path]) -> None:
         displaced: dict[str, Entity] = {}

@@ -99,14 +99,7 @@ class Deriver:
         if not stale:
             return
         classes = [key[1:] for key in stale if key.startswith(":")]
-        changed = stale & (vocabulary.properties.keys() | self._applied.units.keys())
-        ids: list[str] = []
-        if EVERYTHING in stale:
-            ids = held_ids(db, gone=True)
-        elif changed:
-            units = [bare_id(key) for key in changed if key in self._applied.units]
-            by_id = dict.fromkeys(changed, True)
-            ids = db.read("derived/affected", properties=by_id, units=units)[0]["ids"]
+        ids = held_ids(db, gone=True) if EVERYTHING in stale else self._affected(stale)
         rederive(db, vocabulary, ids, None, lease)
         if EVERYTHING not in stale and (classes or NODES in stale):
             members = (
@@ -115,6 +108,15 @@ class Deriver:
             rederive(db, vocabulary, sorted(set(members) - set(ids)), (), lease)
         self._applied.stale, self._applied.former_types = set(), {}
         self._save()
+
+    def _affected(self, stale: set[str]) -> list[str]:
+        """Each question scans the graph, so it is asked only if it has to be."""
+        ids: list[str] = []
+        if properties := dict.fromkeys(stale & self.vocabulary.properties.keys(), True):
+            ids += self._db.read("derived/affected", properties=properties)[0]["ids"]
+        if units := [bare_id(key) for key in stale & self._applied.units.keys()]:
+            ids += self._db.read("derived/measured", units=units)[0]["ids"]
+        return list(dict.fromkeys(ids))
 
     def _follow(self, settings: Settings) -> bool:
         """Take on the settings, and mark what they outdate. False if they are as they were."""
