@@ -55,12 +55,12 @@ class Table:
         ends = [(ENTITY, row[2], row) for row in self.links]
         ends += [(LEAF, n, row) for n, row in enumerate(self.leaves)]
         for end, target, (entity, name, _) in ends:
-            rows.edges["ATTRIBUTE", end].append((entity, _edge(name), target))
+            rows.edges["ATTRIBUTE", end].append((entity, edge_of(name), target))
             rows.edges[name.upper(), end].append((entity, {"kbgraph_from": name}, target))
         return rows
 
 
-def _edge(attribute: str) -> dict:
+def edge_of(attribute: str) -> dict:
     return {
         "property": attribute,
         "name": attribute,

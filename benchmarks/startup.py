@@ -42,7 +42,7 @@ def run(bench: Bench) -> list[Result]:
 
     status, explain = timed("status"), timed("explain", first)
     score = timed("score", setup=forget_a_score)
-    assert b"Predicted 1 entities anew" in score.value.stderr
+    assert b"Predicted 1 entity anew" in score.value.stderr
     scored = {row["id"]: row["update_probability"] for row in json.loads(score.value.stdout)}
     assert scored == pytest.approx(expected, rel=1e-4)
     said = [row["reason"] for row in json.loads(explain.value.stdout)]

@@ -11,11 +11,11 @@ from pathlib import Path
 from xopen import xopen
 
 from benchmarks.harness import Bench, Result, Timing
-from benchmarks.loaders import LOADERS, index_for_peers, statements_in
+from benchmarks.loaders import WRITERS, Rows, index_for_peers, statements_in
+from benchmarks.same_graph import load_with, rows_of
 from benchmarks.sync_by_hand import sync_by_hand
 from tests.helpers import cypher, write_table
 
-_RELOADERS = ("py2neo.bulk", "graphio")  # rdflib-neo4j is several times slower than either
 _DIRECT = """
     MATCH (e:Entity)-[r]->(t) WHERE r.kbgraph_from IS NOT NULL
     RETURN e.id, r.kbgraph_from, coalesce(t.id, t.text)
@@ -57,18 +57,19 @@ def run(bench: Bench) -> list[Result]:
         note_graph()
         return timing
 
-    def reload(name: str) -> None:
+    def reload(name: str, rows: Rows) -> None:
         """It deletes the graph that the one before it left."""
-        LOADERS[name](bench.emptied(), after)
+        load_with(name, bench.emptied(), after, rows)
 
     kb.load(after, as_of=next(days))
     ours = timed(lambda path: kb.sync(path, all=True, as_of=next(days)))
+    with rows_of(kb) as rows:
+        reloads = {name: bench.time(partial(reload, name, rows), repeats=1) for name in WRITERS}
+        best = min(reloads, key=lambda name: reloads[name].median)
+        reloads[best] = bench.time(partial(reload, best, rows))
+    note_graph()
     sync_by_hand(bench.emptied(), after)
     by_hand = timed(partial(sync_by_hand, kb))
-    reloads = {name: bench.time(partial(reload, name), repeats=1) for name in _RELOADERS}
-    best = min(reloads, key=lambda name: reloads[name].median)
-    reloads[best] = bench.time(partial(reload, best))
-    note_graph()
 
     counts = ours.value.counts
     assert all(graph == graphs[0] for graph in graphs)

@@ -1,6 +1,6 @@
 """The sync that one would write oneself: hash each entity's rows, and replace those that differ.
 
-It keeps the graph that the loaders write, and so has no history, checks, guard or undo.
+It writes direct edges, but no native values or class labels, and has no history, checks or guard.
 """
 
 import csv
@@ -11,13 +11,13 @@ import neo4j
 import xxhash
 from more_itertools import sliced
 
-from benchmarks.loaders import _edge
+from benchmarks.loaders import edge_of
 from kbgraph import KnowledgeBase
 from kbgraph.graph import is_id, is_term
 
 _BATCH = 1000
 
-_HASHES = "MATCH (e:Tracked) RETURN collect(e.id), collect(e.hash)"
+_HASHES = "MATCH (e:Tracked) RETURN collect(e.id), collect(e[$key])"
 _CLEAR = """
     UNWIND $rows AS row
     MERGE (e:Entity {id: row.id})
@@ -61,13 +61,13 @@ def sync_by_hand(kb: KnowledgeBase, path: Path) -> int:
                 if is_term(attribute):
                     node[attribute] = value
                 else:
-                    row = {"id": key, "edge": _edge(attribute), "value": value}
+                    row = {"id": key, "edge": edge_of(attribute), "value": value}
                     (links if is_id(value) else leaves).append(row)
         for text, rows in ((_CLEAR, nodes), (_LINKS, links), (_LEAVES, leaves)):
             tx.run(text, rows=rows).consume()
 
     with kb.db.driver.session(database=kb.db.name) as session:
-        held = dict(zip(*session.run(_HASHES).single(), strict=True))
+        held = dict(zip(*session.run(_HASHES, key="hash").single(), strict=True))
         changed = [key for key, its_hash in hashes.items() if held.get(key) != its_hash]
         for ids in sliced(changed, _BATCH):
             session.execute_write(replace, ids)
