@@ -19,9 +19,8 @@ class ReadOptions(Keep):
     text_attributes: Collection[str] = ()
     ids: Collection[str] | None = None
     claims: Sequence[str] = ()  # each like `P31=Q5,Q6` or `P569`; an entity must meet them all
-    format: FileFormat | None = (
-        None  # by default, from its name or its start; csv covers any separator
-    )
+    # By default, from its name or its start. `csv` covers any separator.
+    format: FileFormat | None = None
     encoding: str = ENCODING
     shape: TableShape | None = None  # by default, from its header and its first rows
     sheet: str | None = None  # of a workbook

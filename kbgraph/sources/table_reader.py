@@ -28,8 +28,7 @@ class TableReader:
         self.silent_parts: list[frozenset[str]] = []  # of each table
         self._edges: set[str] = set()
         self._options, self._is_held = options, is_held
-        # Tables use the bare ids, unless those are another wiki's, and claim them for none.
-        self._iris = WikiIris(iris.known, None if "" in iris.known.values() else "")
+        self._iris = iris.for_tables()
 
     def rows(self, path: Path, format: RowFormat | None) -> Iterator[TableRow]:
         options = self._options

@@ -21,6 +21,10 @@ class WikiIris:
     free: str | None = ""  # the space for the first wiki that is not among them, if there is one
     seen: dict[str, str] = field(default_factory=dict)
 
+    def for_tables(self) -> "WikiIris":
+        """Tables use the bare ids, unless those are another wiki's, and claim them for none."""
+        return WikiIris(self.known, None if "" in self.known.values() else "")
+
     def key(self, iri: str) -> str:
         """The IRI itself, unless it is a Wikibase's."""
         return self.wiki_key(iri) or iri

@@ -30,18 +30,17 @@ class OnnxEncoder:
 
     def __call__(self, texts: Sequence[str]) -> Vectors:
         tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(texts)]
-        batches = list(_batches(tokens))
+        vectors = np.empty((len(texts), self._session.get_outputs()[0].shape[-1]), np.float32)
 
-        def encode(rows: list[int]) -> Vectors:
+        def encode(rows: list[int]) -> None:
             ids = np.array([tokens[row] for row in rows], np.int64)
             masks = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            pooled: Vectors = self._session.run(None, {"input_ids": ids} | masks)[0].mean(axis=1)
-            return pooled
+            vectors[rows] = self._session.run(None, {"input_ids": ids} | masks)[0].mean(axis=1)
 
         threads = int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)
         with ThreadPoolExecutor(threads) as pool:
-            vectors = np.concatenate(list(pool.map(encode, batches)))
-        return vectors[np.concatenate(batches).argsort()]
+            list(pool.map(encode, _batches(tokens)))
+        return vectors
 
 
 def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:

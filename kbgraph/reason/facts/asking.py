@@ -19,7 +19,7 @@ from kbgraph.reason.facts.given import Pairs, agrees, check, value_named
 from kbgraph.reason.facts.graph import MOST_QUALIFIERS, VALUE, YEAR, Fact, FactGraph, Questions
 from kbgraph.reason.facts.model import Counts
 from kbgraph.reason.facts.qualifiers import SceneEvidence
-from kbgraph.reason.facts.stored import StoredFacts, qualifier_values, token
+from kbgraph.reason.facts.stored import StoredFacts, qualifier_slots, token
 from kbgraph.refresh.showing import current_display
 from kbgraph.refresh.typed_values import attribute_meant
 from kbgraph.sources.snaks import parse_qualifiers
@@ -214,7 +214,7 @@ def _question(facts: FactGraph, triple: Fact, pairs: Pairs, find: str | None) ->
 
 
 def _pairs(statement: Statement) -> Pairs:
-    values = qualifier_values(statement.qualifiers)
+    values = qualifier_slots(statement.qualifiers)
     return [(key, name) for key, value in values if (name := token(value))]
 
 

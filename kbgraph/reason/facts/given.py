@@ -7,7 +7,7 @@ from kbgraph.errors import InputError
 from kbgraph.graph import Statement, Value
 from kbgraph.graph.derived.names import END, START, WHEN
 from kbgraph.reason.facts.graph import YEAR
-from kbgraph.reason.facts.stored import qualifier_values, token
+from kbgraph.reason.facts.stored import qualifier_slots, token
 from kbgraph.refresh.typed_values import time_meant
 from kbgraph.store.database import Database
 from kbgraph.store.names import read_properties
@@ -17,7 +17,7 @@ Pairs = list[tuple[str, str]]
 
 
 def slots(statement: Statement) -> list[tuple[str, Value]]:
-    return [(statement.property, statement.value), *qualifier_values(statement.qualifiers)]
+    return [(statement.property, statement.value), *qualifier_slots(statement.qualifiers)]
 
 
 def value_named(

@@ -117,11 +117,11 @@ def token(value: Value) -> str | None:
     return f"{YEAR}{moment.year}" if moment and moment.precision >= moments.YEAR else None
 
 
-def qualifier_values(text: str) -> list[tuple[str, Value]]:
+def qualifier_slots(text: str) -> list[tuple[str, Value]]:
     return [(name, value) for name, values in parse_qualifiers(text).items() for value in values]
 
 
 def qualifier_tokens(text: str) -> Iterator[str]:
-    for name, value in qualifier_values(text):
+    for name, value in qualifier_slots(text):
         if found := token(value):
             yield from (name, found)

@@ -122,8 +122,7 @@ class ReplyReader:
     def _record(self, record: dict[str, object], subject: Subject) -> Entity:
         line = io.StringIO(json.dumps([{_ITSELF: _ITSELF, **record}]))
         table, options = JsonRows(_NAME, line, lambda _: SURE), self.options
-        iris = WikiIris(self.iris.known, None if "" in self.iris.known.values() else "")
-        cells = WideCells(table, Layout(_ITSELF), {}, iris)
+        cells = WideCells(table, Layout(_ITSELF), {}, self.iris.for_tables())
         with TableContents(table.convert(cells.read, BrokenLines()), options) as contents:
             (entity,) = contents
         # Properties of a Wikibase that the settings name are not meant for this.

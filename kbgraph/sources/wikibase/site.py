@@ -22,6 +22,7 @@ _MODELS = {"wikibase-item": "Q", "wikibase-property": "P"}
 # Checks are most of a sync's bytes, so each request asks for no more of a revision than it needs.
 IDS, AUTHORSHIP = "ids", "ids|timestamp|user|tags"
 _CLOCK_SECONDS = 3600
+_UNREADABLE = "Left %s alone: it cannot be read (%s)"
 
 _UNKNOWN_LANGUAGES = re.compile(r"""parameter ["']languages["']: ([^\n]*)""")
 
@@ -196,7 +197,7 @@ class Site:
         try:
             return parse_entity(document, self.keep)
         except msgspec.DecodeError as error:
-            log.warning("Left %s alone: it cannot be read (%s)", document.id, error)
+            log.warning(_UNREADABLE, document.id, error)
             return None
 
 
@@ -204,5 +205,5 @@ def _document(name: str, text: msgspec.Raw | str) -> Document | None:
     try:
         return _decode(text)
     except msgspec.DecodeError as error:
-        log.warning("Left %s alone: it cannot be read (%s)", name, error)
+        log.warning(_UNREADABLE, name, error)
         return None
