@@ -23,7 +23,8 @@ from kbgraph.synthetic import FIRST_DAY, WINDOW, write_example
 SIZES = (100, 10_000, 100_000, 1_000_000)
 STATEMENTS, SNAPSHOTS, RECHECKED, SYNCED = 20, 5, 20_000, 1000
 TODAY = str(FIRST_DAY + WINDOW * SNAPSHOTS)
-REPEATS = 5
+REPEATS = 3
+MOST_FOR_MODELS = 10_000  # these read every entity into a model, and grow with the graph
 
 BARE = """
 import sys, neo4j
@@ -106,7 +107,12 @@ def measure(kb: KnowledgeBase, table: Table) -> None:
     table.process("a bare script with one query", "-c", BARE, uri, password, repeats=REPEATS)
     for arguments in (["status"], ["show", "Q77"], ["query", "RETURN 1"], ["history", "Q77"]):
         command(arguments[0], *arguments, repeats=REPEATS)
-    command("explain", "explain", "Q77")
+    command("explain", "explain", "Q77", repeats=REPEATS)
+    command("describe", "describe", "Q77", repeats=REPEATS)
+    command("ask", "ask", "What is the website of Q77?", repeats=REPEATS)
+    for name in ("schema", "sets", "models"):
+        command(name, name, repeats=REPEATS)
+    command("changes", "changes")
     command("link", "link", example.log, "--format", "csv")
     command(
         "verify of 1,000",
@@ -121,6 +127,10 @@ def measure(kb: KnowledgeBase, table: Table) -> None:
     )
     command("undo", "undo")
     command("pin", "pin", "Q77", "website", "https://pinned.example")
+    command("unpin", "unpin", "Q77", "website")
+    command("suppress", "suppress", "Q77", "website")
+    command("untrack", "untrack", "Q78")
+    command("prune", "prune", "--older-than", "100y")
     command("report", "report", "--output", kb.home / "report.html")
     command("export", "export")
 
@@ -134,6 +144,13 @@ def measure(kb: KnowledgeBase, table: Table) -> None:
     for name, query in saved_queries().items():
         given = query.examples | ({"id": "Q77"} if "id" in query.examples else {})
         table.call(f"query {name}", lambda name=name, given=given: kb.query(name, given))
+    kb.close()  # a backup stops the server
+
+    if table.size <= MOST_FOR_MODELS:
+        command("embed", "embed")
+        command("reason train, 1 epoch", "reason", "train", "--epochs", 1)
+        command("reason suggest", "reason", "suggest")
+    command("db backup", "db", "backup", kb.home / "backup.zip")
 
 
 def main(sizes: list[int]) -> None:
