@@ -6,7 +6,8 @@ ENV PIP_NO_CACHE_DIR=1
 RUN python -m venv /opt/kbgraph && /opt/kbgraph/bin/python scripts/install_small.py
 
 FROM python:3.11-slim
-RUN useradd --create-home --uid 1000 kbgraph
+# The home is made here, or a folder that is mounted inside it would have Docker make it for root.
+RUN useradd --create-home --uid 1000 kbgraph && install -d -o kbgraph /home/kbgraph/data
 COPY --from=build /opt/kbgraph /opt/kbgraph
 # This user cannot write to /opt, so Python keeps what it compiles elsewhere.
 ENV PATH=/opt/kbgraph/bin:$PATH \

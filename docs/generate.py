@@ -13,10 +13,21 @@ import typer.main
 
 import kbgraph
 from kbgraph.cli.app import app
+from kbgraph.graph.entities import Rank
+from kbgraph.graph.sources import FileFormat, TableShape
+from kbgraph.graph.values import ValueKind
+from kbgraph.settings.run import LogShape
 from kbgraph.settings.template import NAMED_SOURCE, sections
 from kbgraph.store.read.queries import saved_queries
 
 NOTICE = "<!-- Written by `make docs`. -->"
+CHOICES = {
+    "FileFormat": FileFormat,
+    "LogShape": LogShape,
+    "Rank": Rank,
+    "TableShape": TableShape,
+    "ValueKind": ValueKind,
+}
 SIGNATURE_WIDTH = 80
 COMMON = 3  # an option that this many commands share is described once
 
@@ -121,7 +132,8 @@ def reference_page() -> Iterator[str]:
     yield (
         "Import these classes from `kbgraph`. [The Python API](api.md) has examples. "
         "In signatures, `Row` is a dict by column name, `When` is a date, a datetime or ISO text, "
-        "and `Address` is a path, several paths, a web address or a [`Source`](#source)."
+        "`Address` is a path, several paths, a web address or a [`Source`](#source), and "
+        "`Reading` is an [`Entity`](#entity), an [`Unchanged`](#unchanged) or a [`Gone`](#gone)."
     )
     yield from ("## KnowledgeBase", inspect.getdoc(kbgraph.KnowledgeBase))
     for node in _methods(kbgraph.KnowledgeBase):
@@ -141,6 +153,14 @@ def reference_page() -> Iterator[str]:
             yield from (f"### {name}", inspect.getdoc(kind))
             if members := [*_fields(kind), *_documented_methods(kind)]:
                 yield _code(members)
+    yield from ("## Choices", "These names in signatures stand for one of a few texts.")
+    yield table(
+        ("Name", "One of"),
+        [
+            (f"`{name}`", ", ".join(f"`{text}`" for text in get_args(kind)))
+            for name, kind in CHOICES.items()
+        ],
+    )
     yield "## Errors"
     yield table(
         ("Error", "Raised when", "Exit code"),

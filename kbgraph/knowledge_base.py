@@ -144,7 +144,7 @@ class KnowledgeBase:
 
     @contextmanager
     def scratch(self) -> Iterator[Self]:
-        """A throwaway knowledge base with these settings, and a home and a server of its own."""
+        """`with kb.scratch() as other:` gives a throwaway one, with its own home and server."""
         with (
             self.workspace.scratch() as own,
             type(self)(own.home, private=True, settings=own.settings, clock=own.clock) as scratch,
@@ -396,7 +396,7 @@ class KnowledgeBase:
         )
 
     def unpin(self, entity: str, attribute: str, *, as_of: When | None = None) -> list[EditRow]:
-        """Drop an attribute's pins and suppressions, so that the sources speak. Gives the edits."""
+        """Drop an attribute's corrections, so that the source's values show. Gives the edits."""
         return _typed(refresh.corrections.unpin(self.workspace, entity, attribute, as_of=as_of))
 
     def prune(
@@ -536,7 +536,7 @@ class KnowledgeBase:
     # Look
 
     def resolve(self, name: str) -> str:
-        """Give the id for an id, an address, a label or an alias. A merged id leads on."""
+        """Give the id for an id, address, label or alias. A merged id gives its target's."""
         return lookup.resolve(self.db, name)
 
     def status(

@@ -1,5 +1,6 @@
 """Start, stop, back up and restore the private server."""
 
+import logging
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from kbgraph.settings import read_settings
 from kbgraph.store.server import backup, browser
 from kbgraph.store.server.control import USER, Server
 from kbgraph.workspace import DEMO_FOLDER, Row, Workspace
+
+log = logging.getLogger(__name__)
 
 
 def start(workspace: Workspace) -> Row:
@@ -24,6 +27,8 @@ def stop(workspace: Workspace) -> bool:
 
 
 def status(workspace: Workspace) -> Row:
+    if not workspace.is_private:
+        log.info("This is the private server. Other commands use the one in KBGRAPH_NEO4J_URI.")
     state = workspace.server.running()
     return {
         "running": state is not None,
@@ -71,5 +76,6 @@ def _settings_are_the_files(workspace: Workspace) -> bool:
 def _require_private(workspace: Workspace) -> None:
     if not workspace.is_private:
         raise InputError(
-            "This is for the private server, and another is selected. Unset KBGRAPH_NEO4J_URI."
+            "This is for the private server, and KBGRAPH_NEO4J_URI selects another. Use that "
+            "server's own tools, or unset it if you mean the private one."
         )

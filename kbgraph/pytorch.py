@@ -23,7 +23,7 @@ def require_pytorch(work: str) -> None:
     if not has_pytorch():
         raise NoPyTorch(
             f"{work} needs PyTorch, which the small install leaves out. To add it "
-            f"({', '.join(_PACKAGES)}), run this in a clone of kbgraph: "
+            f"({', '.join(_PACKAGES)}: up to 5 GB), run this in a clone of kbgraph: "
             f"{shlex.quote(sys.executable)} -m pip install ."
         )
 

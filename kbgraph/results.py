@@ -184,7 +184,7 @@ class ValidationRow(TypedDict):
 
 
 class ModelRow(TypedDict):
-    """A kept model. `run` does not replace a `pinned` one. `intact` speaks of its file."""
+    """A kept model. `run` does not replace a `pinned` one. `intact`: its file is sound."""
 
     id: str
     kind: str
@@ -240,7 +240,7 @@ class StoryRow(TypedDict):
 
 
 class ReasonModelRow(TypedDict):
-    """A model that `reason_train` made. That of the graph has a mean reciprocal rank."""
+    """A model that `reason_train` made. Only a model of the graph has `validation_mrr`."""
 
     id: str
     kind: str

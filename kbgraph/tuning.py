@@ -1,4 +1,4 @@
-"""Interpreter settings for work on millions of small values beside a busy server.
+"""Interpreter settings for a quick start, and for work on millions of small values.
 
 They hold for the whole process, so they are changed only where the process is kbgraph's own.
 """
@@ -20,6 +20,29 @@ def own_process() -> Iterator[None]:
         yield
     finally:
         _is_ours.reset(token)
+
+
+@contextmanager
+def without_pandas() -> Iterator[None]:
+    """Neo4j's driver and pyarrow each import pandas if they can, which is a third of a start."""
+    if not _is_ours.get() or "pandas" in sys.modules:
+        yield
+        return
+    sys.meta_path.insert(0, _NoPandas)
+    try:
+        yield
+        import pyarrow
+
+        pyarrow.array([])  # it looks for pandas once, at its first array
+    finally:
+        sys.meta_path.remove(_NoPandas)
+
+
+class _NoPandas:
+    @staticmethod
+    def find_spec(name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
 
 
 @contextmanager

@@ -13,8 +13,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 LEFT_OUT = {"torch", "torch-geometric", "sentence-transformers"}
-# Their wheels carry their own test suites, which nothing imports.
-WITH_TESTS = ("pandas", "pyarrow", "scipy", "sklearn")
+# Parts of other wheels that kbgraph never uses: tests, C++ headers, Arrow's RPC, Jupyter's plugin.
+UNUSED = (
+    *(f"{package}/**/tests" for package in ("pandas", "pyarrow", "scipy", "sklearn")),
+    *("pyarrow/include", "pyarrow/*flight*.so*", "plotly/labextension"),
+)
 
 
 def requirements() -> list[str]:
@@ -31,9 +34,12 @@ def main() -> None:
     for arguments in (requirements(), ["--no-deps", str(ROOT)]):
         if code := subprocess.run([*pip, *arguments]).returncode:
             sys.exit(code)
-    for package in WITH_TESTS:
-        for tests in list(Path(sysconfig.get_path("platlib"), package).rglob("tests")):
-            shutil.rmtree(tests, ignore_errors=True)
+    packages = Path(sysconfig.get_path("platlib"))
+    for path in [path for pattern in UNUSED for path in packages.glob(pattern)]:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

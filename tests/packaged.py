@@ -35,6 +35,8 @@ kbgraph explain Q100
 kbgraph ask "which country is the tower of hercules in"
 kbgraph topics --refit
 kbgraph report
+python -c "import pandas; pandas.DataFrame({'id': ['a'], 'size': [1]}).to_parquet('a.parquet')"
+kbgraph load a.parquet --dry-run
 kbgraph run
 kbgraph watch --every 1s 2> watch.log &
 until [ -s watch.log ]; do sleep 0.2; done
@@ -112,9 +114,11 @@ def main():
         subprocess.run(build, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
         wheel = install(python, folder / "from wheel", next(folder.glob("*.whl")))
         checkout = install(python, folder / "from git", f"git+{ROOT.as_uri()}")
-        unset = ("KBGRAPH_", "XDG_", "HF_HOME", "PYTHONPATH")
+        unset = ("KBGRAPH_", "XDG_", "HF_HOME", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
         env = {key: value for key, value in os.environ.items() if not key.startswith(unset)}
         env |= {"HOME": str(work), "WIKI": wiki.url, "KBGRAPH_CONTACT": "tests@example.org"}
+        # This user cannot write beside the code, and bytecode counts toward an install's size.
+        env["PYTHONPYCACHEPREFIX"] = str(work / "bytecode")
 
         def shell(programs, script):
             path = {"PATH": f"{programs}{os.pathsep}{os.defpath}"}
@@ -135,8 +139,9 @@ def main():
         said = shell(small, ON_THE_SMALL_INSTALL)
         assert "Likeliest to change" in said and "Spain" in said, said
         assert '"outcome": "done"' in said, said
-        size = size_on_disk(small.parent)
-        assert size < SMALL_LIMIT, size
+        bytecode = size_on_disk(work / "bytecode" / small.parent.relative_to(small.anchor))
+        size = size_on_disk(small.parent) + bytecode
+        assert bytecode and size < SMALL_LIMIT, size
         print(f"The small install takes {size / 1e6:.0f} MB, and used the tutorial's model.")
         for programs in (checkout, small):
             flagged = "MATCH (e:Tracked) WHERE e.predicted_update RETURN e.label"

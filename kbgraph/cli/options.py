@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kbgraph.tuning import without_pandas
+
 if TYPE_CHECKING:
     from kbgraph import KnowledgeBase
 
@@ -36,6 +38,7 @@ EntityName = Annotated[str, typer.Argument(metavar="ID", help="An entity's id or
 
 def open_kb(context: typer.Context) -> "KnowledgeBase":
     """The knowledge base of --home. It is closed when the command ends."""
-    from kbgraph import KnowledgeBase
+    with without_pandas():
+        from kbgraph import KnowledgeBase
 
     return context.with_resource(KnowledgeBase(context.find_root().params["home"]))

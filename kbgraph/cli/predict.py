@@ -1,5 +1,6 @@
 """topics, train, models, score and explain."""
 
+import logging
 from enum import StrEnum
 from typing import Annotated
 
@@ -62,7 +63,9 @@ def models(
 ) -> None:
     """List the kept models, or put one back in use without training."""
     kb = open_kb(context)
-    print_rows(kb.models() if use is None else kb.use_model(use), output)
+    print_rows(rows := kb.models() if use is None else kb.use_model(use), output)
+    if not rows:
+        logging.getLogger(__name__).info("There is no model. `kbgraph train` makes one.")
 
 
 @app.command(epilog="Example: kbgraph score --format csv > scores.csv")

@@ -12,7 +12,8 @@ from kbgraph.cli.output import print_rows
 from kbgraph.errors import InputError
 
 app = typer.Typer(
-    no_args_is_help=True, help="Infer hidden scenes of stories, and missing facts of the graph."
+    no_args_is_help=True,
+    help="Guess facts that the graph lacks, or who did what in a story that is written as RDF.",
 )
 
 Cut = Annotated[

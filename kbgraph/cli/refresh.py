@@ -104,7 +104,7 @@ def load(
             f"{last.counts['changed']:,} changed and {last.counts['unchanged']:,} unchanged."
         )
     elif last.set_name:
-        log.info("Remembered as the set %r, which `run` and `watch` keep true.", last.set_name)
+        log.info("Remembered as the set %r, whose members `run` and `watch` follow.", last.set_name)
     _remark_on(last)
 
 

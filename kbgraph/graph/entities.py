@@ -49,12 +49,12 @@ class Entity(msgspec.Struct, tag=True, array_like=True, gc=False):
     datatypes: dict[str, str] = {}
     # A newer revision exists, and waits out the vandalism hold-back.
     held_back: int | None = None
-    # The parts that this record does not carry, and so says nothing of: see `part_of`.
+    # The parts that it says nothing of, which a sync leaves alone: `statements`, `label`, `alias`…
     omits: tuple[str, ...] = ()
     # The revision that we hold, if a live wiki confirms that it has taken that one away.
     withdrawn: int | None = None
     modified: int | None = None  # when the source last edited it, in epoch seconds
-    # With which a site can be asked whether it still says just this.
+    # The ETag or Last-Modified of a site's reply, for asking whether it has changed.
     validator: str = ""
     record: str = ""  # the hash of its text in a file, by which a later sync can pass over it
 

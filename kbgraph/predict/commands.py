@@ -117,7 +117,7 @@ def _writing(workspace: Workspace, device: str) -> Iterator[Runtime]:
         raise InputError("No entity is tracked yet. Run `kbgraph load` first.")
     runtime = Runtime.of(workspace, device)
     if device not in ("auto", "cpu"):
-        require_pytorch(f"The device {device!r}")
+        require_pytorch(f"Any device but auto and cpu, such as {device!r},")
         _ = runtime.device  # refuses a wrong one, also where the model would not use it
     with joined_ranks() as ranks, workspace.writing() if ranks.leads else nullcontext():
         yield replace(runtime, ranks=ranks)

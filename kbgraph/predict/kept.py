@@ -63,14 +63,19 @@ class KeptModels:
         raise InputError(f"No kept model is called {name!r}. `kbgraph models` lists them.")
 
     def serving(self) -> ModelRecord | None:
-        """The one in use. Without PyTorch, a default model stands in for the paper's, or none."""
+        """The one in use. Without PyTorch no other can be trained, so one may stand in for it."""
         current = current_model(self.db)
-        if not current or current.kind != "paper" or has_pytorch():
+        if not current or has_pytorch():
             return current
         defaults = [model for model in self._intact() if model.kind == "default"]
+        if current in defaults:
+            return current
         stand_in = max(defaults, key=attrgetter("used_order"), default=None)
         log.warning(
-            "The paper's model is in use, and needs PyTorch. This small install takes %s instead.",
+            "The model in use %s. This small install takes %s instead.",
+            "is the paper's, and needs PyTorch"
+            if current.kind == "paper"
+            else f"should be {self._path(current)}, which is missing or damaged",
             stand_in.id if stand_in else "counted change rates",
         )
         return stand_in
@@ -82,7 +87,8 @@ class KeptModels:
     def use(self, model: ModelRecord, *, pinned: bool = False, contested: bool = False) -> None:
         """Warns of a better model. A contest within its kind outweighs the AUCs on record."""
         put_in_use(self.db, model.id, self.setting, pinned=pinned)
-        best = _best([m for m in self._intact() if not (contested and m.kind == model.kind)])
+        usable = [m for m in self._intact() if m.kind == "default" or has_pytorch()]
+        best = _best([m for m in usable if not (contested and m.kind == model.kind)])
         if best and best.auc > model.auc + ROUNDING:
             log.warning(
                 "The model now in use validated worse than %s: an AUC of %.3f against %.3f. "

@@ -74,7 +74,7 @@ def fetch(model: str, files: Sequence[str] = _FOR_PYTORCH) -> Path:
         except Exception as error:  # The hub lets its HTTP client's own errors through.
             raise KbgraphError(
                 f"Cannot download {model} ({type(error).__name__}). Check the connection and try "
-                "again, or set `model` under [topics] in kbgraph.toml to a folder that holds it."
+                "again, or copy the Hugging Face cache (HF_HOME) from a machine that has it."
             ) from error
     return Path(str(paths[0])).parent
 

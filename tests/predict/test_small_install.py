@@ -47,6 +47,13 @@ def test_the_default_model_needs_no_slow_import(taught):
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
 
 
+def test_commands_start_without_pandas(taught):
+    taught.train()
+    command = [sys.executable, "-X", "importtime", "-m", "kbgraph", "explain", "Q5"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert " pyarrow.lib" in done.stderr and " pandas.core" not in done.stderr
+
+
 def test_the_default_model_or_counted_rates_stand_in_for_the_papers(taught, cli, shrink):
     counted = taught.score(as_of=LATER)
     taught.train()
@@ -61,6 +68,17 @@ def test_the_default_model_or_counted_rates_stand_in_for_the_papers(taught, cli,
     assert cypher(taught, "MATCH (m:Model {current: true}) RETURN m.id") == [(paper["id"],)]
     with pytest.raises(NoPyTorch, match=SAYS_HOW):
         taught.use_model("paper")
+
+
+def test_a_model_that_was_trained_in_another_home_does_not_stop_scoring(taught, cli, shrink):
+    counted = taught.score(as_of=LATER)
+    taught.train()
+    (file,) = (taught.home / "models").iterdir()
+    file.unlink()
+    shrink()
+    assert taught.score(as_of=LATER) == counted
+    done = cli("run")
+    assert done.code == 0 and f"should be {file}" in done.err
 
 
 def test_run_goes_on_without_training_and_the_rest_says_what_to_install(kb, cli, table, shrink):

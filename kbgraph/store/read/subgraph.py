@@ -11,7 +11,7 @@ def read_subgraph(db: Database, entity_id: str) -> Any:
     try:
         from py2neo import Node, Relationship, Subgraph
     except ImportError:
-        raise InputError("This needs py2neo. Install kbgraph with its `py2neo` extra.") from None
+        raise InputError("This needs py2neo. Run: pip install py2neo==2021.2.4") from None
 
     centre, neighbours, edges = db.read("look/neighbourhood", id=entity_id)[0]
     nodes = {n.element_id: Node(*n.labels, **plain(n)) for n in (centre, *neighbours)}
