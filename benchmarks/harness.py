@@ -102,10 +102,11 @@ class Bench:
 
 
 class MemoryWatch:
-    """Samples the resident memory of a process, by default this one, from a thread."""
+    """Samples the resident memory of this process, or of another with its Python children."""
 
     def __init__(self, pid: int | None = None) -> None:
         self._process, self._done = psutil.Process(pid), threading.Event()
+        self._is_other = pid is not None
 
     def __enter__(self) -> "MemoryWatch":
         self.start_mb = self.peak_mb = self._resident_mb()
@@ -118,11 +119,13 @@ class MemoryWatch:
         self._thread.join()
 
     def _watch(self) -> None:
-        while not self._done.wait(0.02):
+        while not self._done.wait(0.1 if self._is_other else 0.02):
             self.peak_mb = max(self.peak_mb, self._resident_mb())
 
     def _resident_mb(self) -> float:
         try:
-            return self._process.memory_info().rss / 2**20
+            children = self._process.children() if self._is_other else []
+            family = [self._process, *(each for each in children if "python" in each.name())]
+            return sum(each.memory_info().rss for each in family) / 2**20
         except psutil.NoSuchProcess:
             return 0

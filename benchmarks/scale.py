@@ -20,7 +20,7 @@ from kbgraph.settings import Settings
 from kbgraph.store.read.queries import saved_queries
 from kbgraph.synthetic import FIRST_DAY, WINDOW, write_example
 
-SIZES = (100, 10_000, 100_000, 1_000_000)
+SIZES = (1000, 1_000_000)
 STATEMENTS, SNAPSHOTS, RECHECKED, SYNCED = 20, 5, 20_000, 1000
 TODAY = str(FIRST_DAY + WINDOW * SNAPSHOTS)
 REPEATS = 3

@@ -64,6 +64,8 @@ def _bars() -> "Progress":
 
     class Amount(MofNCompleteColumn):
         def render(self, task: Task) -> Text:
+            if task.total is None:
+                return Text()
             in_bytes = task.fields["in_bytes"]
             return DownloadColumn().render(task) if in_bytes else super().render(task)
 

@@ -21,7 +21,11 @@ _OPEN, _CLOSE = b"{}"
 _CONTROLS = b"\0\t\r"  # a hole in the file, or odd spacing
 _ESCAPES_OF_IDS = (rb"\u003", rb"\u005")
 # A merge and an API's reply speak of more ids than their own. Their keys may be escaped too.
-_SIGNS_OF_OTHER_IDS = (b'"redirect', b'"entities"', rb"\u006", rb"\u007")
+# So does a line into which another has run, as when `cat` joins two files.
+_SIGNS_OF_OTHER_IDS = (
+    *(b'"redirect', b'"entities"', rb"\u006", rb"\u007"),
+    *(b'}{"', b',{"type":"item"'),
+)
 _MOST_VALUES = 20  # of one claim. Looking for more takes as long as decoding
 
 
@@ -71,6 +75,10 @@ class Sieve:
     def _rules_out(self, line: memoryview) -> bool:
         if self._ids is not None and (found := own_id(line)) and found not in self._ids:
             return True
+        # What is no entity, such as an API's error, must be seen and counted as broken.
+        return self._lacks_a_claim(line) and bool(own_id(line) or contains(line, b'"claims"'))
+
+    def _lacks_a_claim(self, line: memoryview) -> bool:
         for key in self._keys:
             if not contains(line, key):
                 return True

@@ -1,22 +1,20 @@
 """A file's bytes without their compression, unpacked on other cores than the reader's."""
 
 import io
-import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from xopen import xopen
 
 from kbgraph import progress
+from kbgraph.sources import bzip2
 
 START = 2**16  # bytes, which a reader can peek at
 
 _BLOCK = 2**21
-_BZ2_START = b"BZh"
-_EMPTY_BZ2 = re.compile(rb"(BZh[1-9]\x17rE8P\x90\0{4})*")
 
 
 class Damaged(Exception):
@@ -25,13 +23,18 @@ class Damaged(Exception):
 
 def unpacked(source: Path | str | IO[bytes], stack: ExitStack) -> io.BufferedReader:
     """It lasts as long as the stack. A file on disk that takes long shows its progress."""
-    if not (isinstance(source, str | Path) and Path(source).is_file()):
-        return stack.enter_context(buffered(xopen(source, "rb", threads=0)))
-    path = Path(source)
-    packed = stack.enter_context(path.open("rb"))
+    path = Path(source) if isinstance(source, str | Path) else None
+    packed = cast(io.BufferedReader, stack.enter_context(path.open("rb")) if path else source)
+    is_bz2 = packed.peek(START).startswith(bzip2.MAGIC)
+    if not (path and path.is_file()):
+        piped = bzip2.PipedBz2(packed) if is_bz2 else xopen(packed, "rb", threads=0)
+        return stack.enter_context(buffered(piped))
     show = stack.enter_context(progress.reading(path.name, path.stat().st_size))
-    if packed.peek().startswith(_BZ2_START):
-        bz2 = _Bz2(path, packed)
+    if is_bz2:
+        try:
+            bz2 = bzip2.ParallelBz2(path, packed)
+        except Exception as error:
+            raise Damaged(error) from error
         return stack.enter_context(buffered(bz2, lambda: show(bz2.position())))
     # xopen's own threads are programs from the PATH, for all but gz.
     file = stack.enter_context(xopen(packed, "rb", threads=0))
@@ -63,34 +66,6 @@ class _Checked(io.RawIOBase):
     def close(self) -> None:
         self._file.close()
         super().close()
-
-
-class _Bz2:
-    """Its blocks stand alone, so every core unpacks some."""
-
-    def __init__(self, path: Path, packed: IO[bytes]) -> None:
-        import indexed_bzip2
-
-        self._packed = packed
-        try:
-            self._file = indexed_bzip2.open(str(path), parallelization=0)
-        except Exception as error:
-            raise Damaged(error) from error
-
-    def readinto(self, buffer: Any) -> int:
-        size = int(self._file.readinto(buffer))
-        if not size:
-            # A stream whose start is damaged is taken for the end, and with it all that follow.
-            self._packed.seek(self.position())
-            if not _EMPTY_BZ2.fullmatch(self._packed.read(_BLOCK)):
-                raise ValueError(f"it is not bz2 after byte {self.position():,}")
-        return size
-
-    def position(self) -> int:
-        return int(self._file.tell_compressed()) // 8
-
-    def close(self) -> None:
-        self._file.close()
 
 
 class _ReadAhead:

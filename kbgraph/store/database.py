@@ -59,6 +59,8 @@ class Database:
         self._private, self._borrowed = private, borrowed
         self._thread = _ThreadState()
         self._gate = threading.RLock()
+        # Shared bookmarks let a read on any member of a cluster see our earlier writes.
+        self._bookmarks = driver.execute_query_bookmark_manager
 
     def read(self, name: str, /, **parameters: Any) -> list[Record]:
         """With no explicit transaction, whose BEGIN and COMMIT would each take a round trip."""
@@ -158,13 +160,17 @@ class Database:
             yield session
 
     @contextmanager
-    def alone(self) -> Iterator[None]:
-        """Have other threads wait with their next statement, as while the server restarts."""
+    def being_replaced(self) -> Iterator[None]:
+        """Have other threads wait with their next statement, while the server takes new files."""
         with self._gate:
-            yield
+            try:
+                yield
+            finally:  # even after Ctrl-C: a new store would never reach the old one's bookmarks
+                self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     def reconnect(self, driver: Driver) -> None:
         stale, self.driver, self.failed = self.driver, driver, False
+        self._bookmarks = driver.execute_query_bookmark_manager
         stale.close()
 
     def close(self) -> None:
@@ -175,8 +181,7 @@ class Database:
         defaults: dict[str, Any] = {
             "database": self.name,
             "default_access_mode": neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
-            # Shared bookmarks let a read on any member of a cluster see our earlier writes.
-            "bookmark_manager": self.driver.execute_query_bookmark_manager,
+            "bookmark_manager": self._bookmarks,
             "notifications_min_severity": "OFF",
         }
         return self.driver.session(**defaults | options)

@@ -96,9 +96,9 @@ class Lease:
             self._depth -= 1
             self._turn.release()
 
-    def renew(self, tx: Transaction, seconds: float | None = None) -> None:
+    def renew(self, tx: Transaction) -> None:
         """Fail unless the lease is still ours. Nobody can take it until `tx` ends."""
-        if not tx.run("lease/renew", token=self._token, seconds=seconds or self._lapse):
+        if not tx.run("lease/renew", token=self._token, seconds=self._lapse):
             raise LeaseError("This run stalled and another took over. Run it again.")
 
     def let_lapse(self, seconds: float) -> None:

@@ -56,7 +56,7 @@ def test_commands_import_only_what_they_need(kb, table, towns, arguments, unwant
         (["query", "DROP INDEX kbgraph_demand"], "--write"),
         (["undo", "99"], "no run 99"),
         (["pin", "Q1", "sise", "5"], "not the name of one attribute"),
-        (["db", "start"], "Unset KBGRAPH_NEO4J_URI"),
+        (["db", "start"], "KBGRAPH_NEO4J_URI selects another"),
     ],
 )
 def test_bad_input_gets_one_line_and_changes_nothing(kb, cli, towns, arguments, says):

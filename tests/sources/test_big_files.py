@@ -112,6 +112,20 @@ def test_a_filter_hides_no_cut(file, options):
             assert "a.json, line 4" in contents_of(file("a.json", text), **options)[1]
 
 
+@pytest.mark.parametrize(
+    "line, options",
+    [
+        ('{"error":{"code":"maxlag"}}', {"claims": ["P31=Q5"]}),
+        ('{"type":"item","id":"Q8"}{"type":"item","id":"Q9"}', {"ids": ["Q1", "Q9"]}),
+        ('{"type":"item","id":"Q8"},{"type":"item","id":"Q9"}', {"ids": ["Q1", "Q9"]}),
+    ],
+)
+def test_a_filter_hides_no_line_that_is_not_one_entity(file, line, options):
+    sound = [json.dumps(item(number, 5)) for number in range(1, 6)]
+    text = "\n".join([*sound[:4], line, sound[4], ""])
+    assert "line 5" in contents_of(file("a.json", text), **options)[1]
+
+
 def test_lines_that_are_ruled_out_count_among_the_sound_ones(file, monkeypatch):
     monkeypatch.setattr(json_records, "_BLOCK", 2000)
     lines = [json.dumps(item(number)) + "\n" for number in range(1, 700)]
@@ -133,9 +147,11 @@ TEXT = random.Random(0).randbytes(150_000).hex().encode()
 
 
 @pytest.mark.parametrize(("name", "pack"), [("a.gz", gzip.compress), ("a.bz2", bz2.compress)])
-def test_a_file_of_many_streams_reads_whole_or_not_at_all(file, monkeypatch, name, pack):
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_file_of_many_streams_reads_whole_or_not_at_all(file, monkeypatch, name, pack, piped):
     def read(packed):
-        with open_binary(file(name, packed)) as stream:
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(packed))))
+        with open_binary("-" if piped else file(name, packed)) as stream:
             return stream.read()
 
     monkeypatch.setattr(unpacking, "_BLOCK", 50_000)
@@ -143,7 +159,9 @@ def test_a_file_of_many_streams_reads_whole_or_not_at_all(file, monkeypatch, nam
     assert read(one + pack(b"") + one + pack(b"")) == TEXT * 2
     cut = [one + one[:kept] for kept in (2, 4, 6, 12, 5000, -20, -10, -4, -1)]
     garbled = [one + one[:at] + b"\xff\xfe" + one[at + 2 :] + one for at in (0, 9, 5000, -6)]
-    for damaged in (one[:3], *cut, *garbled):
+    short = pack(TEXT[:1000], 1)  # a stream of one block
+    holed = [each[:4] + bytes(20) + each[24:] + one for each in (short, one)]
+    for damaged in (one[:3], *cut, *garbled, *holed, *(one + each for each in holed)):
         with pytest.raises(InputError, match="cut short or damaged"):
             read(damaged)
 

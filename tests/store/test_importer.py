@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -156,6 +157,19 @@ def test_a_kill_leaves_no_entity_or_all_of_them(private, small):
     assert cypher(private, "MATCH (e:Thing) RETURN e.id") == [("Q1",)]
     outcomes = cypher(private, "MATCH (run:Run) RETURN run.outcome ORDER BY run.id")
     assert outcomes == [("killed",), ("killed",), ("done",)]
+
+
+def test_ctrl_c_during_the_restart_ends_the_run(private, small, monkeypatch):
+    def interrupt(driver):
+        with driver:  # a kill here must not keep others out for long
+            (lease,) = driver.execute_query("MATCH (l:KbgraphLease) RETURN l.expires").records
+            assert lease[0].to_native() < datetime.now(UTC) + timedelta(minutes=1)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(private.db, "reconnect", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        private.load(small)
+    assert cypher(private, "MATCH (run:Run) RETURN run.outcome") == [("stopped",)]
 
 
 @pytest.mark.parametrize("steps", range(1, 7))

@@ -32,7 +32,6 @@ from kbgraph.store.write.writer import BATCH_RECORDS, count_writes
 # Below about this many records, Bolt is done before the importer and the server have started.
 WORTHWHILE_RECORDS = 300_000
 
-_LEASE_SECONDS = 86_400  # to outlast the building of indexes. It still ends with its process
 _LEAST_BUFFER = 4 * 2**20
 
 log = logging.getLogger(__name__)
@@ -84,6 +83,7 @@ class Importer:
         except Unfit as error:
             log.warning("Neo4j's importer is no help (%s), so this goes the slower way.", error)
             return False
+        log.info("Neo4j's importer has built the graph. The server restarts on it.")
         if not (swapped := self._swap(before)):
             log.info("Another program has begun to use Neo4j, so this load goes the slower way.")
         return swapped
@@ -112,7 +112,7 @@ class Importer:
         return Tables(sheets.close(), [], sheets.longest_line, {})
 
     def _note_writes(self, tables: list[Tables], tx: Transaction) -> None:
-        self._lease.renew(tx, _LEASE_SECONDS)
+        self._lease.renew(tx)
         for _, (size, entries) in sorted(page for each in tables for page in each.journal.items()):
             journal.append_packed(tx, size, entries)
         count_writes(tx, self._context.run, self._entity_count, self._entity_count, names=True)
@@ -140,10 +140,10 @@ class Importer:
 
     def _swap(self, before: list[vacancy.Node]) -> bool:
         server, db = self._server, self._db
-        with db.alone(), server.locked():
+        with db.being_replaced(), server.locked():
             if not vacancy.is_alone(db, server.agent):
                 return False
-            db.transact(partial(self._lease.renew, seconds=_LEASE_SECONDS))
+            db.transact(self._lease.renew)
             stamp = swap.log_stamp(server.folder)
             if not (vacancy.is_empty(db) and vacancy.is_as(db, before)):
                 return False
@@ -151,4 +151,5 @@ class Importer:
                 db.reconnect(server.connect().driver)
                 if swapped:
                     add_schema(db)
+                db.transact(self._lease.renew)  # it may have lapsed, while others had to wait
             return swapped
