@@ -85,7 +85,8 @@ def measure(kb: KnowledgeBase, table: Table) -> None:
     def command(name: str, *arguments: object, repeats: int = 1) -> None:
         table.process(name, "-m", "kbgraph", "--home", kb.home, *arguments, repeats=repeats)
 
-    kb.db_start()
+    # Not from this process: with another program connected, a load does not use the importer.
+    command("db start, the first time", "db", "start")
     command("load", "load", first, "--names", example.folder / "names.csv")
     command("load, 3 later snapshots", "load", *history)
     command("seeds", "seeds", example.log, "--as-of", TODAY)
