@@ -81,6 +81,7 @@ def measure(kb: KnowledgeBase, table: Table) -> None:
         kb.home / "example", table.size, STATEMENTS, SNAPSHOTS, rechecked=RECHECKED
     )
     first, *history, last = example.snapshots
+    today = "--as-of", TODAY
 
     def command(name: str, *arguments: object, repeats: int = 1) -> None:
         table.process(name, "-m", "kbgraph", "--home", kb.home, *arguments, repeats=repeats)
@@ -89,16 +90,14 @@ def measure(kb: KnowledgeBase, table: Table) -> None:
     command("db start, the first time", "db", "start")
     command("load", "load", first, "--names", example.folder / "names.csv")
     command("load, 3 later snapshots", "load", *history)
-    command("seeds", "seeds", example.log, "--as-of", TODAY)
+    command("seeds", "seeds", example.log, *today)
     command("label", "label")
     command("topics", "topics")
     command("train", "train")
-    command("score", "score", "--as-of", TODAY, "--format", "csv")
-    command(
-        "sync of 1,000", "sync", "--source", last, "--budget", SYNCED, "--as-of", TODAY, repeats=3
-    )
+    command("score", "score", *today, "--format", "csv")
+    command("sync of 1,000", "sync", "--source", last, "--budget", SYNCED, *today, repeats=3)
     command("topics again", "topics")
-    command("score again", "score", "--as-of", TODAY, "--format", "csv")
+    command("score again", "score", *today, "--format", "csv")
 
     uri, password = kb.server.start().uri, kb.server.password_file
     table.process(
@@ -115,17 +114,8 @@ def measure(kb: KnowledgeBase, table: Table) -> None:
         command(name, name, repeats=REPEATS)
     command("changes", "changes")
     command("link", "link", example.log, "--format", "csv")
-    command(
-        "verify of 1,000",
-        "verify",
-        "--source",
-        last,
-        "--sample",
-        SYNCED,
-        "--repair",
-        "--as-of",
-        TODAY,
-    )
+    whole = last if table.size <= RECHECKED else first  # it refuses a file of a small part
+    command("verify of 1,000", "verify", "--source", whole, "--sample", SYNCED, "--repair", *today)
     command("undo", "undo")
     command("pin", "pin", "Q77", "website", "https://pinned.example")
     command("unpin", "unpin", "Q77", "website")

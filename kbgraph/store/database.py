@@ -28,6 +28,7 @@ SILENT_SECONDS = 30
 _RETRY_SECONDS = 30  # after a deadlock, or while the server is short of memory
 _RECONNECT_SECONDS = 4
 _FAILOVER_SECONDS = 20  # a cluster has to elect a leader
+_SECONDS_TO_ASK = 2
 _ROWS_AT_ONCE = 1000
 
 
@@ -59,6 +60,7 @@ class Database:
         self._private, self._borrowed = private, borrowed
         self._thread = _ThreadState()
         self._gate = threading.RLock()
+        self._asking: set[threading.Thread] = set()
         # Shared bookmarks let a read on any member of a cluster see our earlier writes.
         self._bookmarks = driver.execute_query_bookmark_manager
 
@@ -174,8 +176,12 @@ class Database:
         stale.close()
 
     def close(self) -> None:
-        if not self._borrowed:
-            self.driver.close()
+        if self._borrowed:
+            return
+        # A watch's question that is still connecting would leave its connection open.
+        for thread in [] if self.failed else list(self._asking):
+            thread.join(_SECONDS_TO_ASK)
+        self.driver.close()
 
     def _session(self, write: bool, **options: Any) -> neo4j.Session:
         defaults: dict[str, Any] = {
@@ -187,8 +193,12 @@ class Database:
         return self.driver.session(**defaults | options)
 
     def _ask(self, options: dict[str, Any], name: str, /, **parameters: Any) -> list[Record]:
-        with self.session(bookmark_manager=None, **options) as session:
-            return list(session.run(statement(name), parameters))
+        self._asking.add(thread := threading.current_thread())
+        try:
+            with self.session(bookmark_manager=None, **options) as session:
+                return list(session.run(statement(name), parameters))
+        finally:
+            self._asking.discard(thread)
 
     @contextmanager
     def _watched(self, write: bool, lock_seconds: float | None = None) -> Iterator[Watch]:
