@@ -172,4 +172,4 @@ def _seekable(file: io.BufferedReader, source: object, stack: ExitStack) -> IO[b
 @lru_cache(maxsize=1)
 def _unpack_once(stream: IO[bytes]) -> io.BufferedReader:
     """Standard input cannot be opened again, so what one reader peeks at is kept for the next."""
-    return _unpack(stream, display_name(STDIN), ExitStack())
+    return _unpack(buffered(stream), display_name(STDIN), ExitStack())
