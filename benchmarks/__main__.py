@@ -14,6 +14,7 @@ from benchmarks.harness import Bench, Result
 from kbgraph import KnowledgeBase
 from kbgraph.settings import Settings
 from kbgraph.synthetic import write_example
+from kbgraph.tuning import own_process
 
 STAGES = (
     "load",
@@ -48,6 +49,7 @@ def main(stages: list[str]) -> None:
     data = Path(os.environ["KBGRAPH_DATA"]) if os.environ.get("KBGRAPH_DATA") else None
     results = []
     with (
+        own_process(),  # as the commands run, and as 0.1.0 ran in any process
         tempfile.TemporaryDirectory() as folder,
         KnowledgeBase(settings=Settings()).scratch() as kb,
     ):

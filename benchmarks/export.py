@@ -8,14 +8,12 @@ from pathlib import Path
 from benchmarks.harness import Bench, Result
 from benchmarks.released import NAME, released
 from kbgraph import KnowledgeBase
-from kbgraph.tuning import own_process
 
 _OLD_EXPORT = "[kb.export(f := open(path, 'w', encoding='utf-8', newline=''), form), f.close()]"
 
 
 def export(kb: KnowledgeBase, path: Path, form: str) -> None:
-    """As the command does it, in a process that it may tune."""
-    with own_process(), path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding="utf-8", newline="") as file:
         kb.export(file, form)
 
 
