@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from operator import itemgetter
 
 import msgspec
 
@@ -52,16 +53,12 @@ def _format_terms(terms: list[Statement], language: str) -> tuple[Json, dict[str
 
 
 def _format_claims(statements: list[Statement], datatypes: Mapping[str, str]) -> list[Json]:
-    """In the order of their canonical JSON, which starts with the id if there is one."""
+    """In the order of their ids or, where those do not tell them apart, of their content."""
     claims = [_format_statement(statement, datatypes) for statement in statements]
     if len(claims) > 1:
         ids = {statement.id for statement in statements} - {""}
-        claims.sort(key=_canonical_id if len(ids) == len(claims) else canonical_json)
+        claims.sort(key=itemgetter("id") if len(ids) == len(claims) else canonical_json)
     return claims
-
-
-def _canonical_id(claim: Json) -> str:
-    return canonical_json(claim["id"])
 
 
 def _format_statement(statement: Statement, datatypes: Mapping[str, str]) -> Json:
