@@ -11,7 +11,7 @@ from kbgraph.reason.stories.files import read_story_files
 from kbgraph.reason.stories.stored import StoredStories
 from kbgraph.reason.stories.virtual_scene import PLACEMENTS
 from kbgraph.reason.training import TrainingOptions
-from kbgraph.store.learned import scenes, suggestions
+from kbgraph.store.learned import links, scenes, suggestions
 from kbgraph.store.read import lookup
 from kbgraph.workspace import Row, Workspace
 
@@ -84,10 +84,9 @@ def ask(
 
 
 def suggest(workspace: Workspace, *entities: str, examine: int = 1000, top: int = 50) -> list[Row]:
-    ids = [lookup.resolve(workspace.db, name) for name in entities] or suggestions.most_wanted(
-        workspace.db, examine
-    )
-    found = suggesting.suggest(StoredFacts(workspace), ids, top)
+    ids = [lookup.resolve(workspace.db, name) for name in entities]
+    ids = ids or links.most_wanted(workspace.db, examine)
+    found = suggesting.suggest(StoredFacts(workspace, ids), top)
     with workspace.writing():
         return suggestions.write_suggestions(workspace.db, ids, found, workspace.stamp())
 

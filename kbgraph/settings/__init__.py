@@ -12,6 +12,7 @@ from kbgraph.settings.ask import AskSettings
 from kbgraph.settings.demand import DemandSettings
 from kbgraph.settings.graph import GraphSettings
 from kbgraph.settings.predict import PredictSettings
+from kbgraph.settings.reason import ReasonSettings
 from kbgraph.settings.run import RunSettings
 from kbgraph.settings.schedule import ScheduleSettings
 from kbgraph.settings.server import ServerSettings
@@ -42,6 +43,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     predict: PredictSettings = PredictSettings()
     server: ServerSettings = ServerSettings()
     sources: dict[str, NamedSourceSettings] = {}
+    reason: ReasonSettings = ReasonSettings()
 
 
 def read_settings(home: Path) -> Settings:

@@ -85,6 +85,26 @@ def test_a_copy_is_asked_advised_and_corrected(cli, kb, tmp_path):
     assert ask("Q2000", "P27")[0]["value"] == "Q4"
 
 
+def test_of_a_large_copy_it_reads_what_a_question_needs(cli, kb, configure, tmp_path):
+    facts = [t for t in citizens(600) if t[:2] != ("Q1594", "P27")]
+    kb.load(write_table(tmp_path / "people.csv", facts))
+    configure("[reason]\nmax_statements = 1000")
+    (trained,) = kb.reason_train(epochs=15)
+    assert 1000 <= trained["scenes"] < 1004
+
+    # With the fewest statements and a late id, it is the last that training would have read.
+    outcome = cli("reason", "ask", "Q1594", "P27", "--format", "json")
+    assert (outcome.rows[0]["value"], outcome.rows[0]["stated"]) == ("Q1", False)
+    assert "of its 618 entities" in outcome.err
+
+    configure("[reason]\nmax_statements = 100")
+    people = [f"Q{1000 + n}" for n in range(600)]
+    missing = [row for row in kb.reason_suggest(*people) if row["kind"] == "missing"]
+    assert [(row["entity"], row["property"], row["value"]) for row in missing] == [
+        ("Q1594", "P27", "Q1")
+    ]
+
+
 def test_a_statement_takes_one_qualifier_after_another(kb, tmp_path):
     kb.load(write_entities(tmp_path / "one.jsonl", [("Q1", "P39", "Q2")]))
 

@@ -59,7 +59,7 @@ def ask(
     subject = lookup.resolve(db, entity)
     held = read_entities(db, [subject])[subject]
 
-    stored = StoredFacts(workspace)
+    stored = StoredFacts(workspace, [subject])
     # A copy often lacks its properties' labels, but knows which of them are the times.
     by_role = {role.replace("_", " "): key for key, role in stored.roles.items()}
 

@@ -1,7 +1,7 @@
 """The statements that Neo4j holds, as scenes, and the model that has learnt them."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
 import numpy as np
@@ -16,7 +16,8 @@ from kbgraph.reason.files import load_model, save_model
 from kbgraph.reason.training import TrainingOptions
 from kbgraph.sources.snaks import parse_qualifiers
 from kbgraph.store.derived.afresh import read_vocabulary
-from kbgraph.store.learned.suggestions import Link, read_links, record_model
+from kbgraph.store.learned.links import Link, read_links
+from kbgraph.store.learned.suggestions import record_model
 from kbgraph.store.read.lookup import read_names
 from kbgraph.workspace import Row, Workspace
 
@@ -26,8 +27,9 @@ MIN_STATEMENTS = 50
 
 
 class StoredFacts:
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace, self.db = workspace, workspace.db
+    def __init__(self, workspace: Workspace, about: Sequence[str] = ()) -> None:
+        """Of a large graph it holds a part, around the entities that the question is `about`."""
+        self.workspace, self.db, self.about = workspace, workspace.db, about
         self.path = workspace.models / "reason-graph.safetensors"
         self.label = cache(self._label)
 
@@ -35,7 +37,9 @@ class StoredFacts:
     def links(self) -> dict[Fact, Link]:
         return {
             (link.subject, link.property, value, *qualifier_tokens(link.qualifiers)): link
-            for link in read_links(self.db)
+            for link in read_links(
+                self.db, self.about, self.workspace.settings.reason.max_statements
+            )
             if (value := token(link.value))
         }
 

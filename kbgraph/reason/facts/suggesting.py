@@ -1,7 +1,7 @@
 """Makes the three kinds of suggestion, each with its evidence, and carries one out."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
@@ -27,10 +27,10 @@ from kbgraph.workspace import Row, Workspace
 log = logging.getLogger(__name__)
 
 
-def suggest(stored: StoredFacts, entities: Sequence[str], top: int) -> list[Suggestion]:
+def suggest(stored: StoredFacts, top: int) -> list[Suggestion]:
     if stored.shortfall:
         raise InputError(stored.shortfall)
-    finder = Finder(stored, entities)
+    finder = Finder(stored)
     kinds = finder.missing(), finder.qualifiers(), finder.doubtful()
     found = [suggestion for kind in kinds for suggestion in islice(kind, top)]
     if not found:
@@ -42,8 +42,8 @@ class Finder:
     """Each kind comes surest first. Rules are drawn only from what holds now: that a city was
     once in an empire puts nobody who was born there in it."""
 
-    def __init__(self, stored: StoredFacts, entities: Sequence[str]) -> None:
-        self.stored, self.examined = stored, set(entities)
+    def __init__(self, stored: StoredFacts) -> None:
+        self.stored, self.examined = stored, set(stored.about)
         current = (link for link in stored.links.values() if link.current)
         triples = ((s, p, value.text) for s, p, value, *_ in current if value.kind == "entity")
         self.facts = FactGraph.number(triples, stored.facts.entities, stored.facts.properties)

@@ -1,29 +1,15 @@
-"""The statements that the reasoner learns from, and the suggestions that it makes."""
+"""The reasoner's suggestions, and the record of its models."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
-from more_itertools import sliced
 
 from kbgraph.errors import InputError
-from kbgraph.graph.values import Value, canonical_json
+from kbgraph.graph.values import canonical_json
 from kbgraph.store.database import Database
-from kbgraph.store.read.entities import held_ids
-
-PAGE = 5000
-
-
-class Link(NamedTuple):
-    """A statement whose value is an entity or a time."""
-
-    subject: str
-    property: str
-    value: Value
-    qualifiers: str
-    current: bool  # of the best rank, and with no end
 
 
 class Suggestion(msgspec.Struct, frozen=True):
@@ -39,21 +25,9 @@ class Suggestion(msgspec.Struct, frozen=True):
     qualifiers: str | None = None
 
 
-def read_links(db: Database) -> Iterator[Link]:
-    """Those of the tracked entities, in a fixed order."""
-    for page in sliced(sorted(held_ids(db)), PAGE):
-        rows = db.read("reason/links", ids=page)[0]["rows"]
-        yield from sorted(Link(s, p, Value(*value), q, now) for s, p, q, now, *value in rows)
-
-
 def read_refused(db: Database, ids: Sequence[str]) -> set[tuple[str, str, str | None]]:
     """With None for a value where the attribute is said to have none, or none that is known."""
     return {tuple(record) for record in db.read("reason/refused", ids=ids)}
-
-
-def most_wanted(db: Database, count: int) -> list[str]:
-    """The tracked entities most in demand, and after them the best known."""
-    return list(db.read("reason/most_wanted", count=count)[0]["ids"])
 
 
 def write_suggestions(

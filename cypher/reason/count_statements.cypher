@@ -1,0 +1,2 @@
+MATCH ()-[r:ATTRIBUTE]->()
+RETURN count(r) AS count
