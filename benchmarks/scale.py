@@ -24,7 +24,6 @@ SIZES = (1000, 1_000_000)
 STATEMENTS, SNAPSHOTS, RECHECKED, SYNCED = 20, 5, 20_000, 1000
 TODAY = str(FIRST_DAY + WINDOW * SNAPSHOTS)
 REPEATS = 3
-MOST_FOR_MODELS = 10_000  # these read every entity into a model, and grow with the graph
 
 BARE = """
 import sys, neo4j
@@ -137,11 +136,11 @@ def measure(kb: KnowledgeBase, table: Table) -> None:
         table.call(f"query {name}", lambda name=name, given=given: kb.query(name, given))
     kb.close()  # a backup stops the server
 
-    if table.size <= MOST_FOR_MODELS:
-        command("embed", "embed")
-        command("reason train, 1 epoch", "reason", "train", "--epochs", 1)
-        command("reason suggest", "reason", "suggest")
+    command("reason train, for at most half a minute", "reason", "train", "--minutes", 0.5)
+    command("reason ask", "reason", "ask", "Q77", "see also")
+    command("reason suggest", "reason", "suggest")
     command("db backup", "db", "backup", kb.home / "backup.zip")
+    command("embed", "embed")
 
 
 def main(sizes: list[int]) -> None:

@@ -11,4 +11,4 @@ class ReasonSettings(Struct, frozen=True, forbid_unknown_fields=True):
     max_statements: Annotated[
         int,
         Meta(ge=100, description="It reads about this many, the most relevant first."),
-    ] = 1_500_000
+    ] = 1_000_000
