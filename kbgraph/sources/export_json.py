@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from operator import itemgetter
 
 import msgspec
 
@@ -53,12 +52,16 @@ def _format_terms(terms: list[Statement], language: str) -> tuple[Json, dict[str
 
 
 def _format_claims(statements: list[Statement], datatypes: Mapping[str, str]) -> list[Json]:
-    """In the order of their ids or, where those do not tell them apart, of their content."""
+    """In the order of their canonical JSON, which starts with the id if there is one."""
     claims = [_format_statement(statement, datatypes) for statement in statements]
     if len(claims) > 1:
         ids = {statement.id for statement in statements} - {""}
-        claims.sort(key=itemgetter("id") if len(ids) == len(claims) else canonical_json)
+        claims.sort(key=_canonical_id if len(ids) == len(claims) else canonical_json)
     return claims
+
+
+def _canonical_id(claim: Json) -> bytes:
+    return msgspec.json.encode(claim["id"])
 
 
 def _format_statement(statement: Statement, datatypes: Mapping[str, str]) -> Json:
