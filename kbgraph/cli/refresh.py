@@ -197,7 +197,7 @@ _REMARKS = {
     "renamed": "Mentioned entities and properties that were renamed, merged or deleted: {:,}.",
     "older": "Entities left alone because the graph's copy is newer: {:,}. See --as-of.",
     "partial": "Entities whose statements the source did not give, and so left alone: {:,}.",
-    "adjusted": "Entities that gained or lost parts because the settings changed: {:,}.",
+    "adjusted": "Entities that were edited because the settings changed: {:,}.",
     "repaired": "Entities where an edit by hand was repaired: {:,}. `kbgraph pin` makes one last.",
     "overtaken": "Entities that were edited meanwhile, and so left for the next sync: {:,}.",
     "held_back": "Entities with an edit that waits out the hold-back: {:,}.",

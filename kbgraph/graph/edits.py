@@ -26,12 +26,17 @@ class Edit(msgspec.Struct, frozen=True, array_like=True):
         assert statement is not None
         return statement.property
 
+    @property
+    def relinks(self) -> bool:
+        """Whether it only makes a link of a text, or a text of a link."""
+        return bool(self.old and self.new and compared(self.old) == compared(self.new))
+
     def inverse(self) -> "Edit":
         return Edit(self.new, self.old)
 
 
 def compared(statement: Statement) -> Statement:
-    """The statement as a diff sees it: a cell that becomes a link has not changed."""
+    """The statement as its source wrote it: a cell is the same whether or not it is a link."""
     if statement.value.kind != "entity":
         return statement
     return msgspec.structs.replace(statement, value=Value("text", statement.value.text))

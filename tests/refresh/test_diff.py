@@ -62,8 +62,11 @@ def test_an_id_outweighs_likeness():
     assert diff(old, new) == list(map(Edit, old, new))
 
 
-def test_becoming_a_link_is_no_change():
-    assert diff([fact("Q5")], [fact("Q5", kind="entity")]) == []
+def test_a_text_that_becomes_a_link_is_paired_with_it():
+    old, new = [fact("Q5"), fact("Q6")], [fact("Q7"), fact("Q5", kind="entity")]
+    edits = diff(old, new)
+    assert edits == [Edit(old[0], new[1]), Edit(old[1], new[0])]
+    assert [edit.relinks for edit in edits] == [True, False]
 
 
 def test_thousands_of_changed_values_are_each_one_replace():

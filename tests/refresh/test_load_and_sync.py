@@ -168,10 +168,31 @@ def test_complete_retires_what_the_file_lacks_under_the_guard(kb, table):
 def test_links_are_decided_once_and_can_be_overridden(kb, table):
     links = "MATCH ()-[:ATTRIBUTE]->(t:Entity) RETURN t.id"
     kb.load(table(("Oulu", "in", "Finland"), ("Finland", "code", "FI")))
-    assert kb.sync(part := table(("Oulu", "in", "Finland"))).edits == []
+    part = table(("Oulu", "in", "Finland"))
+    assert kb.sync(part).edits == []
     assert cypher(kb, links) == [("Finland",)]
-    assert kb.sync(part, options=ReadOptions(text_attributes=["in"])).edits == []
+    kb.sync(part, options=ReadOptions(text_attributes=["in"]))
     assert cypher(kb, links) == []
+
+
+def test_a_link_that_becomes_text_is_an_edit_but_not_the_sources(kb, table):
+    kb.load(table(("Q1", "in", "Q9"), ("Q2", "in", "Q9"), ("Q2", "size", "5")))
+    before, seen = picture(kb), list(kb.changes())
+    later = table(("Q1", "in", "Q9"), ("Q2", "in", "Q9"), ("Q2", "size", "6"))
+    as_text = ReadOptions(text_attributes=["in"])
+    planned = kb.sync(later, options=as_text, dry_run=True)
+    result = kb.sync(later, options=as_text)
+    assert planned.edits == result.edits
+    assert sorted((e["entity"], e["attribute"], e["note"]) for e in result.edits) == [
+        ("Q1", "in", "the settings changed; entity → text"),
+        ("Q2", "in", "the settings changed; entity → text"),
+        ("Q2", "size", None),
+    ]
+    assert (result.counts["changed"], result.counts["adjusted"]) == (1, 2)
+    told = {(row["entity"], *row["attributes"]) for row in list(kb.changes())[len(seen) :]}
+    assert told == {("Q1", "in"), ("Q2", "in"), ("Q2", "size")}
+    assert len(kb.undo()) == 3
+    assert picture(kb) == before
 
 
 def test_removing_a_statement_leaves_what_other_entities_share(kb, table):

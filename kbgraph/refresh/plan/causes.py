@@ -8,7 +8,7 @@ from itertools import chain, combinations, islice
 from more_itertools import interleave_longest
 from msgspec.structs import replace
 
-from kbgraph.graph import Entity, Statement
+from kbgraph.graph import Edit, Entity, Statement
 from kbgraph.graph.entities import part_of
 from kbgraph.graph.keep import Keep
 from kbgraph.graph.stored import SourceState, content_digest
@@ -71,6 +71,14 @@ class Attribution:
                 ("first", target),
             ]
         return [("source", target)]
+
+
+def by_cause(kind: ChangeKind, edits: list[Edit]) -> dict[ChangeKind, list[Edit]]:
+    """One stage's edits, its own kind first. Whether a cell is a link is not the source's doing."""
+    found: dict[ChangeKind, list[Edit]] = {kind: []}
+    for edit in edits:
+        found.setdefault("settings" if edit.relinks else kind, []).append(edit)
+    return found
 
 
 def _as_last_written(held: Entity, target: Entity, written: int) -> Entity | None:

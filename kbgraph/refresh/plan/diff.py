@@ -24,14 +24,14 @@ def diff(
     """
     # Most statements are simply equal, and finding that out needs no copies of them.
     _, old, new = _pair(old, new, lambda statement: statement)
-    _, old, new = _pair(old, new, compared)
+    relinked, old, new = _pair(old, new, compared)
     same_id, old, new = _pair(old, new, lambda s: (s.property, s.id) if s.id else None)
     groups: dict[str, tuple[list[Statement], list[Statement]]] = defaultdict(lambda: ([], []))
     for statement in sorted(old):
         groups[renamed.get(statement.property, statement.property)][0].append(statement)
     for statement in sorted(new):
         groups[statement.property][1].append(statement)
-    edits = same_id
+    edits = relinked + same_id
     for leaving, coming in groups.values():
         for start in range(0, max(len(leaving), len(coming)), _BLOCK):
             edits += _nearest(leaving[start : start + _BLOCK], coming[start : start + _BLOCK])

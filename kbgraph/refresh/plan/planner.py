@@ -228,12 +228,14 @@ class Planner:
         else:
             stages = attribution.of_sync(draft.copy(origin), as_read.copy(origin), adopted=adopted)
         other = draft.stored.id if renamed else state.merged_into
-        for kind, copy in stages:
-            if (edits := draft.become(origin, copy, self.renames.attributes)) or event:
-                draft.changes.append(
-                    Change(origin, kind, edits, state.revision, event, other, before)
-                )
-                event = None
+        for cause, copy in stages:
+            made = draft.become(origin, copy, self.renames.attributes)
+            for kind, edits in causes.by_cause(cause, made).items():
+                if edits or event:
+                    draft.changes.append(
+                        Change(origin, kind, edits, state.revision, event, other, before)
+                    )
+                    event = None
         if unspoken:  # those parts have yet to follow any change of settings
             spoke = any(change.origin == origin for change in draft.changes)
             state = replace(state, selection=before.selection) if spoke else before
