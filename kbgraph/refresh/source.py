@@ -29,8 +29,8 @@ from kbgraph.store.sources import loaded
 if TYPE_CHECKING:
     from kbgraph.sources.transport import Pace
 
-_KEPT = ("languages", "properties", "references", "summaries")
-_REMEMBERED = (*_KEPT, "complete", "key")
+KEPT = ("languages", "properties", "references", "summaries")
+_REMEMBERED = (*KEPT, "complete", "key")
 _MEMBERS = ("ids", "sparql", "follow", "depth")
 _COLUMNS = ("entity_column", "attribute_column", "value_column")
 _LAYOUT = (*_COLUMNS, "shape", "sheet", "format", "encoding")
@@ -114,7 +114,7 @@ def resolve_source(
         raise InputError(f"{min(both)} cannot be both a link and a text attribute; choose one")
     return replace(
         spec,
-        keep=changed(settings.source.keep, **{k: _plain(said[k]) for k in _KEPT if k in said}),
+        keep=changed(settings.source.keep, **{k: _plain(said[k]) for k in KEPT if k in said}),
         complete=said.get("complete", False),
         key=said.get("key", "id"),
         remembered=spec.remembered | {k: by_option[k] for k in _REMEMBERED if k in by_option},
@@ -154,7 +154,7 @@ def resolve_access(
         follow=members.get("follow", ()),
         depth=members.get("depth"),
         budget=said.get("budget", sync.budget or None),
-        wiki=replace(settings.source, **wiki, **{k: getattr(spec.keep, k) for k in _KEPT}),
+        wiki=replace(settings.source, **wiki, **{k: getattr(spec.keep, k) for k in KEPT}),
         hold_back=parse_duration(said.get("hold_back", sync.hold_back)),
         max_requests=said.get("max_requests", sync.max_requests),
     )

@@ -84,7 +84,8 @@ class NamedSourceSettings(Struct, frozen=True, forbid_unknown_fields=True):
         Meta(description="Languages to keep, the main one first.", examples=[["de", "en"]]),
     ] = None
     properties: Annotated[
-        Texts | None, Meta(description="Properties to keep.", examples=[["P31"]])
+        Texts | None,
+        Meta(description="Properties to keep. A table is always kept whole.", examples=[["P31"]]),
     ] = None
     references: Annotated[
         bool | None, Meta(description="Keep the references of statements.", examples=[True])

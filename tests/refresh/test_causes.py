@@ -47,6 +47,14 @@ def test_c20_so_it_is_for_files_with_no_revisions_and_for_references(kb, dump, c
     assert kinds(kb) == [("Q1", "settings", ["P1", "label@en", "label@fr"])]
 
 
+def test_a_setting_that_cannot_trim_a_table_is_warned_of(kb, cli, table, configure):
+    rows = [("Q1", "code", "x"), ("Q1", "size", "5")]
+    assert "no effect" not in cli("load", table(*rows)).err
+    configure('[sources.tables]\nproperties = ["size"]')
+    assert "[sources.tables] properties has no effect" in cli("sync").err
+    assert exported(kb) == rows
+
+
 def test_c21_another_first_language_shows_everywhere_and_pins_nothing(kb, wiki, configure):
     for key in ("Q1", "Q2", "Q3", "Q9"):
         country(wiki, key, P1="Q9")

@@ -23,7 +23,7 @@ from kbgraph.refresh.feeds.layers import (
 )
 from kbgraph.refresh.places import Place
 from kbgraph.refresh.plan.held import HeldStates
-from kbgraph.refresh.source import Access
+from kbgraph.refresh.source import KEPT, Access
 from kbgraph.sources.dates import name_date, series_of
 from kbgraph.sources.files import extension
 from kbgraph.sources.formats import FORMATS
@@ -202,6 +202,8 @@ class LayerReader:
             log.warning(
                 "Left out %s%s. To read one, give its own path.", ", ".join(left_out[:_NAMED]), more
             )
+        if self._access.is_last and not any(layer.contents.trimmed for layer in layers):
+            self._warn_of_idle_settings()
         speaking = [layer.snapshot for layer in layers]
         files = replace(
             files,
@@ -212,6 +214,12 @@ class LayerReader:
             newest=max(seconds(snapshot.date) if snapshot.date else 0 for snapshot in speaking),
         )
         return [changed(layer, files=files) for layer in layers]
+
+    def _warn_of_idle_settings(self) -> None:
+        own = self._workspace.settings.sources.get(name := self._spec.name)
+        if idle := [key for key in KEPT if getattr(own, key, None)]:
+            note = "A table is always kept whole, so [sources.%s] %s has no effect."
+            log.warning(note, name, " or ".join(idle))
 
 
 def exists(files: FileSet) -> bool:
