@@ -10,5 +10,5 @@ class ReasonSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     max_statements: Annotated[
         int,
-        Meta(ge=100, description="It reads about this many, the most relevant first."),
+        Meta(ge=100, description="About how many statements it reads. At least 100."),
     ] = 1_000_000

@@ -105,6 +105,13 @@ def test_of_a_large_copy_it_reads_what_a_question_needs(cli, kb, configure, tmp_
     ]
 
 
+def test_a_sparse_part_is_not_blamed_on_the_whole_graph(kb, table, configure):
+    kb.load(table(*[(f"Q{n}", "P1", f"Q{n + 1000}") for n in range(1, 200)]))
+    configure("[reason]\nmax_statements = 100")
+    with pytest.raises(InputError, match="read more of it"):
+        kb.reason_train()
+
+
 def test_a_statement_takes_one_qualifier_after_another(kb, tmp_path):
     kb.load(write_entities(tmp_path / "one.jsonl", [("Q1", "P39", "Q2")]))
 

@@ -16,7 +16,7 @@ from kbgraph.reason.files import load_model, save_model
 from kbgraph.reason.training import TrainingOptions
 from kbgraph.sources.snaks import parse_qualifiers
 from kbgraph.store.derived.afresh import read_vocabulary
-from kbgraph.store.learned.links import Link, read_links
+from kbgraph.store.learned.links import Link, all_fit, read_links
 from kbgraph.store.learned.suggestions import record_model
 from kbgraph.store.read.lookup import read_names
 from kbgraph.workspace import Row, Workspace
@@ -31,15 +31,14 @@ class StoredFacts:
         """Of a large graph it holds a part, around the entities that the question is `about`."""
         self.workspace, self.db, self.about = workspace, workspace.db, about
         self.path = workspace.models / "reason-graph.safetensors"
+        self._limit = workspace.settings.reason.max_statements
         self.label = cache(self._label)
 
     @cached_property
     def links(self) -> dict[Fact, Link]:
         return {
             (link.subject, link.property, value, *qualifier_tokens(link.qualifiers)): link
-            for link in read_links(
-                self.db, self.about, self.workspace.settings.reason.max_statements
-            )
+            for link in read_links(self.db, self.about, self._limit)
             if (value := token(link.value))
         }
 
@@ -55,9 +54,10 @@ class StoredFacts:
         woven = int((np.bincount(values.ravel())[values] > 1).all(1).sum())
         if woven >= MIN_STATEMENTS:
             return None
+        advice = "Load more" if all_fit(self.db, self._limit) else "Let `reason` read more of it"
         return (
             f"The graph is too small or sparse to learn from: {woven} of its statements link two "
-            f"entities that have other links, and it needs {MIN_STATEMENTS}. Load more."
+            f"entities that have other links, and it needs {MIN_STATEMENTS}. {advice}."
         )
 
     @cached_property

@@ -33,7 +33,7 @@ def read_links(db: Database, about: Sequence[str], limit: int) -> Iterator[Link]
 
     An entity gives all its links or none, since a part would make the rest look missing.
     """
-    if db.read("reason/count_statements")[0]["count"] <= limit:
+    if all_fit(db, limit):
         yield from _links_of(db, sorted(held_ids(db)))
         return
     near = db.read("reason/neighbours", ids=about, inward=_INWARD)[0]["ids"]
@@ -46,6 +46,10 @@ def read_links(db: Database, about: Sequence[str], limit: int) -> Iterator[Link]
             return
         count += len(its := list(links))
         yield from its
+
+
+def all_fit(db: Database, limit: int) -> bool:
+    return bool(db.read("reason/count_statements")[0]["count"] <= limit)
 
 
 def most_wanted(db: Database, count: int) -> list[str]:
