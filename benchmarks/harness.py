@@ -91,12 +91,15 @@ class Bench:
         setup: Callable[[], Any],
         check: Callable[[], Any],
     ) -> dict[str, Timing]:
-        """Time each after a run that warms the server up. One far behind gets only that run."""
+        """Time each after a run that warms it up. One that is slow and far behind gets only that.
+
+        Warming up is a large share of a short run, so a short one is always repeated.
+        """
         timings: dict[str, Timing] = {}
         for name, work in works.items():
             first = self.time(work, setup, repeats=1)
             behind = any(first.median > 2.5 * other.median for other in timings.values())
-            timings[name] = first if behind else self.time(work, setup)
+            timings[name] = first if behind and first.median > 10 else self.time(work, setup)
             check()
         return timings
 
