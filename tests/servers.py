@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -11,6 +12,8 @@ JAVA_OPTIONS = (
     "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m "
     "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 )
+if sys.platform == "linux":  # each new heap is faulted in, which is slow on a virtual machine
+    JAVA_OPTIONS += " -XX:+UseTransparentHugePages"
 
 SERVER_SETTINGS = """
 [server]
