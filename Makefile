@@ -11,7 +11,9 @@ small:
 	test -x .venv-small/bin/python || $(PYTHON) -m venv .venv-small
 	.venv-small/bin/python scripts/install_small.py
 
+# Where Python is told to cache no bytecode, each of the tests' processes would compile it anew.
 test: .venv/dev
+	$(BIN)/python -m compileall -q kbgraph
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 quick: .venv/dev

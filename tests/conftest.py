@@ -1,5 +1,6 @@
 """One real Neo4j for the whole run, started here and emptied before each test that uses it."""
 
+import gc
 import itertools
 import json
 import os
@@ -28,6 +29,8 @@ settings.load_profile("seeded")
 os.environ.setdefault("JAVA_TOOL_OPTIONS", JAVA_OPTIONS)
 # Test files run side by side, so torch's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# With PyTorch and every test module imported, each search for cycles is long.
+gc.set_threshold(20_000)
 
 # The first three restart a worker's server, which costs least before it has planned any query.
 # The slowest of the rest follow, so that no worker is left with one at the end.
