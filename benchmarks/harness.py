@@ -91,15 +91,12 @@ class Bench:
         setup: Callable[[], Any],
         check: Callable[[], Any],
     ) -> dict[str, Timing]:
-        """Time each after a run that warms it up. One that is slow and far behind gets only that.
-
-        Warming up is a large share of a short run, so a short one is always repeated.
-        """
+        """Time each after a run that warms it up."""
         timings: dict[str, Timing] = {}
         for name, work in works.items():
-            first = self.time(work, setup, repeats=1)
-            behind = any(first.median > 2.5 * other.median for other in timings.values())
-            timings[name] = first if behind and first.median > 10 else self.time(work, setup)
+            setup()
+            work()
+            timings[name] = self.time(work, setup)
             check()
         return timings
 
